@@ -1,0 +1,9 @@
+"""What relsim raises and warns of."""
+
+
+class RelsimError(Exception):
+    """A fault the user can mend. The message names the cause and the remedy."""
+
+
+class UnknownTermWarning(UserWarning):
+    """A term is not in the model, so a score of 0 means "unknown" and not "dissimilar"."""

@@ -1,0 +1,49 @@
+"""What can be set in training. A model keeps these, so that new evidence is read as the old was."""
+
+from dataclasses import dataclass
+
+from .errors import RelsimError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    lang: str = "en"
+    seed: int = 0
+    min_count: int | None = None  # of a term; None grows with the corpus
+    max_terms: int = 200_000
+    window: int = 5  # words between the two terms of a snippet
+    context: int = 2  # words of a snippet before its first term, and after its second
+    max_snippets: int = 200  # of a pair
+    max_length: int = 5  # L: words in a pattern, X and Y included
+    max_gap: int = 2  # g: words skipped in a row
+    max_total_gap: int = 4  # G: words skipped in all
+    min_pattern_count: int = 9  # N: a pattern must occur more often than this
+    min_pattern_pairs: int = 6
+    max_pattern_chars: int | None = None  # the paper's length filter, which was about 20
+    theta: float = 0.5  # θ: the cosine at which a pattern joins a cluster
+    use_clusters: bool = True  # off only to measure what they add
+    max_pairs: int = 2_000_000  # whose evidence the model stores
+
+    def __post_init__(self) -> None:
+        for name, (low, high) in _RANGES.items():
+            value = getattr(self, name)
+            if value is not None and not low <= value <= high:
+                raise RelsimError(f"{name} is {value}. Choose a value from {low:,} to {high:,}.")
+
+
+_RANGES = {
+    "seed": (0, 2**31 - 1),
+    "min_count": (1, 10**9),
+    "max_terms": (100, 2_000_000),
+    "window": (0, 8),
+    "context": (0, 7),
+    "max_snippets": (1, 10_000),
+    "max_length": (3, 6),
+    "max_gap": (0, 8),
+    "max_total_gap": (0, 16),
+    "min_pattern_count": (0, 10**9),
+    "min_pattern_pairs": (1, 10**9),
+    "max_pattern_chars": (3, 1000),
+    "theta": (0, 1),
+    "max_pairs": (1, 10**9),
+}
