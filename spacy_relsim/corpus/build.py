@@ -1,0 +1,39 @@
+"""Runs the corpus stages in order."""
+
+from collections.abc import Iterable
+
+from ..errors import RelsimError
+from ..settings import Settings
+from ..vocabulary import Vocabulary
+from ..work import Work
+from .folding import fold_words
+from .index import Index, build_index
+from .naming import build_vocabulary
+from .terms import choose_terms
+from .tokens import tokenize_corpus
+
+MIN_WORDS = 2_000
+MIN_TERMS = 30
+
+
+def index_corpus(
+    texts: Iterable[str], named_terms: Iterable[str], settings: Settings, work: Work
+) -> tuple[Index, Vocabulary]:
+    corpus = tokenize_corpus(texts, settings.lang, work)
+    words = fold_words(corpus, settings.lang, work)
+    if not (size := int(words.counts.sum())):
+        raise RelsimError("The corpus is empty: it has no words. Check that these are the right files.")
+    if size < MIN_WORDS:
+        raise corpus_too_small(f"it has {size:,} words")
+    terms = choose_terms(corpus, words, named_terms, settings, work)
+    if len(terms.keys) < MIN_TERMS:
+        raise corpus_too_small(f"only {len(terms.keys)} terms occur often enough")
+    index = build_index(corpus, words, terms, work)
+    with work.step("Naming terms"):
+        return index, build_vocabulary(corpus, words, terms, index)
+
+
+def corpus_too_small(cause: str) -> RelsimError:
+    return RelsimError(
+        f"The corpus is too small to train on: {cause}. Add text; a useful model takes millions of words."
+    )

@@ -1,0 +1,71 @@
+"""The terms of a model, and how typed text finds them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .normalise import acronym_in, split_words
+from .storage import Section, pack_strings, unpack_strings
+
+
+class Vocabulary:
+    """Terms by id, commonest first.
+
+    A term's key is its words in lower case and base form. The exception is an acronym that also spells
+    an ordinary word ("US"), whose key is in capitals.
+    """
+
+    def __init__(
+        self,
+        keys: Sequence[str],
+        names: Sequence[str],
+        counts: np.ndarray,
+        inflections: dict[str, str],
+        echo_groups: np.ndarray,
+    ) -> None:
+        self.keys = keys
+        self.names = names  # as the corpus mostly writes them
+        self.counts = counts
+        self.inflections = inflections
+        self.echo_groups = echo_groups  # equal for terms that differ only in case or inflection
+        self._ids = dict(zip(keys, range(len(keys)), strict=True))
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def find(self, text: str) -> int | None:
+        term = self._ids.get(text)
+        return self._ids.get(self.key(text)) if term is None else term
+
+    def find_many(self, texts: Sequence[str]) -> np.ndarray:
+        """-1 stands for an unknown term."""
+        found = {text: -1 if (term := self.find(text)) is None else term for text in set(texts)}
+        return np.fromiter(map(found.__getitem__, texts), np.int64, len(texts))
+
+    def key(self, text: str) -> str:
+        if not isinstance(text, str):
+            raise TypeError(f"A term must be a str, not {type(text).__name__}.")
+        words = split_words(text)
+        if len(words) == 1 and (acronym := acronym_in(words[0])) and acronym in self._ids:
+            return acronym
+        folded = [word.casefold() for word in words]
+        return " ".join([self.inflections.get(word, word) for word in folded])
+
+    def to_section(self) -> Section:
+        return {
+            "keys": pack_strings(self.keys),
+            "names": pack_strings(["" if n == k else n for n, k in zip(self.names, self.keys, strict=True)]),
+            "counts": self.counts,
+            "forms": pack_strings(list(self.inflections)),
+            "bases": pack_strings(list(self.inflections.values())),
+            "echo_groups": self.echo_groups,
+        }
+
+    @classmethod
+    def from_section(cls, section: Section) -> "Vocabulary":
+        keys = unpack_strings(section["keys"])
+        names = [name or key for name, key in zip(unpack_strings(section["names"]), keys, strict=True)]
+        forms, bases = unpack_strings(section["forms"]), unpack_strings(section["bases"])
+        return cls(
+            keys, names, section["counts"], dict(zip(forms, bases, strict=True)), section["echo_groups"]
+        )
