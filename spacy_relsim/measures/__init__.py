@@ -1,0 +1,1 @@
+"""Published similarity measures, one a file."""

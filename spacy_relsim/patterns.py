@@ -1,0 +1,205 @@
+"""Lexical patterns: Bollegala et al. 2009, section 3.1.
+
+In a snippet the first term becomes X and the second Y. A pattern is a subsequence that
+  (i)   has X and Y once each,
+  (ii)  has at most L words,
+  (iii) skips at most g words in a row and G in all, and
+  (iv)  never skips "not".
+Rules (i) to (iii) depend only on where X and Y stand, so the legal subsequences are listed once, as masks.
+A pattern is handled as a key: its words and the places of X and Y, packed into one integer.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import combinations, pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from scipy import sparse
+
+from .corpus.index import Index
+from .corpus.snippets import Snippets, snippet_bounds, term_end
+from .keytable import MISSING, build_table, row_of
+from .settings import Settings
+
+NEGATION = "not"
+_PLACE_BITS = 3
+_SLOTS = 4  # words beside X and Y in the longest pattern that can be set
+
+
+class Masks(NamedTuple):
+    """Rows starts[d]:starts[d + 1] are for d words between X and Y. X is at place `context`."""
+
+    starts: np.ndarray
+    places: np.ndarray  # of the words kept beside X and Y, then -1
+    kept: np.ndarray  # the same places, as bits
+    skipped: np.ndarray  # the places in gaps, as bits
+    shapes: np.ndarray  # where in the pattern X and Y stand
+    context: int
+    word_bits: int
+
+
+@cache
+def masks_for(settings: Settings) -> Masks:
+    starts, rows = [0], []
+    for between in range(settings.window + 1):
+        x, y = settings.context, settings.context + between + 1
+        others = [place for place in range(y + settings.context + 1) if place not in (x, y)]
+        for size in range(settings.max_length - 1):
+            for chosen in combinations(others, size):
+                places = sorted((*chosen, x, y))
+                gaps = [right - left - 1 for left, right in pairwise(places)]
+                if max(gaps) <= settings.max_gap and sum(gaps) <= settings.max_total_gap:
+                    skipped = set(range(places[0], places[-1])) - set(places)
+                    shape = places.index(x) << _PLACE_BITS | places.index(y)
+                    rows.append((*chosen, *[-1] * (_SLOTS - size), _bits(chosen), _bits(skipped), shape))
+        starts.append(len(rows))
+    table = np.array(rows, np.int64)
+    kept, skipped, shapes = table[:, _SLOTS:].T.copy()
+    word_bits = (63 - 2 * _PLACE_BITS) // (settings.max_length - 2)
+    return Masks(
+        np.array(starts), table[:, :_SLOTS].copy(), kept, skipped, shapes, settings.context, word_bits
+    )
+
+
+def _bits(places: Sequence[int] | set[int]) -> int:
+    return sum(1 << place for place in places)
+
+
+def pattern_text(key: int, words: Sequence[str], settings: Settings) -> str:
+    word_bits = masks_for(settings).word_bits
+    x, y = divmod(key % (1 << 2 * _PLACE_BITS), 1 << _PLACE_BITS)
+    key >>= 2 * _PLACE_BITS
+    parts = []
+    while key:
+        key, word = divmod(key, 1 << word_bits)
+        parts.append(words[word])
+    parts.insert(x, "X")
+    parts.insert(y, "Y")
+    return " ".join(parts)
+
+
+def tally_patterns(index: Index, snippets: Snippets, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
+    """Every pattern's key, and in two columns how often and with how many pairs it occurs."""
+    keys, is_first_of_pair = _all_keys(_text(index), snippets, masks_for(settings))
+    distinct, counts = np.unique(keys, return_counts=True)
+    return distinct, np.stack([counts, np.unique(keys[is_first_of_pair], return_counts=True)[1]], axis=1)
+
+
+class PatternSet:
+    def __init__(self, keys: np.ndarray, words: Sequence[str], settings: Settings) -> None:
+        self.keys = keys
+        self.texts = [pattern_text(key, words, settings) for key in keys.tolist()]
+        self._table = build_table(keys)
+        self._masks = masks_for(settings)
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def frequencies(self, index: Index, snippets: Snippets) -> sparse.csr_array:
+        """f(a, b, p): a row for each pair in each order, as in `Snippets`, and a column for each pattern."""
+        arrays = _count_known(_text(index), snippets, self._masks, self._table, len(self))
+        return sparse.csr_array(arrays, shape=(len(snippets.starts) - 1, len(self)))
+
+
+class _Text(NamedTuple):
+    tokens: np.ndarray
+    terms: np.ndarray
+    word_of_token: np.ndarray
+    negation: int
+
+
+def _text(index: Index) -> _Text:
+    negation = index.words.index(NEGATION) if NEGATION in index.words else MISSING
+    return _Text(index.tokens, index.terms, index.word_of_token, negation)
+
+
+@njit(cache=True, nogil=True)
+def _snippet_keys(
+    text: _Text, first: int, second: int, masks: Masks, words: np.ndarray, keys: np.ndarray
+) -> int:
+    """Write the keys of one snippet's patterns, and return how many there are. `words` is scratch space."""
+    tokens, terms = text.tokens, text.terms
+    first_end, second_end = term_end(terms, first), term_end(terms, second)
+    start, stop = snippet_bounds(tokens, terms, first, second, masks.context)
+    usable = negated = 0
+    place = masks.context - (first - start)
+    position = start
+    while position < stop:
+        if position in (first, second):
+            position = first_end if position == first else second_end
+        else:
+            word = text.word_of_token[tokens[position]]
+            words[place] = word
+            # A further X or Y would break rule (i). Words too rare to pack are too rare to matter.
+            if (
+                terms[position] != terms[first]
+                and terms[position] != terms[second]
+                and not word >> masks.word_bits
+            ):
+                usable |= 1 << place
+            if word == text.negation:
+                negated |= 1 << place
+            position += 1
+        place += 1
+
+    size = 0
+    between = second - first_end
+    for mask in range(masks.starts[between], masks.starts[between + 1]):
+        if masks.kept[mask] & ~usable or masks.skipped[mask] & negated:
+            continue
+        key = masks.shapes[mask]
+        for slot in range(_SLOTS):
+            if masks.places[mask, slot] < 0:
+                break
+            key |= words[masks.places[mask, slot]] << (2 * _PLACE_BITS + slot * masks.word_bits)
+        keys[size] = key
+        size += 1
+    return size
+
+
+@njit(cache=True, nogil=True)
+def _all_keys(text: _Text, snippets: Snippets, masks: Masks) -> tuple[np.ndarray, np.ndarray]:
+    words = np.empty(64, np.int64)
+    keys = np.empty(len(snippets.spans) * np.diff(masks.starts).max(), np.int64)
+    is_first_of_pair = np.empty(len(keys), np.bool_)
+    size = 0
+    for pair in range(len(snippets.counts)):
+        begin = size
+        for snippet in range(snippets.starts[2 * pair], snippets.starts[2 * pair + 2]):
+            size += _snippet_keys(
+                text, snippets.spans[snippet, 0], snippets.spans[snippet, 1], masks, words, keys[size:]
+            )
+        keys[begin:size].sort()
+        for place in range(begin, size):
+            is_first_of_pair[place] = place == begin or keys[place] != keys[place - 1]
+    return keys[:size], is_first_of_pair[:size]
+
+
+@njit(cache=True, nogil=True)
+def _count_known(
+    text: _Text, snippets: Snippets, masks: Masks, table: np.ndarray, pattern_count: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    words, keys = np.empty(64, np.int64), np.empty(np.diff(masks.starts).max(), np.int64)
+    capacity = len(snippets.spans) * len(keys)
+    counts, patterns = np.empty(capacity, np.float32), np.empty(capacity, np.int32)
+    starts = np.zeros(len(snippets.starts), np.int32)
+    last_entry = np.full(pattern_count, -1, np.int32)
+    size = 0
+    for row in range(len(starts) - 1):
+        for snippet in range(snippets.starts[row], snippets.starts[row + 1]):
+            for place in range(
+                _snippet_keys(
+                    text, snippets.spans[snippet, 0], snippets.spans[snippet, 1], masks, words, keys
+                )
+            ):
+                pattern = row_of(table, keys[place])
+                if pattern == MISSING:
+                    continue
+                if last_entry[pattern] < starts[row]:
+                    last_entry[pattern], patterns[size], counts[size] = size, pattern, 0
+                    size += 1
+                counts[last_entry[pattern]] += 1
+        starts[row + 1] = size
+    return counts[:size].copy(), patterns[:size].copy(), starts
