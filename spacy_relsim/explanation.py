@@ -1,0 +1,54 @@
+"""Why two terms score as they do."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, NamedTuple
+
+Basis = Literal["same term", "lexicon", "patterns", "vectors", "words", "unknown"]
+
+_REASONS: dict[Basis, str] = {
+    "same term": "They are forms of one term.",
+    "lexicon": "The lexicon lists this pair.",
+    "patterns": "The text connects them.",
+    "vectors": "The model holds no patterns for this pair, so the score rests on vectors and spelling.",
+    "words": "Not in the model as a whole, so scored from the vectors of its words: {unknown}.",
+    "unknown": "Not in the model: {unknown}. The score of 0 does not mean that they differ.",
+}
+
+
+class PatternCount(NamedTuple):
+    pattern: str  # X is the first term asked about, Y the second, D a number
+    count: int  # type: ignore[assignment]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    first: str
+    second: str
+    score: float
+    relation: str  # what the second term is to the first
+    basis: Basis
+    patterns: tuple[PatternCount, ...] = ()
+    snippets: int = 0
+    relational_score: float | None = None  # Eq. 3 of Bollegala et al., on its own scale
+    unknown: tuple[str, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        patterns = [pattern._asdict() for pattern in self.patterns]
+        return {**asdict(self), "patterns": patterns, "unknown": list(self.unknown)}
+
+    def __str__(self) -> str:
+        relation = self.relation
+        if relation in ("broader", "narrower"):
+            relation = f"{self.second} is {relation}"
+        lines = [
+            f"{self.first} / {self.second}: {self.score:.2f}, {relation}",
+            _REASONS[self.basis].format(unknown=", ".join(map(repr, self.unknown))),
+        ]
+        if self.patterns:
+            lines.append(
+                f"Leading patterns in {self.snippets:,} snippets (X = {self.first}, Y = {self.second}):"
+            )
+            lines += [f"{count:6}  {pattern}" for pattern, count in self.patterns]
+        if self.relational_score is not None:
+            lines.append(f"Eq. 3 score: {self.relational_score:.3g}")
+        return "\n".join(lines)

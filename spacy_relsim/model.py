@@ -1,0 +1,224 @@
+"""A trained model: scores, neighbours and explanations."""
+
+import warnings
+from collections.abc import Iterable
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from . import storage
+from .errors import RelsimError, UnknownTermWarning
+from .explanation import Basis, Explanation, PatternCount
+from .normalise import split_words
+from .packaged import packaged
+from .relations import RELATED_FROM, Relation
+from .table import PairTable
+from .vectors import Vectors
+from .vocabulary import Vocabulary
+
+_SWAPPED = {"X": "Y", "Y": "X"}
+
+
+def load(path: str | PathLike[str] | None = None) -> "Model":
+    """The model in a folder, or else the packaged English one."""
+    return Model(storage.read_folder(packaged("en") if path is None else Path(path).expanduser()))
+
+
+class Model:
+    """Read-only, so threads can share one."""
+
+    def __init__(self, contents: storage.Contents) -> None:
+        self._contents = contents
+        self.vocabulary = Vocabulary.from_section(contents.sections["vocabulary"])
+        self._table = PairTable(contents.sections["pairs"])
+        self._vectors = Vectors(contents.sections["vectors"])
+        self._neighbours = contents.sections["neighbours"]["terms"]
+
+    @property
+    def id(self) -> str:
+        """A hash of the model's content."""
+        return self._contents.id
+
+    @property
+    def meta(self) -> dict[str, Any]:
+        return self._contents.meta
+
+    @property
+    def lang(self) -> str:
+        return self.meta["settings"]["lang"]
+
+    @property
+    def threshold(self) -> float:
+        """From this score up, two terms can stand in for each other."""
+        return self.meta["threshold"]
+
+    def __len__(self) -> int:
+        return len(self.vocabulary)
+
+    def __contains__(self, term: object) -> bool:
+        return isinstance(term, str) and self.vocabulary.find(term) is not None
+
+    def __repr__(self) -> str:
+        return f"<relsim model {self.id}: {self.lang}, {len(self):,} terms>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model.from_bytes, (self.to_bytes(),)
+
+    def score(self, first: str, second: str) -> float:
+        """Symmetric, from 0 to 1. An unknown term scores 0 against any other, with a warning."""
+        find = self.vocabulary.find
+        first_term, second_term = find(first), find(second)
+        if first_term is not None and second_term is not None:
+            return self._score_terms(first_term, second_term)
+        explanation = self._explain_unknown(first, second)
+        if explanation.basis == "unknown":
+            _warn_unknown(explanation.unknown)
+        return explanation.score
+
+    def score_many(self, pairs: Iterable[tuple[str, str]]) -> np.ndarray:
+        """As `score`, with one warning for all the unknown terms."""
+        pairs = list(pairs)
+        try:
+            texts = [text for first, second in pairs for text in (first, second)]
+        except (TypeError, ValueError):
+            texts = []
+        if pairs and (not texts or isinstance(pairs[0], str)):
+            raise TypeError("score_many takes pairs of terms, like [('sofa', 'couch'), ('car', 'tree')].")
+        terms = self.vocabulary.find_many(texts)
+        first, second = terms[0::2], terms[1::2]
+        rows = self._table.find_many(first.clip(0), second.clip(0))
+        scores = self._table.scores(rows)
+        unstored = np.flatnonzero(rows < 0)
+        scores[unstored] = self._vectors.scores(first[unstored], second[unstored])
+        scores[first == second] = 1
+        unknown: list[str] = []
+        for place in np.flatnonzero((first < 0) | (second < 0)).tolist():
+            explanation = self._explain_unknown(*pairs[place])
+            scores[place] = explanation.score
+            unknown += explanation.unknown if explanation.basis == "unknown" else ()
+        if unknown:
+            _warn_unknown(unknown)
+        return scores
+
+    def similar(self, term: str, n: int = 10) -> list[tuple[str, float]]:
+        """The best terms first, without opposites or other forms of the term itself."""
+        if n < 0:
+            raise RelsimError(f"n is {n}. Ask for 0 or more terms.")
+        found = self.vocabulary.find(term)
+        if found is None:
+            return self._similar_to_unknown(term, n)
+        stored = [other for other in self._neighbours[found, :n].tolist() if other >= 0]
+        best = [(other, self._score_terms(found, other)) for other in stored]
+        if n > len(stored) == self._neighbours.shape[1]:
+            scores = self._common_scores(self._vectors.values[found])
+            rows, others = self._table.rows_with(found)
+            is_opposite = self._table.relations(rows) == Relation.ANTONYM
+            scores[others] = np.where(is_opposite, -1, self._table.scores(rows))
+            # The stored list passed over some higher scores, for want of evidence or as likely opposites.
+            scores[scores > best[-1][1]] = -1
+            best += self._best(scores, [found, *stored], n - len(best))
+        return [(self.vocabulary.names[other], score) for other, score in best]
+
+    def explain(self, first: str, second: str) -> Explanation:
+        first_term, second_term = self.vocabulary.find(first), self.vocabulary.find(second)
+        if first_term is None or second_term is None:
+            return self._explain_unknown(first, second)
+        if first_term == second_term:
+            return Explanation(first, second, 1.0, Relation.SYNONYM.label, "same term")
+        table = self._table
+        if (row := table.find(first_term, second_term)) is None:
+            score = self._vectors.score(first_term, second_term)
+            return Explanation(first, second, score, _loose_relation(score), "vectors")
+        patterns = tuple(
+            PatternCount(self._pattern_text(pattern, in_order), count)
+            for pattern, in_order, count in table.leading_patterns(row, first_term, second_term)
+        )
+        basis: Basis = "lexicon" if table.is_in_lexicon(row) else "patterns" if patterns else "vectors"
+        relation = table.relation(row, first_term, second_term).label
+        snippets = table.snippet_count(row)
+        relational_score = table.relational_score(row) if snippets else None
+        return Explanation(
+            first, second, table.score(row), relation, basis, patterns, snippets, relational_score
+        )
+
+    def to_disk(self, path: str | PathLike[str]) -> None:
+        """Save to a new or empty folder, or over another model. A failure leaves that model whole."""
+        storage.write_folder(self._contents, Path(path).expanduser())
+
+    def to_bytes(self) -> bytes:
+        return storage.write_bytes(self._contents)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Model":
+        return cls(storage.read_bytes(data))
+
+    def _score_terms(self, first: int, second: int) -> float:
+        if first == second:
+            return 1.0
+        row = self._table.find(first, second)
+        return self._vectors.score(first, second) if row is None else self._table.score(row)
+
+    def _words_of(self, text: str) -> list[int]:
+        """The term itself, or else its words if every one is known."""
+        if (term := self.vocabulary.find(text)) is not None:
+            return [term]
+        words = [self.vocabulary.find(word) for word in split_words(text) if len(word.strip("'")) > 1]
+        known = [word for word in words if word is not None]
+        return known if len(known) == len(words) else []
+
+    def _explain_unknown(self, first: str, second: str) -> Explanation:
+        missing = tuple(dict.fromkeys(text for text in (first, second) if text not in self))
+        if self.vocabulary.key(first) == self.vocabulary.key(second):
+            return Explanation(first, second, 1.0, Relation.SYNONYM.label, "same term", unknown=missing)
+        words = {text: self._words_of(text) for text in (first, second)}
+        if wordless := tuple(text for text in missing if not words[text]):
+            return Explanation(first, second, 0.0, "unknown", "unknown", unknown=wordless)
+        score = float(self._vectors.scores_between(*map(self._vectors.mean, words.values())))
+        return Explanation(first, second, score, _loose_relation(score), "words", unknown=missing)
+
+    def _similar_to_unknown(self, text: str, n: int) -> list[tuple[str, float]]:
+        if not (words := self._words_of(text)):
+            _warn_unknown([text], stacklevel=4)
+            return []
+        best = self._best(self._common_scores(self._vectors.mean(words)), words, n)
+        return [(self.vocabulary.names[other], score) for other, score in best]
+
+    def _common_scores(self, vector: np.ndarray) -> np.ndarray:
+        """A score for each term, which is -1 for those too rare to be trusted on their vector alone."""
+        scores = np.full(len(self), -1.0)
+        common = slice(self.meta["common_terms"])
+        scores[common] = self._vectors.scores_between(vector, self._vectors.values[common])
+        return scores
+
+    def _best(self, scores: np.ndarray, taken: list[int], n: int) -> list[tuple[int, float]]:
+        groups = self.vocabulary.echo_groups
+        offered = np.flatnonzero((scores >= 0) & ~np.isin(groups, groups[taken]))
+        ranked = offered[np.argsort(-scores[offered], kind="stable")]
+        best = ranked[np.sort(np.unique(groups[ranked], return_index=True)[1])[:n]]
+        return list(zip(best.tolist(), scores[best].tolist(), strict=True))
+
+    @cached_property
+    def _pattern_texts(self) -> list[str]:
+        return storage.unpack_strings(self._contents.sections["patterns"]["texts"])
+
+    def _pattern_text(self, pattern: int, in_order: bool) -> str:
+        text = self._pattern_texts[pattern]
+        return text if in_order else " ".join(_SWAPPED.get(word, word) for word in text.split(" "))
+
+
+def _loose_relation(score: float) -> str:
+    return (Relation.RELATED if score >= RELATED_FROM else Relation.UNRELATED).label
+
+
+def _warn_unknown(terms: Iterable[str], stacklevel: int = 3) -> None:
+    distinct = list(dict.fromkeys(terms))
+    listed = ", ".join(repr(term[:80]) for term in distinct[:5]) + (
+        f" and {len(distinct) - 5} more" if distinct[5:] else ""
+    )
+    message = (
+        f"Not in the relsim model: {listed}. Test with `term in model`, or train on text that has the term."
+    )
+    warnings.warn(message, UnknownTermWarning, stacklevel=stacklevel)

@@ -1,0 +1,46 @@
+"""The stored vectors, which score any pair that the table lacks."""
+
+import numpy as np
+
+from .storage import Section
+
+UNIT = 127  # the length of a vector in its int8 steps
+CURVE_STEPS = 1024  # points of the curve for each unit of cosine
+_DOT_PER_STEP = 16
+_ROWS_AT_ONCE = 8192
+
+
+def curve_cosines() -> np.ndarray:
+    """The cosine at each point of the curve. Rounding can carry a stored cosine a little past 1."""
+    return np.arange(-2 * CURVE_STEPS, 2 * CURVE_STEPS) * _DOT_PER_STEP / UNIT**2
+
+
+class Vectors:
+    """Sums of int8 products are exact in float32, so every route gives the same score."""
+
+    def __init__(self, section: Section) -> None:
+        self.values = section["values"]
+        self._curve = section["curve"]
+        self._curve_list: list[float] = self._curve.tolist()
+
+    def score(self, first: int, second: int) -> float:
+        dot = self.values[first].astype(np.float32).dot(self.values[second].astype(np.float32))
+        return self._curve_list[int(dot) // _DOT_PER_STEP + 2 * CURVE_STEPS]
+
+    def scores(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        dots = np.empty(len(first), np.int32)
+        for start in range(0, len(first), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            dots[rows] = np.einsum(
+                "ij,ij->i", self.values[first[rows]], self.values[second[rows]], dtype=np.int32
+            )
+        return self._curve[dots // _DOT_PER_STEP + 2 * CURVE_STEPS].astype(np.float64)
+
+    def mean(self, terms: list[int]) -> np.ndarray:
+        total = self.values[terms].sum(axis=0, dtype=np.float64)
+        return np.rint(total * UNIT / max(float(np.linalg.norm(total)), 1)).astype(np.int32)
+
+    def scores_between(self, vector: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """`others` is one vector, or rows of them."""
+        dots = np.einsum("...j,j->...", others, vector, dtype=np.int32)
+        return self._curve[dots // _DOT_PER_STEP + 2 * CURVE_STEPS].astype(np.float64)
