@@ -1,0 +1,51 @@
+"""What all commands share: options, output, and errors without a traceback."""
+
+import json
+import logging
+import warnings
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from ..errors import RelsimError, UnknownTermWarning
+
+ModelOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--model", "-m", metavar="DIR", help="A model's folder. Default: the packaged English model."
+    ),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+class Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        handler = _WarningHandler(logging.WARNING)
+        logging.getLogger("spacy_relsim").addHandler(handler)
+        try:
+            with warnings.catch_warnings(category=UnknownTermWarning, action="always"):
+                warnings.showwarning = lambda message, *_, **__: warn(str(message))
+                return super().invoke(ctx)
+        except RelsimError as error:
+            typer.echo(f"Error: {error}", err=True)
+            raise typer.Exit(1) from None
+        finally:
+            logging.getLogger("spacy_relsim").removeHandler(handler)
+
+
+class _WarningHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(record.getMessage())
+
+
+def warn(message: str) -> None:
+    typer.echo(f"Warning: {message}", err=True)
+
+
+def show(as_json: bool, data: Any, text: str) -> None:
+    if as_json:
+        typer.echo(json.dumps(data, ensure_ascii=False))
+    elif text:
+        typer.echo(text)

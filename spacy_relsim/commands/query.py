@@ -1,0 +1,82 @@
+"""Commands that ask a model something."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..card import model_card
+from ..errors import RelsimError
+from ..model import load
+from .common import JsonOption, ModelOption, show
+
+app = typer.Typer()
+
+Term = Annotated[str, typer.Argument(help="A word, or a phrase in quotes.", show_default=False)]
+
+
+@app.command()
+def score(first: Term, second: Term, model: ModelOption = None, as_json: JsonOption = False) -> None:
+    """How similar two terms are, from 0 to 1."""
+    loaded = load(model)
+    value = loaded.score(first, second)
+    unknown = [term for term in (first, second) if term not in loaded]
+    show(as_json, {"first": first, "second": second, "score": value, "unknown": unknown}, f"{value:.3f}")
+
+
+@app.command()
+def similar(
+    term: Term,
+    n: Annotated[int, typer.Option("-n", "--n", min=1, help="How many terms.")] = 10,
+    model: ModelOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """The most similar terms, best first."""
+    loaded = load(model)
+    rows = [
+        {"term": other, "score": value, "relation": loaded.explain(term, other).relation}
+        for other, value in loaded.similar(term, n)
+    ]
+    show(as_json, rows, "\n".join(f"{row['score']:.3f}  {row['term']:<28} {row['relation']}" for row in rows))
+
+
+@app.command()
+def explain(first: Term, second: Term, model: ModelOption = None, as_json: JsonOption = False) -> None:
+    """The score and relation of two terms, with the patterns behind them."""
+    explanation = load(model).explain(first, second)
+    show(as_json, explanation.to_dict(), str(explanation))
+
+
+@app.command()
+def info(model: ModelOption = None, as_json: JsonOption = False) -> None:
+    """What a model holds, and how it was made."""
+    loaded = load(model)
+    show(as_json, {"id": loaded.id, **loaded.meta}, model_card(loaded.id, loaded.meta).rstrip())
+
+
+@app.command()
+def evaluate(
+    files: Annotated[
+        list[Path], typer.Argument(help="Tables of word1, word2 and score.", show_default=False)
+    ],
+    model: ModelOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Correlate the model's scores with rated pairs. Unknown pairs count."""
+    from .. import evaluation
+    from ..readers.pairs import read_rated_pairs
+
+    loaded = load(model)
+    records, lines = [], []
+    for path in files:
+        pairs = read_rated_pairs(path)
+        try:
+            result = evaluation.evaluate(loaded, pairs)
+        except RelsimError as error:
+            raise RelsimError(f"{path}: {error}") from None
+        records.append({"file": str(path), **asdict(result)})
+        lines.append(f"{path}: {result.pairs:,} pairs, coverage {result.coverage:.1%}")
+        for name, correlation in (("Pearson ", result.pearson), ("Spearman", result.spearman)):
+            lines.append(f"  {name}  {correlation or 'undefined: every pair got the same score'}")
+    show(as_json, records, "\n".join([*lines, "Intervals are at 95% confidence."]))

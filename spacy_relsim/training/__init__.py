@@ -1,0 +1,1 @@
+"""From an indexed corpus to a model. `pipeline` runs the stages in order."""

@@ -1,0 +1,127 @@
+"""Keeps the pairs whose evidence changes most, with the patterns that explain them."""
+
+import numpy as np
+from numba import njit
+
+from ..corpus.index import Index
+from ..corpus.snippets import Pairs, find_snippets
+from ..measures.relational import relational_similarity
+from ..relations import Relation
+from ..settings import Settings
+from ..storage import Section
+from ..table import SCORE_STEPS
+from ..work import Work
+from .candidates import pair_blocks
+from .evidence import Votes
+from .grading import THRESHOLD
+from .mining import Mined, either_order
+from .verdicts import Verdicts
+
+LEADING_PATTERNS = 3
+_WORTH_OF_A_RELATION = 0.05  # knowing it, beside any change in the score
+
+
+def rows_to_keep(verdicts: Verdicts, counts: np.ndarray, limit: int) -> np.ndarray:
+    """Users ask about common terms more often, so an error there weighs more."""
+    change = np.abs(verdicts.scores - verdicts.fallback_scores) + _WORTH_OF_A_RELATION * (
+        verdicts.relations > Relation.RELATED
+    )
+    worth = change * counts[verdicts.pairs.rarer] ** 0.25
+    is_near_opposite = verdicts.may_be_opposite & (verdicts.fallback_scores > THRESHOLD / 2)
+    worth[(verdicts.scores >= THRESHOLD) | is_near_opposite | verdicts.in_lexicon] += 1000
+    return np.sort(np.argsort(-worth, kind="stable")[:limit])
+
+
+def build_table(
+    verdicts: Verdicts,
+    rows: np.ndarray,
+    index: Index,
+    mined: Mined,
+    votes: Votes,
+    settings: Settings,
+    work: Work,
+) -> Section:
+    pairs, relations = verdicts.pairs.take(rows), verdicts.relations[rows]
+    support = _support(mined, votes)
+
+    def describe(run: slice) -> tuple[np.ndarray, ...]:
+        snippets = find_snippets(index, pairs.take(run), settings)
+        frequencies = mined.patterns.frequencies(index, snippets)
+        features = either_order(mined.clusters.features(frequencies))
+        leading = _leading(
+            frequencies.indptr,
+            frequencies.indices,
+            frequencies.data,
+            mined.clusters.of_pattern,
+            support,
+            relations[run],
+        )
+        return snippets.counts, relational_similarity(features, mined.relational_weights), *leading
+
+    parts = work.map("Choosing patterns", describe, pair_blocks(index, pairs))
+    snippets, relational, patterns, counts = (np.concatenate(column) for column in zip(*parts, strict=True))
+    return {
+        "starts": _starts(pairs, len(index)),
+        "partners": pairs.commoner,
+        "scores": (verdicts.scores[rows] * SCORE_STEPS).astype(np.uint8),
+        "relations": relations,
+        "in_lexicon": verdicts.in_lexicon[rows],
+        "snippets": snippets.astype(np.uint32),
+        "relational": relational.clip(max=np.finfo(np.float16).max).astype(np.float16),
+        "patterns": patterns.T,  # a row for each rank compresses better
+        "pattern_counts": counts.T,
+    }
+
+
+def _starts(pairs: Pairs, term_count: int) -> np.ndarray:
+    return np.searchsorted(pairs.rarer, np.arange(term_count + 1)).astype(np.int32)
+
+
+def _support(mined: Mined, votes: Votes) -> np.ndarray:
+    """How strongly each pattern speaks for each relation, with the rarer term first and with it second."""
+    undirected = votes.clusters.copy()
+    undirected[:, Relation.NARROWER] = undirected[:, Relation.BROADER]
+    undirected[:, Relation.NEAR_SYNONYM] = undirected[:, [Relation.NEAR_SYNONYM, Relation.SYNONYM]].mean(
+        axis=1
+    )
+    support = np.stack([undirected, undirected], axis=1)
+    support[:, 0, [Relation.BROADER, Relation.NARROWER]] += votes.direction
+    support[:, 1, [Relation.BROADER, Relation.NARROWER]] -= votes.direction
+    clusters = mined.clusters
+    return (
+        support[clusters.of_pattern]
+        * np.sqrt(clusters.pattern_weights / clusters.leading_weights[clusters.of_pattern])[:, None, None]
+    )
+
+
+@njit(cache=True, nogil=True)
+def _leading(
+    starts: np.ndarray,
+    patterns: np.ndarray,
+    frequencies: np.ndarray,
+    cluster_of: np.ndarray,
+    support: np.ndarray,
+    relations: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The patterns that speak most for each pair's relation, one a cluster, coded as 2 * pattern + order."""
+    codes = np.zeros((len(relations), LEADING_PATTERNS), np.int32)
+    counts = np.zeros(codes.shape, np.uint16)
+    for pair, relation in enumerate(relations):
+        begin, middle, end = starts[2 * pair], starts[2 * pair + 1], starts[2 * pair + 2]
+        strengths = np.empty(end - begin, np.float32)
+        for entry in range(begin, end):
+            strengths[entry - begin] = (
+                support[patterns[entry], int(entry >= middle), relation] * frequencies[entry] ** 0.7
+            )
+        for rank in range(LEADING_PATTERNS if end > begin else 0):
+            best = begin + strengths.argmax()
+            if strengths[best - begin] <= (0 if rank else -np.inf):
+                break
+            codes[pair, rank], counts[pair, rank] = (
+                2 * patterns[best] + (best >= middle),
+                min(frequencies[best], 65535),
+            )
+            for entry in range(begin, end):
+                if cluster_of[patterns[entry]] == cluster_of[patterns[best]]:
+                    strengths[entry - begin] = -np.inf
+    return codes, counts

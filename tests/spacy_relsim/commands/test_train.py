@@ -1,0 +1,107 @@
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from spacy_relsim import load
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.txt", "", "The corpus is empty"),
+        ("a.txt", "A sofa is a couch.", "too small to train on: it has 5 words"),
+        ("a.txt", "sofa couch " * 5000, "too small to train on: only"),
+        (
+            "a.txt",
+            " ".join(f"w{number % 50}x" for number in range(5000)),
+            "too small for these training pairs",
+        ),
+        ("a.jsonl", '{"text": "fine"}\n{"text": ', "a.jsonl, line 2"),
+        ("a.txt.gz", "plain", "truncated or damaged"),
+        ("a.zip", "", "Unpack it"),
+    ],
+    ids=range(7),
+)
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_bad_corpus_is_explained_and_the_old_model_stays(
+    relsim, toy_inputs, toy_folder, toy, tmp_path, name, content, cause, workers
+):
+    output = shutil.copytree(toy_folder, tmp_path / "model")
+    (tmp_path / name).write_text(content)
+    result = relsim("train", tmp_path / name, *toy_inputs[1:], "--output", output, "--workers", workers)
+    assert result.exit_code == 1
+    assert cause in result.stderr
+    assert load(output).id == toy.id
+
+
+def test_a_foreign_folder_is_refused_before_any_work(relsim, tmp_path):
+    (tmp_path / "thesis.txt").write_text("mine")
+    result = relsim("train", tmp_path / "absent", "--output", tmp_path)
+    assert result.exit_code == 1 and "not a relsim model" in result.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["thesis.txt"]
+
+
+def test_a_setting_out_of_range(relsim, toy_inputs, tmp_path):
+    assert (
+        "theta is 2.0. Choose a value from 0 to 1"
+        in relsim("train", *toy_inputs, "--output", tmp_path, "--theta", 2).stderr
+    )
+
+
+def test_options_reach_the_model_and_paths_do_not(relsim, toy_inputs, tmp_path):
+    (tmp_path / "notice.md").write_text("Ours, under CC0.")
+    options = (
+        "--max-pairs",
+        500,
+        "--max-pattern-chars",
+        9,
+        "--notice",
+        tmp_path / "notice.md",
+        "--holdout",
+        toy_inputs[2],
+    )
+    assert (
+        "too small for these training pairs"
+        in relsim("train", *toy_inputs, "--output", tmp_path / "model", *options).stderr
+    )
+    assert relsim("train", *toy_inputs, "--output", tmp_path / "model", *options[:-2]).exit_code == 0
+    model = load(tmp_path / "model")
+    assert model.meta["counts"]["pairs_stored"] == 500
+    assert max(map(len, model._pattern_texts)) == 9
+    assert "Ours, under CC0." in (tmp_path / "model" / "MODEL_CARD.md").read_text()
+    assert str(toy_inputs[0].parent).encode() not in model.to_bytes()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_leaves_the_old_model_and_no_scratch_files(
+    toy_inputs, toy_folder, toy, tmp_path, monkeypatch, number
+):
+    output = shutil.copytree(toy_folder, tmp_path / "model")
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    command = [
+        Path(sys.executable).with_name("relsim"),
+        "train",
+        *toy_inputs[:3],
+        "--seed",
+        "5",
+        "--output",
+        output,
+    ]
+    # A shell gives background jobs an ignored SIGINT, which children inherit.
+    with subprocess.Popen(
+        command,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        next(line for line in process.stderr if "Counting words" in line)
+        process.send_signal(number)
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode == 128 + number
+    assert load(output).id == toy.id
+    assert not list(scratch.glob("relsim-*"))

@@ -1,0 +1,150 @@
+"""The compiled loops of training, each against a plain version."""
+
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+from indexing import index_of
+from scipy import sparse
+from scipy.special import softmax
+
+from spacy_relsim.corpus.snippets import Pairs
+from spacy_relsim.training import softmax as regression
+from spacy_relsim.training import vectors
+from spacy_relsim.training.neighbours import NEIGHBOURS, _fill
+from spacy_relsim.training.pruning import LEADING_PATTERNS, _leading
+from spacy_relsim.training.space import cosines, nearest_terms
+from spacy_relsim.training.spelling import Spellings
+from spacy_relsim.work import Work
+
+pytestmark = pytest.mark.parametrize("seed", range(4))
+
+
+def all_pairs(count):
+    return Pairs(*(side.astype(np.int32) for side in np.tril_indices(count, -1)))
+
+
+def test_nearest_terms_and_cosines(seed, tmp_path):
+    space = vectors.unit(np.random.default_rng(seed).normal(size=(600, 8)))
+    table = space @ space.T
+    assert cosines(space, all_pairs(40)) == pytest.approx(table[all_pairs(40)], abs=1e-6)
+    np.fill_diagonal(table, -2)
+    terms, values = nearest_terms(space, 5, Work(tmp_path, 2))
+    assert terms.tolist() == np.argsort(-table)[:, :5].tolist()
+    assert values == pytest.approx(-np.sort(-table)[:, :5], abs=1e-6)
+
+
+def test_positive_pmi(seed):
+    counts = np.random.default_rng(seed).integers(0, 9, (6, 7)).astype(np.float32)
+    shares = counts.sum(axis=0) ** 0.75 / (counts.sum(axis=0) ** 0.75).sum()
+    expected = np.log(np.maximum(1, counts / counts.sum(axis=1, keepdims=True) / shares))
+    assert vectors.positive_pmi(sparse.csr_array(counts)).toarray() == pytest.approx(expected, abs=1e-5)
+
+
+def test_contexts(seed, tmp_path):
+    draw = random.Random(seed)
+    sentences = [draw.choices(["cat", "dog", "fox", "hen"], k=draw.randint(1, 15)) for _ in range(10)]
+    index, vocabulary = index_of(map(" ".join, sentences), tmp_path)
+    topics, slots = Counter(), Counter()
+    for words in sentences:
+        for place, word in enumerate(words):
+            row = vocabulary.find(word) << 32
+            topics.update(
+                row | vocabulary.find(other) for at, other in enumerate(words) if 0 < abs(at - place) <= 10
+            )
+            for slot, offset in enumerate([-1, -2, 1, 2]):
+                if -1 <= place + offset <= len(words):  # the break at either end is a context too
+                    slots[row | (slot * 10_000 + index.words.index([*words, ""][place + offset]))] += 1
+    found = vectors._contexts(
+        index.tokens, index.terms, index.word_of_token, index.is_function, index.positions
+    )
+    assert [Counter(keys.tolist()) for keys in found] == [topics, slots]
+
+
+def test_softmax_regression(seed):
+    draw = np.random.default_rng(seed)
+    rows = (draw.random((30, 6)) * (draw.random((30, 6)) < 0.5)).astype(np.float32)
+    classes, importance = draw.integers(0, 3, 30).astype(np.uint8), draw.random(30).astype(np.float32)
+    weights, squares, shuffle = (
+        np.zeros((6, 3)),
+        np.full((6, 3), regression._DAMPING),
+        np.random.default_rng(1),
+    )
+    for _ in range(regression._EPOCHS):
+        for row in shuffle.permutation(30):
+            slopes = importance[row] * np.outer(
+                rows[row], softmax(rows[row] @ weights) - np.eye(3)[classes[row]]
+            )
+            squares += slopes**2
+            weights -= regression._RATE * slopes / np.sqrt(squares)
+    assert regression.fit_softmax(sparse.csr_array(rows), classes, importance, 3, 1) == pytest.approx(
+        weights, abs=1e-4
+    )
+
+
+def test_spelling_measures(seed):
+    draw = random.Random(seed)
+    keys = list(
+        {
+            " ".join("".join(draw.choices("aé", k=draw.randint(1, 3))) for _ in range(draw.randint(1, 3)))
+            for _ in range(25)
+        }
+    )
+    pairs = all_pairs(len(keys))
+    for a, b, measures in zip(*pairs, Spellings(keys).compare(pairs)[0], strict=True):
+        short, long = sorted((keys[a], keys[b]), key=len)
+        initials = iter(word[0] for word in long.split())
+        expected = [
+            max(size for size in range(len(short) + 1) if long.startswith(short[:size])) / len(short),
+            max(size for size in range(len(short) + 1) if long.endswith(short[len(short) - size :]))
+            / len(short),
+            short.split()[0] == long.split()[0],
+            short.split()[-1] == long.split()[-1],
+            len(short) > 1 and short[0] == long[0] and all(letter in initials for letter in short),
+        ]
+        assert measures == pytest.approx(np.array(expected))
+
+
+def test_the_same_edit_gets_the_same_mark(seed):
+    stem, other = random.Random(seed).sample(["kind", "happy", "fair", "tidy", "able"], 2)
+    keys = [stem, f"un{stem}", other, f"un{other}", f"{stem}un", "giraffe"]
+    edits = Spellings(keys).compare(Pairs(*np.array([[1, 3, 4, 5], [0, 2, 0, 0]], np.int32)))[1]
+    assert edits.indptr.tolist() == [0, 1, 2, 3, 3]
+    assert edits.indices[0] == edits.indices[1] != edits.indices[2]
+
+
+def test_neighbour_lists(seed):
+    draw = np.random.default_rng(seed)
+    pairs, groups = all_pairs(40), draw.integers(0, 30, 40).astype(np.int32)
+    order, (offer_rarer, offer_commoner) = draw.permutation(780)[:600], draw.random((2, 780)) < 0.7
+    for term, found in enumerate(_fill(order, *pairs, offer_rarer, offer_commoner, groups).tolist()):
+        best = {}
+        for row in order:
+            if (pairs.rarer[row] == term and offer_commoner[row]) or (
+                pairs.commoner[row] == term and offer_rarer[row]
+            ):
+                other = pairs.rarer[row] + pairs.commoner[row] - term
+                best.setdefault(groups[other], other)
+        assert found == [*best.values(), *[-1] * NEIGHBOURS][:NEIGHBOURS]
+
+
+def test_leading_patterns(seed):
+    draw = np.random.default_rng(seed)
+    counts = draw.integers(1, 9, (40, 10)) * (draw.random((40, 10)) < 0.25)
+    matrix, clusters = sparse.csr_array(counts.astype(np.float32)), draw.integers(0, 6, 10).astype(np.int32)
+    support, relations = (
+        draw.normal(size=(10, 2, 8)).astype(np.float32),
+        draw.integers(0, 8, 20).astype(np.uint8),
+    )
+    codes, found_counts = _leading(matrix.indptr, matrix.indices, matrix.data, clusters, support, relations)
+    for pair, relation in enumerate(relations):
+        own = counts[2 * pair : 2 * pair + 2]
+        best = {}
+        for strength, order, pattern in sorted(
+            ((support[p, o, relation] * own[o, p] ** 0.7, o, p) for o, p in np.argwhere(own)), reverse=True
+        ):
+            if strength > 0 or not best:
+                best.setdefault(clusters[pattern], (2 * pattern + order, own[order, pattern]))
+        found = [entry for entry in zip(codes[pair], found_counts[pair], strict=True) if entry[1]]
+        assert found == list(best.values())[:LEADING_PATTERNS]

@@ -1,0 +1,118 @@
+import numpy as np
+import pytest
+import toy_language
+from toy_language import FAMILIES, TAUGHT, UNTAUGHT
+
+from spacy_relsim.corpus import tokens
+from spacy_relsim.readers.pairs import LabelledPair
+from spacy_relsim.relations import Relation
+from spacy_relsim.settings import Settings
+from spacy_relsim.training import candidates, judging
+from spacy_relsim.training.examples import Labelled
+from spacy_relsim.training.grading import THRESHOLD, Calibration
+from spacy_relsim.training.pipeline import held_out_keys, train
+
+PAIRS = [
+    LabelledPair(first, second, Relation[label.upper()])
+    for first, second, label in toy_language.training_rows()
+]
+
+
+def trained(**options):
+    return train(toy_language.documents(), **{"pairs": PAIRS, "workers": 1, **options})
+
+
+@pytest.mark.parametrize("relation", ["synonym", "antonym", "sibling", "broader"])
+def test_it_tells_the_relations_of_words_that_it_was_not_taught(toy, relation):
+    predicted = [toy.explain(family.word, getattr(family, relation)).relation for family in UNTAUGHT]
+    assert predicted.count(relation) >= len(UNTAUGHT) - 1
+
+
+def test_only_synonyms_reach_the_threshold(toy):
+    for family in UNTAUGHT:
+        assert [term for term, score in toy.similar(family.word) if score >= toy.threshold] == [
+            family.synonym
+        ]
+        assert family.antonym not in dict(toy.similar(family.word, 1000))
+        assert toy.explain(family.broader, family.word).relation == "narrower"
+
+
+def test_the_clusters_can_be_left_out_to_measure_them(toy):
+    without = trained(settings=Settings(use_clusters=False))
+    assert toy._contents.sections["clusters"]["votes"].any()
+    assert not without._contents.sections["clusters"]["votes"].any()
+
+
+def test_explanations_quote_the_patterns_of_the_relation(toy):
+    family = UNTAUGHT[0]
+    opposite, synonym = toy.explain(family.word, family.antonym), toy.explain(family.word, family.synonym)
+    assert {"either", "rather", "than", "from", "to"} & set(" ".join(dict(opposite.patterns)).split())
+    assert synonym.relational_score > opposite.relational_score > 0
+
+
+def test_the_model_depends_on_the_seed_but_not_on_workers_or_shards(monkeypatch):
+    alone = trained()
+    monkeypatch.setattr(tokens, "SHARD_CHARS", 50_000)
+    sharded = trained()
+    monkeypatch.setattr(candidates, "_OCCURRENCES_PER_TASK", 3_000)
+    assert alone.to_bytes() == sharded.to_bytes()
+    assert trained().to_bytes() == trained(workers=2).to_bytes()
+    other = trained(settings=Settings(seed=1))
+    assert not np.array_equal(other._vectors.values, alone._vectors.values)
+
+
+def test_the_lexicon_overrules_the_text(caplog):
+    first, second = UNTAUGHT[:2]
+    lexicon = [
+        LabelledPair(first.word, first.synonym, Relation.ANTONYM),
+        LabelledPair(first.word, second.word),
+        LabelledPair(second.word, second.synonym, Relation.UNRELATED),
+        LabelledPair(first.word, "absent"),
+    ]
+    model = trained(lexicon=lexicon)
+    assert (
+        model.explain(first.word, first.synonym).relation,
+        model.explain(first.word, second.word).basis,
+    ) == ("antonym", "lexicon")
+    assert model.score(first.word, second.word) >= model.threshold > model.score(first.word, first.synonym)
+    assert model.score(second.word, second.synonym) <= 0.1
+    assert "1 of the lexicon's 4 rows" in caplog.text
+
+
+def test_pretrained_vectors_bring_terms_together(toy):
+    random = np.random.default_rng(0)
+    vectors = {word: random.normal(size=20) for family in FAMILIES for word in family.topics}
+    first, second = FAMILIES[0].topics[0], FAMILIES[1].topics[0]
+    vectors[first] = vectors[second]
+    assert trained(vectors=vectors.items()).score(first, second) > toy.score(first, second) + 0.2
+
+
+def test_synonyms_alone_are_enough_to_train_on():
+    model = trained(pairs=[pair for pair in PAIRS if pair.relation == Relation.SYNONYM])
+    assert all(model.similar(family.word, 1)[0][0] == family.synonym for family in UNTAUGHT)
+
+
+def test_held_out_pairs_are_never_examples(monkeypatch, toy):
+    seen = []
+    mine = judging.mine
+    monkeypatch.setattr(
+        judging,
+        "mine",
+        lambda index, examples, *rest: seen.append(examples.keys) or mine(index, examples, *rest),
+    )
+    holdout = [(other.upper(), family.word) for family in (*TAUGHT[:10], *UNTAUGHT) for other in family[1:5]]
+    trained()
+    trained(holdout=holdout)
+    keys = held_out_keys(holdout, toy.vocabulary)
+    assert np.isin(keys, seen[0]).sum() > 40  # the listed ones, and some drawn as negatives
+    assert not np.isin(keys, seen[1]).any()
+
+
+def test_calibration_puts_the_threshold_where_a_third_are_listed():
+    random = np.random.default_rng(0)
+    raw = random.uniform(0.5, 1.3, 50_000)
+    is_synonym = random.random(len(raw)) < 1 / (1 + 2 * np.exp(-8 * (raw - 1.05)))
+    reserved = Labelled(
+        np.arange(len(raw)), np.where(is_synonym, Relation.SYNONYM, Relation.RELATED), np.ones(len(raw))
+    )
+    assert Calibration.fit(raw, reserved).scores(np.array([1.05])) == pytest.approx(THRESHOLD, abs=0.01)
