@@ -59,7 +59,7 @@ def derive_pairs(wordnet: WordNet, folded_forms: Collection[str]) -> list[Labell
 
 def as_lexicon(pairs: Sequence[LabelledPair]) -> list[LabelledPair]:
     """Weights for overruling the text. WordNet files many synonyms as siblings, so those count little."""
-    return [pair._replace(weight=pair.weight**0.75 * _TRUST[pair.relation]) for pair in pairs]
+    return [pair._replace(weight=pair.weight**0.6 * _TRUST[pair.relation]) for pair in pairs]
 
 
 def _is_everyday(first: str, second: str, tagged: Collection[str]) -> bool:

@@ -1,6 +1,6 @@
 """The terms of a model, and how typed text finds them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -22,12 +22,14 @@ class Vocabulary:
         counts: np.ndarray,
         inflections: dict[str, str],
         echo_groups: np.ndarray,
+        stop_words: Collection[str],
     ) -> None:
         self.keys = keys
         self.names = names  # as the corpus mostly writes them
         self.counts = counts
         self.inflections = inflections
         self.echo_groups = echo_groups  # equal for terms that differ only in case or inflection
+        self.stop_words = frozenset(stop_words)  # the language's, with its words for numbers
         self._ids = dict(zip(keys, range(len(keys)), strict=True))
 
     def __len__(self) -> int:
@@ -59,6 +61,7 @@ class Vocabulary:
             "forms": pack_strings(list(self.inflections)),
             "bases": pack_strings(list(self.inflections.values())),
             "echo_groups": self.echo_groups,
+            "stop_words": pack_strings(sorted(self.stop_words)),
         }
 
     @classmethod
@@ -66,6 +69,6 @@ class Vocabulary:
         keys = unpack_strings(section["keys"])
         names = [name or key for name, key in zip(unpack_strings(section["names"]), keys, strict=True)]
         forms, bases = unpack_strings(section["forms"]), unpack_strings(section["bases"])
-        return cls(
-            keys, names, section["counts"], dict(zip(forms, bases, strict=True)), section["echo_groups"]
-        )
+        inflections = dict(zip(forms, bases, strict=True))
+        stop_words = unpack_strings(section["stop_words"])
+        return cls(keys, names, section["counts"], inflections, section["echo_groups"], stop_words)

@@ -85,9 +85,8 @@ def train(
     )
     output = output.expanduser()
     check_writable(output)
-    signal.signal(
-        signal.SIGTERM, lambda number, _: sys.exit(128 + number)
-    )  # unwinds, so scratch files are removed
+    # Exiting unwinds, so scratch files are removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
 
     from ..progress import progress_bars
     from ..readers.corpus import corpus_files, read_corpus

@@ -12,7 +12,7 @@ from ..normalise import acronym_in
 from ..packaged import packaged
 from ..readers.files import read_lines
 from ..work import Work
-from .tokens import TokenizedCorpus, blank_pipeline
+from .tokens import TokenizedCorpus, blank_pipeline, number_test
 
 NO_WORD = -1
 _FUNCTION_WORD_SHARE = 0.0014  # a stop word this common ("of", not "empty") is only glue
@@ -23,6 +23,7 @@ class Words:
     keys: list[str]
     of_token: np.ndarray  # NO_WORD for punctuation and numbers
     counts: np.ndarray
+    stop_words: set[str]  # the language's, with its words for numbers
     is_stop: np.ndarray
     is_function: np.ndarray
     inflections: dict[str, str]  # forms that fold, and their bases
@@ -61,6 +62,7 @@ def fold_words(corpus: TokenizedCorpus, lang: str, work: Work) -> Words:
         list(ids),
         of_token,
         counts,
+        stop_words | set(filter(number_test(lang), ids)),
         is_stop,
         is_stop & is_function,
         inflections,

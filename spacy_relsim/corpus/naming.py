@@ -32,7 +32,7 @@ def build_vocabulary(corpus: TokenizedCorpus, words: Words, terms: Terms, index:
     echo_groups = np.array(
         [groups.setdefault(echo_key(key), term) for term, key in enumerate(terms.keys)], np.int32
     )
-    vocabulary = Vocabulary(terms.keys, names, index.counts, inflections, echo_groups)
+    vocabulary = Vocabulary(terms.keys, names, index.counts, inflections, echo_groups, words.stop_words)
     for term, name in enumerate(names):
         if vocabulary.find(name) != term:  # whatever `similar` returns must lead back to the same term
             names[term] = terms.keys[term]

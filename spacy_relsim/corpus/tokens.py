@@ -89,6 +89,10 @@ def blank_pipeline(lang: str) -> Language:
         raise RelsimError(f"spaCy cannot tokenise the language {lang!r}: {error}") from None
 
 
+def number_test(lang: str) -> Callable[[str], bool]:
+    return {**LEX_ATTRS, **blank_pipeline(lang).Defaults.lex_attr_getters}[LIKE_NUM]
+
+
 def _new_ids() -> dict[Token, int]:
     return defaultdict(count(2).__next__, {BREAK: 0, HYPHEN: 1})
 
@@ -118,7 +122,7 @@ def _pieces(text: str) -> Iterator[str]:
 def _run_splitter(lang: str) -> Callable[[str], Sequence[Token]]:
     nlp = blank_pipeline(lang)
     tokenizer, special_cases = nlp.tokenizer, None
-    like_num = {**LEX_ATTRS, **nlp.Defaults.lex_attr_getters}[LIKE_NUM]
+    like_num = number_test(lang)
     if isinstance(tokenizer, Tokenizer):
         special_cases = tokenizer.rules
         # Most of spaCy's time goes on the attributes of new words, and a bare vocabulary has none.

@@ -63,11 +63,10 @@ def choose_examples(
 
     A pair that is not listed counts as related if its vectors are near, and else as unrelated.
     """
-    reserved_share = _RESERVED_SHARE if len(listed.keys) >= _MIN_PAIRS_TO_RESERVE else 0.0
     near = candidates.keys[candidates.is_near]
 
     def is_free(keys: np.ndarray) -> np.ndarray:
-        return ~contains(held_out, keys) & (lots(keys, seed) >= reserved_share)
+        return may_teach(keys, listed, held_out, seed)
 
     def label(keys: np.ndarray) -> Labelled:
         rows = rows_of(listed.keys, keys)
@@ -99,11 +98,23 @@ def choose_examples(
     examples = label(keys)
     examples = replace(examples, weights=examples.weights * emphasis).take(np.argsort(keys))
 
-    reserved = candidates.keys[
-        (lots(candidates.keys, seed) < reserved_share) & ~contains(held_out, candidates.keys)
-    ]
+    reserved = candidates.keys[~is_free(candidates.keys) & ~contains(held_out, candidates.keys)]
     # That a pair is not listed says most where the list has both its terms.
     return examples, label(reserved[np.isin(Pairs.from_keys(reserved), listed.pairs).all(axis=0)])
+
+
+def may_teach(keys: np.ndarray, listed: Labelled, held_out: np.ndarray, seed: int) -> np.ndarray:
+    """Whether each pair is neither held out nor reserved for calibration."""
+    return ~contains(held_out, keys) & (lots(keys, seed) >= _reserved_share(listed))
+
+
+def _reserved_share(listed: Labelled) -> float:
+    return _RESERVED_SHARE if len(listed.keys) >= _MIN_PAIRS_TO_RESERVE else 0.0
+
+
+def emphasis_of(keys: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Users ask about common terms, so their pairs count for more."""
+    return (np.minimum(counts[Pairs.from_keys(keys).rarer] / _COMMON_COUNT, 1) ** 0.5).astype(np.float32)
 
 
 def _draw(keys: np.ndarray, size: int, counts: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -111,7 +122,7 @@ def _draw(keys: np.ndarray, size: int, counts: np.ndarray, seed: int) -> tuple[n
 
     Were common terms favoured among the positives only, the scorer would learn that common means similar.
     """
-    emphasis = (np.minimum(counts[Pairs.from_keys(keys).rarer] / _COMMON_COUNT, 1) ** 0.5).astype(np.float32)
+    emphasis = emphasis_of(keys, counts)
     if not len(keys):
         return keys, emphasis
     priorities = emphasis / (1 - lots(keys, seed + 1))

@@ -13,21 +13,21 @@ THRESHOLD = 0.7
 _WORTH = {
     Relation.UNRELATED: (0.0, 1.0),
     Relation.RELATED: (0.0, 1.0),
-    Relation.SIBLING: (-0.22, 1.05),
-    Relation.ANTONYM: (-0.12, 0.42),
-    Relation.BROADER: (0.38, 0.55),
-    Relation.NARROWER: (0.38, 0.55),
-    Relation.NEAR_SYNONYM: (0.42, 0.75),
-    Relation.SYNONYM: (0.75, 0.75),
+    Relation.SIBLING: (-0.17, 1.05),
+    Relation.ANTONYM: (-0.15, 0.45),
+    Relation.BROADER: (0.42, 0.55),
+    Relation.NARROWER: (0.42, 0.55),
+    Relation.NEAR_SYNONYM: (0.54, 0.85),
+    Relation.SYNONYM: (0.66, 0.75),
 }
 _GRADES, _COSINE_SHARES = np.array([_WORTH[relation] for relation in Relation], np.float32).T
 _SHARPENING = 1.4
-_LOWEST, _HIGHEST = -0.4, 1.33
+_LOWEST, _HIGHEST = -0.4, 1.25
 _SCORE_AT_ZERO = 0.06
 # Lists of synonyms are far from complete: where a third of the pairs are listed, most are good.
 _LISTED_SHARE_AT_THRESHOLD = 1 / 3
-_UNCALIBRATED_CUT = 0.95
-_CUT_RANGE = (0.85, 1.25)  # above anything that vectors alone reach, and below a certain synonym
+_UNCALIBRATED_CUT = 0.9
+_CUT_RANGE = (0.85, 1.15)  # above anything that vectors alone reach, and below a certain synonym
 _MIN_POSITIVES = 30
 
 

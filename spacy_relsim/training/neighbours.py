@@ -29,9 +29,8 @@ def best_neighbours(
     is_word = np.array([" " not in key for key in vocabulary.keys])
     is_synonym = scores >= THRESHOLD
     # "happy event" is near "happy" only because it holds the word.
-    holds_word = (is_word[rarer] != is_word[commoner]) & Spellings(vocabulary.keys).compare(verdicts.pairs)[
-        0
-    ][:, _SHARED_WORDS].any(axis=1)
+    measures, _ = Spellings(vocabulary.keys, vocabulary.names).compare(verdicts.pairs)
+    holds_word = (is_word[rarer] != is_word[commoner]) & measures[:, _SHARED_WORDS].any(axis=1)
     is_opposite = verdicts.may_be_opposite | (verdicts.relations == Relation.ANTONYM)
     is_usable = (
         ~is_opposite & (groups[rarer] != groups[commoner]) & (is_function[rarer] == is_function[commoner])

@@ -119,7 +119,7 @@ def assemble(
             "direction_votes": votes.direction.astype(np.float16),
         },
         "scorer": {
-            **judgement.network.to_section(),
+            **judgement.networks.to_section(),
             "edit_votes": votes.edits.astype(np.float16),
             "crowding": judgement.crowding.astype(np.float16),
         },
@@ -130,6 +130,7 @@ def assemble(
         "threshold": THRESHOLD,
         "calibration": asdict(verdicts.calibration),
         "common_terms": COMMON_TERMS,
+        "spaces": judgement.space_kinds,
         "counts": {
             "tokens": int(np.count_nonzero(index.tokens)),
             "terms": len(vocabulary),

@@ -64,9 +64,9 @@ class Network:
             rows = np.maximum(rows @ weights + biases, 0)
         return softmax(rows @ self.weights[-1] + self.biases[-1], axis=1)
 
-    def to_section(self) -> Section:
+    def to_section(self, name: str) -> Section:
         return {
-            f"{kind}_{layer}": array
+            f"{name}_{kind}_{layer}": array
             for kind, arrays in (("weights", self.weights), ("biases", self.biases))
             for layer, array in enumerate(arrays)
         }
@@ -91,9 +91,8 @@ def fit_network(rows: np.ndarray, relations: np.ndarray, importance: np.ndarray,
         random_state=seed,
     )
     with warnings.catch_warnings():
-        warnings.simplefilter(
-            "ignore", ConvergenceWarning
-        )  # stopping early is what keeps it from overfitting
+        # Stopping early is what keeps it from overfitting.
+        warnings.simplefilter("ignore", ConvergenceWarning)
         # scikit-learn takes Ctrl-C to mean "good enough", and only warns.
         warnings.filterwarnings("error", "Training interrupted")
         try:

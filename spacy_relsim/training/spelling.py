@@ -14,10 +14,12 @@ MEASURES = ("shared start", "shared end", "shared first word", "shared last word
 _MIN_SHARED = 3
 _MAX_CHANGED = 6
 _SPACE = ord(" ")
+_ACRONYM = 2
 
 
 class Spellings:
-    def __init__(self, keys: Sequence[str]) -> None:
+    def __init__(self, keys: Sequence[str], names: Sequence[str]) -> None:
+        self._cases = np.array([_ACRONYM if name.isupper() else name[0].isupper() for name in names], np.int8)
         folded = [key.casefold() for key in keys]
         self._letters = np.frombuffer("".join(folded).encode("utf-32-le"), np.int32)
         self._starts = np.cumsum([0, *map(len, folded)])
@@ -25,6 +27,10 @@ class Spellings:
     def compare(self, pairs: Pairs) -> tuple[np.ndarray, sparse.csr_array]:
         """The `MEASURES`, and a row that marks the edit between the two terms if it is a small one."""
         measures, edits = _compare(self._letters, self._starts, pairs)
+        # Shared letters mean nothing between acronyms ("WWI", "WWII"), or a word and a name ("dog", "Doge").
+        cases = self._cases[pairs.rarer]
+        is_chance = (cases != self._cases[pairs.commoner]) | (cases == _ACRONYM)
+        measures[is_chance, :2], edits[is_chance] = 0, -1
         starts = np.concatenate([[0], np.cumsum(edits >= 0)])
         marks = np.ones(starts[-1], np.float32), edits[edits >= 0], starts.astype(np.int32)
         return measures, sparse.csr_array(marks, shape=(len(edits), EDITS))

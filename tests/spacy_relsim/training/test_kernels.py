@@ -92,7 +92,7 @@ def test_spelling_measures(seed):
         }
     )
     pairs = all_pairs(len(keys))
-    for a, b, measures in zip(*pairs, Spellings(keys).compare(pairs)[0], strict=True):
+    for a, b, measures in zip(*pairs, Spellings(keys, keys).compare(pairs)[0], strict=True):
         short, long = sorted((keys[a], keys[b]), key=len)
         initials = iter(word[0] for word in long.split())
         expected = [
@@ -109,9 +109,15 @@ def test_spelling_measures(seed):
 def test_the_same_edit_gets_the_same_mark(seed):
     stem, other = random.Random(seed).sample(["kind", "happy", "fair", "tidy", "able"], 2)
     keys = [stem, f"un{stem}", other, f"un{other}", f"{stem}un", "giraffe"]
-    edits = Spellings(keys).compare(Pairs(*np.array([[1, 3, 4, 5], [0, 2, 0, 0]], np.int32)))[1]
+    edits = Spellings(keys, keys).compare(Pairs(*np.array([[1, 3, 4, 5], [0, 2, 0, 0]], np.int32)))[1]
     assert edits.indptr.tolist() == [0, 1, 2, 3, 3]
     assert edits.indices[0] == edits.indices[1] != edits.indices[2]
+
+
+def test_letters_shared_by_acronyms_or_with_a_name_count_for_nothing():
+    names = ["WWI", "WWII", "dog", "Doge", "dogs"]
+    measures, edits = Spellings(names, names).compare(Pairs(*np.array([[1, 3, 4], [0, 2, 2]], np.int32)))
+    assert measures[:, 0].tolist() == edits.sum(axis=1).tolist() == [0, 0, 1]
 
 
 def test_neighbour_lists(seed):

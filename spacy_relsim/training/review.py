@@ -1,0 +1,60 @@
+"""A second network, which learns from the first one's mistakes.
+
+The first network sees each relation about equally often, so it ranks well but takes every look-alike
+("UK", "UKIP") for a synonym. The second sees the candidates as they come, above all those that the first
+found striking.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..relations import Relation
+from ..storage import Section
+from .candidates import contains, rows_of
+from .examples import Labelled, emphasis_of, lots
+from .scorer import Network, fit_network
+
+# The least weight of each relation against all unlisted pairs, so that a short list serves as a long one.
+_SHARES = np.array([1, 1000, 1.5, 0.4, 9.3, 3, 1, 3.5]) / 1000
+_FIRST_OPINION = 0.35
+_LEANINGS = np.array([1, 1, 3, 3, 1.5, 1.5, 1.5, 1.5], np.float32)  # a missed opposite or sibling costs most
+_MIN_RATE = 0.01
+_MIN_SAMPLE = 20_000
+
+
+@dataclass(frozen=True)
+class Networks:
+    first: Network
+    second: Network
+
+    def probabilities(self, rows: np.ndarray) -> np.ndarray:
+        odds = (self.first.probabilities(rows) + 1e-4) ** _FIRST_OPINION * _LEANINGS
+        odds *= (self.second.probabilities(rows) + 1e-5) ** (1 - _FIRST_OPINION)
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    def to_section(self) -> Section:
+        return self.first.to_section("first") | self.second.to_section("second")
+
+
+def sampling_rates(
+    keys: np.ndarray, first_opinion: np.ndarray, listed: Labelled, candidate_count: int
+) -> np.ndarray:
+    strikingness = first_opinion[:, Relation.ANTONYM :].sum(axis=1) ** 1.5
+    floor = min(1, max(_MIN_RATE, _MIN_SAMPLE / candidate_count))
+    return np.where(contains(listed.keys, keys), 1, strikingness.clip(floor, 1))
+
+
+def is_sampled(keys: np.ndarray, rates: np.ndarray, seed: int) -> np.ndarray:
+    return lots(keys, seed + 4) < rates
+
+
+def fit_second_network(
+    keys: np.ndarray, rows: np.ndarray, rates: np.ndarray, listed: Labelled, counts: np.ndarray, seed: int
+) -> Network:
+    places = rows_of(listed.keys, keys)
+    relations = np.where(places >= 0, listed.relations[places], Relation.RELATED).astype(np.uint8)
+    importance = emphasis_of(keys, counts) * np.where(places >= 0, listed.weights[places], 1) / rates
+    totals = np.bincount(relations, importance, len(Relation)).clip(1e-9)
+    importance *= np.maximum(_SHARES * totals[Relation.RELATED] / totals, 1)[relations]
+    return fit_network(rows, relations, (importance / importance.mean()).astype(np.float32), seed)
