@@ -15,13 +15,14 @@ from .model import Model, load
 
 # A Doc carries only its model's id, so that it can be saved. The model is looked up here.
 _MODEL_ID = "relsim_model"
-_MODEL_ID_KEY: Any = ("._.", _MODEL_ID, None, None)  # where spaCy keeps that extension in `user_data`
+# It sits in `user_data` as an extension of the first token, since merging and slicing drop a Doc's own.
+_MODEL_ID_KEY: Any = ("._.", _MODEL_ID, 0, None)
 _models: dict[str, Model] = {}
 
 Term = Token | Span | Lexeme | str
 
 
-@Language.factory("relsim", default_config={"model": None}, assigns=[f"doc._.{_MODEL_ID}"])
+@Language.factory("relsim", default_config={"model": None})
 def make_relsim(nlp: Language, name: str, model: str | None) -> "Relsim":
     return Relsim(model)
 
@@ -37,31 +38,32 @@ class Relsim:
             self._model = error
 
     @property
-    def model(self) -> Model:
+    def scorer(self) -> Model:
+        """Not named "model", which spaCy takes for a Thinc network and reads while loading."""
         if isinstance(self._model, RelsimError):
             raise RelsimError(str(self._model))
         return self._model
 
     def __call__(self, doc: Doc) -> Doc:
-        doc.user_data[_MODEL_ID_KEY] = self.model.id
+        doc.user_data[_MODEL_ID_KEY] = self.scorer.id
         return doc
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        self.model.to_disk(path)
+        self.scorer.to_disk(path)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Relsim":
         self._model = _register(load(path))
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return self.model.to_bytes()
+        return self.scorer.to_bytes()
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "Relsim":
         self._model = _register(Model.from_bytes(data))
         return self
 
     def __getstate__(self) -> Model:
-        return self.model
+        return self.scorer
 
     def __setstate__(self, model: Model) -> None:
         _set_extensions()
@@ -81,7 +83,6 @@ def relsim_explain(term: Token | Span, other: Term) -> Explanation:
 
 
 def _set_extensions() -> None:
-    Doc.set_extension(_MODEL_ID, default=None, force=True)
     for method in (relsim, relsim_similar, relsim_explain):
         Token.set_extension(method.__name__, method=method, force=True)
         Span.set_extension(method.__name__, method=method, force=True)
@@ -105,12 +106,17 @@ def _model_of(doc: Doc) -> Model:
     if model_id in _models:
         return _models[model_id]
     if model_id is None:
+        stored: dict[Any, Any] = doc.user_data
+        shifted = (key for key in stored if isinstance(key, tuple) and key[:2] == _MODEL_ID_KEY[:2])
+        model_id = stored.get(next(shifted, None))
+    if model_id is None:
         raise RelsimError(
             "This Doc has not been through the relsim pipe, or was saved without its user data. Run it "
             "through your pipeline with `doc = nlp(doc)`, or save it with `DocBin(store_user_data=True)`."
         )
-    with suppress(RelsimError):
-        _register(load())
+    if model_id not in _models:
+        with suppress(RelsimError):
+            _register(load())
     if model_id not in _models:
         raise RelsimError(
             f"This Doc was processed with the relsim model {model_id}, which is not loaded. Load the "

@@ -82,9 +82,10 @@ def test_a_doc_scores_as_before_once_saved_merged_or_pickled(nlp):
         Doc(nlp.vocab).from_bytes(doc.to_bytes()),
         *binned.get_docs(nlp.vocab),
         Doc.from_docs([doc, doc]),
+        nlp("so cheap inexpensive")[1:].as_doc(copy_user_data=True),
         pickle.loads(pickle.dumps(doc)),
     ]
-    assert [first_two(copy) for copy in copies] == [first_two(doc)] * 4
+    assert [first_two(copy) for copy in copies] == [first_two(doc)] * 5
 
 
 def test_a_doc_saved_without_user_data_says_what_to_do(nlp):
