@@ -1,6 +1,7 @@
 """Runs the tasks of a stage on the workers, in order, with a progress bar."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -25,11 +26,14 @@ class Work:
 
     def map(self, title: str, task: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
         """For tasks that spend their time in compiled code, which threads can share."""
-        pool = Parallel(self.workers, backend="threading", return_as="generator", batch_size=1)
         bar = self.progress.add_task(title, total=len(items))
-        for result in pool(delayed(task)(item) for item in items):
-            self.progress.advance(bar)
-            yield result
+        pool = ThreadPoolExecutor(self.workers)
+        try:
+            for result in pool.map(task, items):
+                self.progress.advance(bar)
+                yield result
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def map_in_processes(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """For tasks that spend their time in Python. Items are read only as the workers need them."""

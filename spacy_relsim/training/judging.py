@@ -84,11 +84,13 @@ def judge(
         chosen = is_sampled(keys, rates, settings.seed) & may_teach(keys, listed, held_out, settings.seed)
         return keys[chosen], described[chosen], rates[chosen]
 
-    sample = [
+    sampled, sampled_rows, rates = [
         np.concatenate(column) for column in zip(*work.map("Reading pairs", describe_run, runs), strict=True)
     ]
     with work.step("Learning from mistakes"):
-        networks = Networks(first, fit_second_network(*sample, listed, index.counts, settings.seed))
+        networks = Networks(
+            first, fit_second_network(sampled, sampled_rows, rates, listed, index.counts, settings.seed)
+        )
 
     def judge_run(run: slice) -> tuple[np.ndarray, np.ndarray]:
         described = np.load(file_of(run)).astype(np.float32)

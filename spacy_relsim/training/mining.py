@@ -18,6 +18,9 @@ from .candidates import pair_blocks
 from .examples import Labelled
 
 _BLOCKS_PER_MERGE = 40
+_BUCKETS = 17  # a merge copies what it sorts, so only one of these is merged at a time
+
+Tallies = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -51,16 +54,24 @@ def either_order(rows: sparse.csr_array) -> sparse.csr_array:
 def _frequent_patterns(
     index: Index, pairs: Pairs, runs: list[slice], settings: Settings, work: Work
 ) -> PatternSet:
-    def tally(run: slice) -> tuple[np.ndarray, np.ndarray]:
-        return tally_patterns(index, find_snippets(index, pairs.take(run), settings), settings)
+    def tally(run: slice) -> list[Tallies]:
+        keys, tallies = tally_patterns(index, find_snippets(index, pairs.take(run), settings), settings)
+        bucket_of = keys % _BUCKETS
+        return [
+            (keys[own], tallies[own].astype(np.int32)) for own in bucket_of == np.arange(_BUCKETS)[:, None]
+        ]
 
-    parts = []
-    for part in work.map("Extracting patterns", tally, runs):
-        parts.append(part)
-        if len(parts) > _BLOCKS_PER_MERGE:
-            parts = [_add_up(parts)]
-    keys, tallies = _add_up(parts)
-    keys = keys[(tallies[:, 0] > settings.min_pattern_count) & (tallies[:, 1] >= settings.min_pattern_pairs)]
+    buckets: list[list[Tallies]] = [[] for _ in range(_BUCKETS)]
+    for parts in work.map("Extracting patterns", tally, runs):
+        for bucket, part in zip(buckets, parts, strict=True):
+            bucket.append(part)
+            if len(bucket) > _BLOCKS_PER_MERGE:
+                bucket[:] = [_add_up(bucket)]
+    frequent = [
+        keys[(tallies[:, 0] > settings.min_pattern_count) & (tallies[:, 1] >= settings.min_pattern_pairs)]
+        for keys, tallies in map(_add_up, buckets)
+    ]
+    keys = np.sort(np.concatenate(frequent))
     if settings.max_pattern_chars:
         keys = keys[
             [
@@ -73,7 +84,7 @@ def _frequent_patterns(
     return PatternSet(keys, index.words, settings)
 
 
-def _add_up(parts: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
+def _add_up(parts: list[Tallies]) -> Tallies:
     keys, tallies = (np.concatenate(column) for column in zip(*parts, strict=True))
     if not len(keys):
         return keys, tallies

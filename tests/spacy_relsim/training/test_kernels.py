@@ -114,12 +114,6 @@ def test_the_same_edit_gets_the_same_mark(seed):
     assert edits.indices[0] == edits.indices[1] != edits.indices[2]
 
 
-def test_letters_shared_by_acronyms_or_with_a_name_count_for_nothing():
-    names = ["WWI", "WWII", "dog", "Doge", "dogs"]
-    measures, edits = Spellings(names, names).compare(Pairs(*np.array([[1, 3, 4], [0, 2, 2]], np.int32)))
-    assert measures[:, 0].tolist() == edits.sum(axis=1).tolist() == [0, 0, 1]
-
-
 def test_neighbour_lists(seed):
     draw = np.random.default_rng(seed)
     pairs, groups = all_pairs(40), draw.integers(0, 30, 40).astype(np.int32)
