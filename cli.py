@@ -2,6 +2,7 @@
 
 import typer
 
+from es_expander.commands import evaluate, search, synonyms
 from spacy_relsim.commands import query, train
 from spacy_relsim.commands.common import Commands
 
@@ -12,8 +13,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.add_typer(query.app)
-app.add_typer(train.app)
+for commands in (query, train, search, synonyms, evaluate):
+    app.add_typer(commands.app)
 
 if __name__ == "__main__":
     app()

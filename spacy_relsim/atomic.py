@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from .errors import RelsimError
+
 PARTIAL_SUFFIX = ".relsim-partial"
 
 
@@ -20,3 +22,13 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    try:
+        with replacing(path) as file:
+            file.write(text.encode())
+    except OSError as error:
+        raise RelsimError(
+            f"Cannot write {path}: {error.strerror}. Name a file in a writable folder."
+        ) from None

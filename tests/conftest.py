@@ -1,8 +1,12 @@
+import os
+
+import live
 import pytest
 import toy_language
 from typer.testing import CliRunner
 
 from cli import app
+from es_expander.server import connect
 from spacy_relsim import load
 
 
@@ -14,7 +18,9 @@ def english():
 @pytest.fixture(scope="session")
 def relsim():
     """Runs the command. Any exception other than a plain exit would be a traceback, and fails the test."""
-    return lambda *arguments: CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    return lambda *arguments, **options: CliRunner().invoke(
+        app, list(map(str, arguments)), catch_exceptions=False, **options
+    )
 
 
 @pytest.fixture(scope="session")
@@ -37,3 +43,45 @@ def toy_folder(tmp_path_factory, toy_inputs, relsim):
 @pytest.fixture(scope="session")
 def toy(toy_folder):
     return load(toy_folder)
+
+
+@pytest.fixture(scope="session", params=live.URLS or [None])
+def url(request):
+    if request.param is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("RELSIM_TEST_URLS names no search server")
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def server(url):
+    return connect(url, live.ca_file(url))
+
+
+@pytest.fixture(scope="session")
+def server_options(url):
+    return ["--url", url, *(["--ca-file", live.ca_file(url)] if live.ca_file(url) else [])]
+
+
+@pytest.fixture(scope="session")
+def make_index(server):
+    made = []
+
+    def make(*arguments, **options):
+        made.append(live.Index(server, *arguments, **options))
+        return made[-1]
+
+    yield make
+    for index in made:
+        server.ask("indices.delete", index=index.name)
+
+
+@pytest.fixture(scope="session")
+def elasticsearch_only(server):
+    if not hasattr(server.client, "options"):
+        pytest.skip("this is for Elasticsearch")
+
+
+@pytest.fixture(scope="session")
+def opensearch_only(server):
+    if hasattr(server.client, "options"):
+        pytest.skip("this is for OpenSearch")

@@ -2,6 +2,8 @@
 
 import json
 import logging
+import signal
+import sys
 import warnings
 from pathlib import Path
 from typing import Annotated, Any
@@ -38,6 +40,11 @@ class Commands(TyperGroup):
 class _WarningHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         warn(record.getMessage())
+
+
+def exit_when_terminated() -> None:
+    """Exiting unwinds, so that scratch files and indices are removed."""
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
 
 
 def warn(message: str) -> None:

@@ -1,7 +1,5 @@
 """`relsim train`."""
 
-import signal
-import sys
 from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,7 +9,7 @@ import typer
 from ..errors import RelsimError
 from ..settings import Settings
 from ..storage import check_writable
-from .common import JsonOption, show
+from .common import JsonOption, exit_when_terminated, show
 
 app = typer.Typer()
 
@@ -85,8 +83,7 @@ def train(
     )
     output = output.expanduser()
     check_writable(output)
-    # Exiting unwinds, so scratch files are removed.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    exit_when_terminated()
 
     from ..progress import progress_bars
     from ..readers.corpus import corpus_files, read_corpus

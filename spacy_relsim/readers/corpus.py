@@ -1,6 +1,5 @@
 """Documents from text and JSON Lines, in files or folders."""
 
-import json
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from ..errors import RelsimError
 from .files import content_suffix, read_lines
+from .records import parse_record
 
 logger = logging.getLogger("spacy_relsim")
 
@@ -59,23 +59,6 @@ def read_corpus(files: Iterable[Path], on_progress: Callable[[int], None] = lamb
         if (first := next(lines, None)) is not None:
             is_json = content_suffix(path) in _JSON_SUFFIXES or first[1].lstrip().startswith('{"')
             for number, line in chain([first], lines):
-                yield _text_of_record(line, f"{path}, line {number}") if is_json else line
+                yield from parse_record(line, f"{path}, line {number}").texts("text") if is_json else [line]
         done += path.stat().st_size
         report(0)
-
-
-def _text_of_record(line: str, place: str) -> str:
-    remedy = 'Each line must be one object, like {"text": "..."}.'
-    try:
-        record = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        raise RelsimError(f"{place}: not valid JSON ({getattr(error, 'msg', error)}). {remedy}") from None
-    if not isinstance(record, dict):
-        raise RelsimError(f"{place}: not a JSON object. {remedy}")
-    fields = {name.lower(): value for name, value in record.items()}
-    if "text" not in fields:
-        raise RelsimError(f'{place}: no "text" field among {list(record)[:8]}. {remedy}')
-    if not isinstance(fields["text"], str | None):
-        raise RelsimError(f'{place}: "text" is not a string. {remedy}')
-    # JSON can spell NUL and half a surrogate pair, which are no text.
-    return (fields["text"] or "").replace("\0", " ").encode(errors="replace").decode()

@@ -146,9 +146,9 @@ def _find_columns(
     wide = [index for index, (_, cells) in enumerate(sample) if len(cells) > places[1]]
     if not wide:
         return 0, None, columns
-    third = sample[wide[0]][1][places[2] :][:1] if len(places) > 2 else []
+    values = sample[wide[0]][1][places[2] :][:1] if len(places) > 2 else []
     # Only a row that reads like headings is passed over. Any other is data, and its fault is reported.
-    is_headings = any(not is_value(cell) and _HEADING_WORDS.search(cell.casefold()) for cell in third)
+    is_headings = any(not is_value(cell) and _HEADING_WORDS.search(cell.casefold()) for cell in values)
     return wide[0] + is_headings, None, columns
 
 

@@ -1,0 +1,7 @@
+"""Query expansion for Elasticsearch and OpenSearch that loses no hit."""
+
+from .clients import ClientMismatchError
+from .expander import AsyncExpander, Expander
+from .expansion import Addition, Expansion
+
+__all__ = ["Addition", "AsyncExpander", "ClientMismatchError", "Expander", "Expansion"]

@@ -1,0 +1,104 @@
+"""The few calls that elasticsearch-py 8 and 9 and opensearch-py share, with one kind of error."""
+
+import inspect
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from spacy_relsim import RelsimError
+
+
+class ClientMismatchError(RelsimError):
+    """The client library cannot talk to this server."""
+
+
+class RequestError(RelsimError):
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Request(NamedTuple):
+    method: str  # of the client, like "indices.analyze"
+    arguments: dict[str, Any]
+
+
+def send(client: Any, request: Request, timeout: float) -> Any:
+    try:
+        reply = _call(client, request, timeout)
+    except Exception as error:
+        raise translate(error, client) from None
+    if inspect.iscoroutine(reply):
+        reply.close()
+        raise ClientMismatchError("This client is asynchronous. Give it to AsyncExpander.")
+    return getattr(reply, "body", reply)
+
+
+async def send_async(client: Any, request: Request, timeout: float) -> Any:
+    try:
+        reply = _call(client, request, timeout)
+        if not inspect.isawaitable(reply):
+            raise ClientMismatchError("This client is not asynchronous. Give it to Expander.")
+        reply = await reply
+    except Exception as error:
+        raise translate(error, client) from None
+    return getattr(reply, "body", reply)
+
+
+def _call(client: Any, request: Request, timeout: float) -> Any:
+    if hasattr(client, "options"):
+        patient = client.options(request_timeout=timeout, max_retries=0)
+        return attrgetter(request.method)(patient)(**request.arguments)
+    return attrgetter(request.method)(client)(**request.arguments, request_timeout=timeout)
+
+
+def translate(error: Exception, client: Any) -> RelsimError:
+    """The clients' own messages can hold the address with its password, so none is passed on."""
+    if isinstance(error, RelsimError):
+        return error
+    kind, status = type(error).__name__, getattr(error, "status_code", None)
+    body = getattr(error, "info", None) if isinstance(status, int) else None
+    cause = body.get("error") if isinstance(body, dict) else None
+    if hasattr(client, "options") and (kind == "UnsupportedProductError" or status == 406):
+        return ClientMismatchError(
+            "This server is not Elasticsearch 8 or 9, and the elasticsearch client refuses it. "
+            "For OpenSearch, `pip install opensearch-py` and use its client."
+        )
+    if isinstance(cause, dict) and cause.get("type") == "media_type_header_exception":
+        return ClientMismatchError(
+            "This elasticsearch client is newer than the server. "
+            "For Elasticsearch 8, `pip install 'elasticsearch>=8.12,<9'`."
+        )
+    if not isinstance(status, int):
+        return RequestError(
+            f"{_FAILURES.get(kind, 'The request failed')} ({kind}). {_REMEDIES.get(kind, '')}".strip()
+        )
+    if isinstance(cause, dict):
+        cause = (cause.get("root_cause") or [cause])[0].get("reason")
+    # A refusal names the user or key, which is no business of a log.
+    reason = f": {cause[:300]}" if isinstance(cause, str) and status not in (401, 403) else ""
+    return RequestError(f"The server answered {status}{reason}. {_REMEDIES.get(status, '')}".strip(), status)
+
+
+_FAILURES = {
+    "ConnectionError": "Cannot reach the server",
+    "ConnectionTimeout": "The server did not answer in time",
+    "SSLError": "The TLS connection failed",
+    "TlsError": "The TLS connection failed",
+}
+_CHECK_CERTIFICATE = "Check that the server speaks https, and name the file of its certificate authority."
+_REMEDIES: dict[int | str, str] = {
+    "ConnectionError": "Check the address, with http or https, and that the server runs.",
+    "SSLError": _CHECK_CERTIFICATE,
+    "TlsError": _CHECK_CERTIFICATE,
+    401: "Check the API key, or the user and password.",
+    403: "These credentials lack a privilege that the request needs.",
+    404: "Check the name.",
+    429: "It is overloaded; try again later.",
+}
+
+
+def check_complete(reply: dict[str, Any]) -> dict[str, Any]:
+    """A search that lost a shard or ran out of time still answers 200."""
+    if reply.get("timed_out") or reply["_shards"]["failed"]:
+        raise RequestError("The server gave partial results. Check the health of the cluster.")
+    return reply

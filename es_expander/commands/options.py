@@ -1,0 +1,65 @@
+"""The options that the search commands share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from spacy_relsim import RelsimError
+
+from ..server import Server, connect
+
+
+class Ranking(StrEnum):
+    blend = "blend"
+    exact_first = "exact_first"
+
+
+class Operator(StrEnum):
+    OR = "or"
+    AND = "and"
+
+
+def _server(*names: str, **options: Any) -> Any:
+    return typer.Option(*names, rich_help_panel="Server", show_default=False, **options)
+
+
+def _expansion(*names: str, **options: Any) -> Any:
+    return typer.Option(*names, rich_help_panel="Expansion", **options)
+
+
+Url = Annotated[
+    str | None,
+    _server(help="Like https://localhost:9200. Set RELSIM_API_KEY, or RELSIM_USER and RELSIM_PASSWORD."),
+]
+Index = Annotated[str | None, _server(help="An index or alias.")]
+Fields = Annotated[list[str] | None, _server("--field", help="A text field. Repeatable.")]
+CaFile = Annotated[Path | None, _server(metavar="FILE", help="The certificate authority to trust, as PEM.")]
+Insecure = Annotated[bool, _server("--insecure", help="Do not verify the server's certificate.")]
+
+RankingOption = Annotated[Ranking | None, _expansion(help="Default: blend, or exact_first without a server.")]
+OperatorOption = Annotated[Operator, _expansion(case_sensitive=False, help="Whether every word must match.")]
+Threshold = Annotated[float, _expansion(help="The least score of an added term.")]
+MaxSynonyms = Annotated[int, _expansion(min=1, help="Terms added for each typed one.")]
+Pin = Annotated[list[str] | None, _expansion(metavar="TYPED=TERM", help="Always add this. Repeatable.")]
+Block = Annotated[
+    list[str] | None, _expansion(metavar="[TYPED=]TERM", help="Never add or expand this. Repeatable.")
+]
+
+
+def server_of(url: str | None, index: str | None, ca_file: Path | None, insecure: bool) -> tuple[Server, str]:
+    if not url or not index:
+        raise RelsimError("Name both the server and the index: --url https://localhost:9200 --index NAME.")
+    return connect(url, ca_file, not insecure), index
+
+
+def pinned_and_blocked(pin: list[str] | None, block: list[str] | None) -> dict[str, Any]:
+    terms: dict[str, dict[str, list[str]]] = {"pin": {}, "block": {}}
+    for kind, entries in (("pin", pin), ("block", block)):
+        for entry in entries or ():
+            typed, sign, term = map(str.strip, entry.partition("="))
+            if not typed or (not term and (sign or kind == "pin")):
+                raise RelsimError(f"--{kind} {entry!r} lacks a term. Write it like --{kind} sofa=couch.")
+            terms[kind].setdefault(typed, []).append(term or "*")
+    return terms

@@ -1,0 +1,170 @@
+"""`relsim expand` and `relsim search`."""
+
+import json
+import sys
+from typing import Annotated, Any
+
+import typer
+
+from spacy_relsim import RelsimError, load
+from spacy_relsim.commands.common import JsonOption, ModelOption, show, warn
+
+from ..clauses import Query
+from ..clients import check_complete
+from ..expander import DEFAULT_MAX_SYNONYMS, Expander
+from ..expansion import Expansion
+from ..server import TIMEOUT
+from ..thesaurus import DEFAULT_THRESHOLD
+from . import options as o
+
+app = typer.Typer()
+
+_MAX_QUERY_BYTES = 10_000_000
+_SHOWN_CHARS = 100
+
+
+@app.command()
+def expand(
+    text: Annotated[
+        str | None, typer.Argument(help="Leave it out to rewrite a JSON query from standard input.")
+    ] = None,
+    dsl: Annotated[bool, typer.Option("--dsl", help="Print the expanded query.")] = False,
+    model: ModelOption = None,
+    as_json: JsonOption = False,
+    url: o.Url = None,
+    index: o.Index = None,
+    field: o.Fields = None,
+    ca_file: o.CaFile = None,
+    insecure: o.Insecure = False,
+    operator: o.OperatorOption = o.Operator.OR,
+    ranking: o.RankingOption = None,
+    threshold: o.Threshold = DEFAULT_THRESHOLD,
+    max_synonyms: o.MaxSynonyms = DEFAULT_MAX_SYNONYMS,
+    pin: o.Pin = None,
+    block: o.Block = None,
+) -> None:
+    """Show what expansion adds to a query. It needs no server."""
+    client, fields = None, field or ["*" if url else "text"]
+    if url or index:
+        server, index = o.server_of(url, index, ca_file, insecure)
+        server.text_fields(index, fields)
+        client = server.client
+    expander = Expander(
+        load(model),
+        client=client,
+        index=index,
+        ranking=ranking.value if ranking else None,
+        threshold=threshold,
+        max_synonyms=max_synonyms,
+        timeout=TIMEOUT,
+        **o.pinned_and_blocked(pin, block),
+    )
+    is_piped = text is None or text == "-"
+    expansion = _explain(
+        expander, _piped_query() if text is None or is_piped else _query(text, fields, operator)
+    )
+    added = [addition._asdict() for addition in expansion.added]
+    lines = [f"{a.typed} -> {a.term}  {a.score:.2f}  {a.relation}" for a in expansion.added] or [
+        "Nothing to add."
+    ]
+    query = json.dumps(expansion.query, indent=2)
+    data = {"query": expansion.query, "added": added, "notes": expansion.notes}
+    show(as_json, data, query if dsl or is_piped else "\n".join(lines))
+
+
+@app.command()
+def search(
+    text: Annotated[str, typer.Argument(help="What to search for.", show_default=False)],
+    n: Annotated[int, typer.Option("-n", "--n", min=1, max=10_000, help="How many hits.")] = 10,
+    model: ModelOption = None,
+    as_json: JsonOption = False,
+    url: o.Url = None,
+    index: o.Index = None,
+    field: o.Fields = None,
+    ca_file: o.CaFile = None,
+    insecure: o.Insecure = False,
+    operator: o.OperatorOption = o.Operator.OR,
+    ranking: o.RankingOption = None,
+    threshold: o.Threshold = DEFAULT_THRESHOLD,
+    max_synonyms: o.MaxSynonyms = DEFAULT_MAX_SYNONYMS,
+    pin: o.Pin = None,
+    block: o.Block = None,
+) -> None:
+    """Search with expansion. A + marks the hits that the plain query does not find."""
+    server, index = o.server_of(url, index, ca_file, insecure)
+    names = list(server.text_fields(index, field or ["*"]))
+    expander = Expander(
+        load(model),
+        client=server.client,
+        index=index,
+        ranking=ranking.value if ranking else None,
+        threshold=threshold,
+        max_synonyms=max_synonyms,
+        timeout=TIMEOUT,
+        **o.pinned_and_blocked(pin, block),
+    )
+    plain = _query(text, field or names, operator)
+    expansion = _explain(expander, plain)
+
+    def hits_of(query: Query, **body: Any) -> dict[str, Any]:
+        body = {"query": query, "size": n, "track_total_hits": True, "_source": False, **body}
+        return check_complete(server.ask("search", index=index, body=body))["hits"]
+
+    found = hits_of(expansion.query, fields=names)
+    ids = {"ids": {"values": [hit["_id"] for hit in found["hits"]]}}
+    among_these = hits_of({"bool": {"filter": [ids, plain]}}, size=10_000)
+    originals = {(hit["_index"], hit["_id"]) for hit in among_these["hits"]}
+    hits = [
+        {
+            "index": hit["_index"],
+            "id": hit["_id"],
+            "score": hit["_score"],
+            "by_expansion": (hit["_index"], hit["_id"]) not in originals,
+            "fields": hit.get("fields", {}),
+        }
+        for hit in found["hits"]
+    ]
+    totals = {"total": found["total"]["value"], "plain_total": hits_of(plain)["total"]["value"]}
+    terms = ", ".join(addition.term for addition in expansion.added) or "nothing"
+    summary = (
+        f"{totals['total']:,} hits, of which the plain query finds {totals['plain_total']:,}. Added: {terms}."
+    )
+    data = {**totals, "added": [addition._asdict() for addition in expansion.added], "hits": hits}
+    show(as_json, data, "\n".join([*(_line(hit, names) for hit in hits), summary]))
+
+
+def _query(text: str, fields: list[str], operator: o.Operator) -> Query:
+    options = {"query": text, "operator": operator.value}
+    if len(fields) == 1 and not {"*", "^"} & set(fields[0]):
+        return {"match": {fields[0]: options}}
+    return {"multi_match": {**options, "fields": fields, "lenient": True}}
+
+
+def _piped_query() -> Query:
+    remedy = 'Give TEXT, or pipe in a query like {"match": {"title": "red sofa"}}.'
+    data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(_MAX_QUERY_BYTES + 1)
+    if not data.strip() or len(data) > _MAX_QUERY_BYTES:
+        raise RelsimError(f"Standard input is {'over 10 MB' if data.strip() else 'empty'}. {remedy}")
+    try:
+        query = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise RelsimError(f"Standard input is not JSON ({error}). {remedy}") from None
+    if not isinstance(query, dict):
+        raise RelsimError(f"Standard input is not a JSON object. {remedy}")
+    return query
+
+
+def _explain(expander: Expander, query: Query) -> Expansion:
+    expansion = expander.explain(query)
+    if expansion.error:
+        raise RelsimError(expansion.error)
+    for note in expansion.notes:
+        warn(note)
+    return expansion
+
+
+def _line(hit: dict[str, Any], names: list[str]) -> str:
+    values = dict.fromkeys(str(value) for name in names for value in hit["fields"].get(name, ()))
+    mark, shown = "+" if hit["by_expansion"] else " ", " | ".join(values)[:_SHOWN_CHARS]
+    line = f"{mark} {hit['score']:7.3f}  {hit['id']}  {shown}"
+    return "".join(character if character.isprintable() else " " for character in line)  # no terminal codes

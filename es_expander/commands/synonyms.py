@@ -1,0 +1,86 @@
+"""`relsim synonyms`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from spacy_relsim import RelsimError, load
+from spacy_relsim.atomic import write_text
+from spacy_relsim.commands.common import JsonOption, ModelOption, show, warn
+
+from .. import rules
+from ..server import connect
+from . import options as o
+
+app = typer.Typer()
+
+
+@app.command()
+def synonyms(
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: standard output.")
+    ] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, help="Keep the rules of this many commonest words.")
+    ] = None,
+    upload: Annotated[
+        str | None, typer.Option(metavar="SET", help="Store the rules as this Elasticsearch synonym set.")
+    ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace the set or file if it exists.")
+    ] = False,
+    model: ModelOption = None,
+    as_json: JsonOption = False,
+    url: o.Url = None,
+    index: o.Index = None,
+    field: o.Fields = None,
+    ca_file: o.CaFile = None,
+    insecure: o.Insecure = False,
+    threshold: o.Threshold = rules.DEFAULT_THRESHOLD,
+    max_synonyms: o.MaxSynonyms = rules.DEFAULT_MAX_SYNONYMS,
+    pin: o.Pin = None,
+    block: o.Block = None,
+) -> None:
+    """Export the safest synonyms as Solr-format rules. With --index, only those that the index can use."""
+    if (index or upload) and not url:
+        raise RelsimError("--index and --upload need a server. Add --url https://localhost:9200.")
+    if (field or url) and not (index or (upload and not field)):
+        raise RelsimError("Add --index NAME to limit the rules to an index, or --upload SET to store them.")
+    if output and output.exists() and not overwrite:
+        raise RelsimError(f"{output} exists, and was left alone. Add --overwrite to replace it.")
+    server = connect(url, ca_file, not insecure) if url else None
+    fields = server.text_fields(index, field or ["*"]) if server and index else {}
+    found = rules.safe_rules(
+        load(model),
+        partial(rules.document_counts, server, index, fields) if server and index else None,
+        threshold=threshold,
+        max_synonyms=max_synonyms,
+        **o.pinned_and_blocked(pin, block),
+    )
+    dropped: list[str] = []
+    if server and index:
+        if (unusable := rules.unusable_terms(found, server, fields)) is None:
+            warn("The rules were not checked against the analyzer, which takes the manage privilege.")
+        elif unusable:
+            dropped = [str(rule) for rule in found if unusable & {rule.typed, *rule.synonyms}]
+            warn(
+                "\n".join(
+                    [
+                        f"The analyzer would break these rules, so left out: {', '.join(sorted(unusable))}",
+                        *dropped,
+                    ]
+                )
+            )
+            found = rules.without(found, unusable)
+    found = found[:limit]
+    text = "\n".join(map(str, found))
+    done = []
+    if output:
+        write_text(output, text + "\n")
+        done.append(f"Wrote {len(found):,} rules to {output}.")
+    if server and upload:
+        rules.upload(found, server, upload, overwrite)
+        done.append(f"Stored {len(found):,} rules as the set {upload!r}, and read them back.")
+    show(as_json, {"rules": list(map(str, found)), "dropped": dropped}, "\n".join(done) or text)

@@ -1,0 +1,128 @@
+"""Runs a test collection with and without expansion."""
+
+import logging
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import ir_measures
+import numpy as np
+from scipy.stats import ttest_rel
+
+from spacy_relsim import RelsimError
+
+from .beir import Collection
+from .clauses import Query
+from .clients import check_complete
+from .expander import Expander
+from .server import Server, batches
+
+logger = logging.getLogger("spacy_relsim")  # which the command line shows
+
+FIELD = "text"
+MEASURES = {"nDCG@10": ir_measures.nDCG @ 10, "recall@100": ir_measures.R @ 100}
+_DEPTH = 100
+
+Run = dict[str, list[str]]  # each query's documents, best first
+
+
+@dataclass(frozen=True)
+class Comparison:
+    plain: float
+    expanded: float
+    helped: int
+    hurt: int
+    p_value: float | None  # of a paired t-test; None where every query changed alike
+
+    @property
+    def change(self) -> float | None:
+        return self.expanded / self.plain - 1 if self.plain else None
+
+
+@contextmanager
+def scratch_index(
+    server: Server,
+    collection: Collection,
+    mapping: Mapping[str, Any],
+    analysis: Mapping[str, Any] | None = None,
+) -> Iterator[str]:
+    """One shard, so that scores do not depend on where documents fall."""
+    name = f"relsim-scratch-{uuid.uuid4().hex[:12]}"
+    settings = {"number_of_shards": 1, "number_of_replicas": 0, "analysis": analysis or {}}
+    body = {"settings": settings, "mappings": {"properties": {FIELD: {"type": "text", **mapping}}}}
+    server.ask("indices.create", index=name, body=body)
+    try:
+        _fill(server, name, collection)
+        yield name
+    finally:
+        try:
+            server.ask("indices.delete", index=name)
+        except RelsimError as error:
+            logger.warning("Could not remove the index %s. Delete it yourself. %s", name, error)
+
+
+def _fill(server: Server, index: str, collection: Collection) -> None:
+    unseen = {document for own in collection.judgements.values() for document in own}
+    judged = len(unseen)
+    for batch in batches(collection.documents(), 500):
+        lines = [line for key, text in batch for line in ({"index": {"_id": key}}, {FIELD: text})]
+        for item in server.ask("bulk", index=index, body=lines)["items"]:
+            if error := item["index"].get("error"):
+                raise RelsimError(
+                    f"The server refused the document {item['index']['_id']!r}: {error['reason']}"
+                )
+        unseen -= {key for key, _ in batch}
+    if len(unseen) == judged:
+        raise RelsimError(f"{collection.corpus} has none of the judged documents. Check the ids.")
+    server.ask("indices.refresh", index=index)
+
+
+def plain_query(text: str, operator: str = "or") -> Query:
+    return {"match": {FIELD: {"query": text, "operator": operator}}}
+
+
+def expanded(expander: Expander, query: Query) -> Query:
+    """Falling back on the original would pass for "no change"."""
+    expansion = expander.explain(query)
+    if expansion.error:
+        raise RelsimError(expansion.error)
+    return expansion.query
+
+
+def search_all(server: Server, index: str, collection: Collection, query_of: Callable[[str], Query]) -> Run:
+    run = {}
+    for key, text in collection.queries.items():
+        body = {"query": query_of(text), "size": _DEPTH, "_source": False, "track_total_hits": False}
+        hits = check_complete(server.ask("search", index=index, body=body))["hits"]["hits"]
+        run[key] = [hit["_id"] for hit in hits]
+    return run
+
+
+def per_query(collection: Collection, run: Run) -> dict[str, np.ndarray]:
+    """Each measure for each query, in the order that the server gave even where scores tie."""
+    ranked = {key: {document: -float(rank) for rank, document in enumerate(own)} for key, own in run.items()}
+    found = {
+        (result.measure, result.query_id): result.value
+        for result in ir_measures.iter_calc(list(MEASURES.values()), collection.judgements, ranked)
+    }
+    return {
+        name: np.array([found.get((measure, key), 0.0) for key in collection.queries])
+        for name, measure in MEASURES.items()
+    }
+
+
+def compare(collection: Collection, plain: Run, other: Run) -> dict[str, Comparison]:
+    before, after = per_query(collection, plain), per_query(collection, other)
+    comparisons = {}
+    for name in MEASURES:
+        gains = after[name] - before[name]
+        comparisons[name] = Comparison(
+            float(before[name].mean()),
+            float(after[name].mean()),
+            int((gains > 0).sum()),
+            int((gains < 0).sum()),
+            float(ttest_rel(after[name], before[name]).pvalue) if np.ptp(gains) > 1e-9 else None,
+        )
+    return comparisons

@@ -1,0 +1,175 @@
+"""Synonym rules in Solr's format. A rule has no weight, so only the safest synonyms become one."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from difflib import SequenceMatcher
+from itertools import pairwise
+from typing import NamedTuple
+
+from spacy_relsim import Model, RelsimError
+from spacy_relsim.normalise import split_words
+
+from .clients import RequestError
+from .fields import Field
+from .lookups import Probe, Token, count_request, read_counts, read_tokens
+from .server import Server, batches
+from .thesaurus import Synonym, Terms, Thesaurus
+
+DEFAULT_THRESHOLD = 0.94
+DEFAULT_MAX_SYNONYMS = 2
+MAX_UPLOADED_RULES = 10_000  # of a set; some servers take more, and silently leave rules out
+_LENIENCE = 0.06  # of the threshold, where a wrong sense is unlikely or has few good hits to push aside
+_FEW_DOCUMENTS = 10
+_PLENTY_OF_DOCUMENTS = 50  # such a word fills the first pages itself, and a synonym could only displace it
+_SPELLED_ALIKE = 0.8
+_MAX_COMMONNESS = 2  # a rule gives all its words the IDF of the commonest, which would bury a rare one
+_BATCH = 500
+_SYNTAX = re.compile(r"[\\,=#]")
+
+
+class Rule(NamedTuple):
+    typed: str
+    synonyms: tuple[str, ...]
+
+    def __str__(self) -> str:
+        """The typed word is on the right too, or the rule would replace it."""
+        return f"{_escaped(self.typed)} => {', '.join(map(_escaped, (self.typed, *self.synonyms)))}"
+
+
+def _escaped(term: str) -> str:
+    return _SYNTAX.sub(r"\\\g<0>", " ".join(term.split()))
+
+
+def safe_rules(
+    model: Model,
+    count_documents: Callable[[list[str]], dict[str, int]] | None = None,
+    *,
+    threshold: float = DEFAULT_THRESHOLD,
+    max_synonyms: int = DEFAULT_MAX_SYNONYMS,
+    pin: Terms | None = None,
+    block: Terms | Iterable[str] = (),
+) -> list[Rule]:
+    """Commonest word first. With `count_documents`, only synonyms that the index has."""
+    thesaurus = Thesaurus(
+        model, threshold - _LENIENCE if _LENIENCE < threshold <= 1 else threshold, pin, block
+    )
+    vocabulary = model.vocabulary
+    # A phrase on the left would stop matching as its words, "US" would fire on "us", and "C++" on "c".
+    words = [
+        name
+        for name, key in zip(vocabulary.names, vocabulary.keys, strict=True)
+        if name.isalpha() and key == key.casefold() and len(name) > 2
+    ]
+    offers = [
+        (typed.lower(), synonym.text.lower(), synonym)
+        for typed in {word.lower(): word for word in (*thesaurus.pinned_terms, *words)}.values()
+        for synonym in thesaurus.synonyms_of(typed) or ()
+        if synonym.relation == "pinned" or _is_interchangeable(model, typed, synonym)
+    ]
+    counts = (
+        count_documents(sorted({term for offer in offers for term in offer[:2]})) if count_documents else None
+    )
+    rules: dict[str, list[str]] = {}
+    for typed, term, synonym in offers:
+        is_variant = SequenceMatcher(None, typed, term).ratio() >= _SPELLED_ALIKE
+        is_safe = is_variant or synonym.score >= threshold
+        if counts is not None:
+            is_safe |= counts[typed] <= _FEW_DOCUMENTS
+            is_safe &= is_variant or not counts[typed] or counts[term] <= _MAX_COMMONNESS * counts[typed]
+            is_safe &= counts[term] > 0 and (is_variant or counts[typed] <= _PLENTY_OF_DOCUMENTS)
+        if synonym.relation == "pinned" or (is_safe and len(rules.get(typed, ())) < max_synonyms):
+            rules.setdefault(typed, []).append(term)
+    return [Rule(typed, tuple(terms)) for typed, terms in rules.items()]
+
+
+def _is_interchangeable(model: Model, typed: str, synonym: Synonym) -> bool:
+    """A term whose own best synonym is another has another main sense, and would bring that in."""
+    term, words = synonym.text, split_words(synonym.text.lower())
+    if not all(map(str.isalnum, words)) or not model.vocabulary.stop_words.isdisjoint(words):
+        return False
+    if synonym.relation != "synonym" or len(term) < 3 or (len(words) > 1 and not typed.isupper()):
+        return False
+    return synonym.score >= max((score for _, score in model.similar(term, 1)), default=0) - 0.02
+
+
+def document_counts(server: Server, index: str, fields: Collection[str], terms: list[str]) -> dict[str, int]:
+    counts = dict.fromkeys(terms, 0)
+    for batch in batches((Probe("all", field, term) for field in fields for term in terms), _BATCH):
+        reply = server.ask("search", **count_request(index, batch).arguments)
+        for probe, count in zip(batch, read_counts(reply), strict=True):
+            counts[probe.text] = max(counts[probe.text], count)
+    return counts
+
+
+def unusable_terms(rules: Sequence[Rule], server: Server, fields: Mapping[str, Field]) -> set[str] | None:
+    """Those that an analyzer breaks, of which one can block an index. None if the server may not say."""
+    terms = sorted({term for rule in rules for term in (rule.typed, *rule.synonyms)})
+    unusable = set()
+    for field in {field.analyzer: field for field in fields.values()}.values():
+        if field.analyzer is None:
+            return None
+        for batch in batches(terms, _BATCH):
+            try:
+                body = {"analyzer": field.analyzer, "text": batch}
+                reply = server.ask("indices.analyze", index=field.index, body=body)
+            except RequestError as error:
+                if error.status == 403:
+                    return None
+                raise
+            text = " ".join(batch)  # the server counts one character between two texts too
+            unusable |= _broken(batch, text, read_tokens(text, reply["tokens"]))
+    return unusable
+
+
+def _broken(terms: Sequence[str], text: str, tokens: list[Token]) -> set[str]:
+    broken, start = set(), 0
+    for term in terms:
+        own = sorted({token for token in tokens if start <= token.start < start + len(term)})
+        is_whole = [text[token.start : token.end] for token in own] == split_words(term)
+        if not is_whole or any(right.position != left.position + 1 for left, right in pairwise(own)):
+            broken.add(term)
+        start += len(term) + 1
+    return broken
+
+
+def without(rules: Sequence[Rule], terms: set[str]) -> list[Rule]:
+    kept = (Rule(typed, tuple(term for term in own if term not in terms)) for typed, own in rules)
+    return [rule for rule in kept if rule.synonyms and rule.typed not in terms]
+
+
+def upload(rules: Sequence[Rule], server: Server, name: str, overwrite: bool) -> None:
+    """Through Elasticsearch's synonyms API, and read back."""
+    if not hasattr(server.client, "synonyms"):
+        raise RelsimError(
+            "Uploading takes Elasticsearch 8.10 or later, with an elasticsearch client of its major version. "
+            "OpenSearch has no synonyms API: write the rules with --output, for a synonym_graph filter."
+        )
+    if not 0 < len(rules) <= MAX_UPLOADED_RULES:
+        raise RelsimError(
+            f"There are {len(rules):,} rules, and a set takes 1 to {MAX_UPLOADED_RULES:,}. "
+            "Change --threshold or --limit, or name an --index."
+        )
+    if not overwrite and _stored(server, name) is not None:
+        raise RelsimError(
+            f"The synonym set {name!r} exists, and was left alone. Add --overwrite to replace it."
+        )
+    body = {"synonyms_set": [{"id": f"relsim-{n}", "synonyms": str(rule)} for n, rule in enumerate(rules)]}
+    reply = server.ask("synonyms.put_synonym", id=name, body=body)
+    if sorted(_stored(server, name) or ()) != sorted(map(str, rules)):
+        raise RelsimError(
+            f"The server's set {name!r} differs from what was sent. Upload it again with --overwrite."
+        )
+    if reply.get("reload_analyzers_details", {}).get("_shards", {}).get("failed"):
+        raise RelsimError(
+            f"The set {name!r} is stored, but some shards failed to reload it. See the server's log."
+        )
+
+
+def _stored(server: Server, name: str) -> list[str] | None:
+    try:
+        reply = server.ask("synonyms.get_synonym", id=name, size=MAX_UPLOADED_RULES)
+    except RequestError as error:
+        if error.status == 404:
+            return None
+        raise
+    return [rule["synonyms"] for rule in reply["synonyms_set"]]

@@ -1,0 +1,125 @@
+"""Splits a clause as the server does: into groups of fields, and in each group one slot a token."""
+
+import json
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from .clauses import Clause
+from .fields import Field, Schema
+from .lookups import Probe, Token
+
+# What the server's English analyzers drop. Whether a field does is unknown without a client.
+_MAY_BE_DROPPED = re.compile(
+    "a|an|and|are|as|at|be|but|by|for|if|in|into|is|it|no|not|of|on|or|such|that|the|their|then|there|"
+    "these|they|this|to|was|will|with"
+)
+_RUN = re.compile(r"\S+")
+_PLAIN_WORD = re.compile(r"\W*([a-zà-öø-ɏͰ-ӿ]+|\d+)\W*")  # one token under any usual tokenizer
+
+
+class Slot(NamedTuple):
+    text: str
+    start: int
+    end: int
+    may_be_dropped: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """Fields that the server searches as one."""
+
+    clause: Clause
+    boosts: dict[str, float]
+    fields: dict[str, Field]
+    analyzer: str | None
+    options: str  # of every probe
+
+    def probe(self, kind: str, field: str, text: str = "") -> Probe:
+        return Probe(kind, field, text, self.clause.nested_path, self.options)
+
+    def typed_probe(self, field: str, text: str) -> Probe:
+        """A fuzzy word scores as its commonest variant does, so that is what a synonym must stay under."""
+        probe = self.probe("all", field, text)
+        fuzzy = self.clause.fuzzy
+        return probe._replace(options=json.dumps(json.loads(self.options) | fuzzy)) if fuzzy else probe
+
+
+def groups_of(clause: Clause, schema: Schema) -> list[Group]:
+    members: dict[tuple[str | None, str], list[tuple[str, float, Field]]] = {}
+    for name, boost, field in schema.text_fields(clause.fields):
+        analyzer = clause.analyzer or field.analyzer
+        if clause.type == "combined_fields":
+            key = next(iter(members), (analyzer, ""))
+        else:
+            key = analyzer, "" if clause.type == "cross_fields" and analyzer else name
+        members.setdefault(key, []).append((name, boost, field))
+    options = json.dumps({"analyzer": clause.analyzer}) if clause.analyzer else "{}"
+    return [
+        Group(
+            clause,
+            {name: boost for name, boost, _ in own},
+            {name: f for name, _, f in own},
+            analyzer,
+            options,
+        )
+        for (analyzer, _), own in members.items()
+    ]
+
+
+def analysed_slots(text: str, tokens: list[Token]) -> list[Slot] | None:
+    """None where tokens overlap or span words, as n-grams, shingles and multiword synonyms do."""
+    spans = list(dict.fromkeys(tokens))
+    if any(left.end > right.start or left.position == right.position for left, right in pairwise(spans)):
+        return None
+    slots = [Slot(text[start:end], start, end) for start, end, _ in spans]
+    return slots if all(len(slot.text.split()) == 1 for slot in slots) else None
+
+
+def told_slots(clause: Clause, stop_words: Collection[str] | None) -> list[Slot] | None:
+    slots = []
+    for run in runs(clause.text):
+        plain = _PLAIN_WORD.fullmatch(run.text.lower())
+        is_doubtful = not plain or (stop_words is None and bool(_MAY_BE_DROPPED.fullmatch(plain[1])))
+        if is_doubtful and clause.counts_tokens:
+            return None
+        if not (plain and stop_words and plain[1] in stop_words):
+            slots.append(run._replace(may_be_dropped=True))
+    return slots
+
+
+def slot_probes(group: Group) -> Iterator[Probe]:
+    """Searches that reveal what `probed_slots` needs of the analyzer."""
+    clause = group.clause
+    for field in group.fields:
+        yield group.probe("any", field, clause.text)
+        for run in runs(clause.text):
+            yield group.probe("all", field, run.text)
+            yield group.probe("all, or dropped", field, run.text)
+            if clause.counts_tokens:
+                yield group.probe("one token", field, run.text)
+
+
+def probed_slots(group: Group, counts: Mapping[Probe, int]) -> list[Slot] | None:
+    def count(kind: str, text: str) -> int:
+        return sum(counts[group.probe(kind, field, text)] for field in group.fields)
+
+    clause, slots = group.clause, []
+    for run in runs(clause.text):
+        found = count("all", run.text)
+        if found > count("any", clause.text):
+            return None  # the analyzer does not split at spaces
+        if count("all, or dropped", run.text) > found:
+            continue
+        if clause.counts_tokens and not (
+            count("one token", run.text) == found if found else _PLAIN_WORD.fullmatch(run.text.lower())
+        ):
+            return None
+        slots.append(run)
+    return slots
+
+
+def runs(text: str) -> list[Slot]:
+    return [Slot(match[0], *match.span()) for match in _RUN.finditer(text)]

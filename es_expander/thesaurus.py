@@ -1,0 +1,142 @@
+"""The concepts in a typed text, and the terms that may be added for each."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from spacy_relsim import Model, RelsimError
+from spacy_relsim.normalise import split_words
+
+DEFAULT_THRESHOLD = 0.45
+_RELATIONS = ("synonym", "near-synonym", "narrower")
+_NEIGHBOURS = 16
+_MAX_CONCEPT_WORDS = 6
+_SURE = 0.99  # the score of a pinned term, and of another form of the typed one
+_ENDINGS = ("s", "ed", "ing", "er", "est")
+_EDGES = "\"'()[]{}.,;:!?“”‘’«»¿¡"
+_WORD = re.compile(r"\S+")
+
+Terms = Mapping[str, str | Iterable[str]]
+
+
+class Synonym(NamedTuple):
+    text: str
+    score: float
+    relation: str  # the model's, or "pinned" or "spelling"
+    forms: tuple[str, ...]  # `text`, and its inflection that matches the typed word's
+
+
+class Concept(NamedTuple):
+    text: str
+    start: int
+    end: int
+    synonyms: tuple[Synonym, ...]  # best first
+
+
+class Thesaurus:
+    def __init__(
+        self,
+        model: Model,
+        threshold: float = DEFAULT_THRESHOLD,
+        pin: Terms | None = None,
+        block: Terms | Iterable[str] = (),
+        stop_words: Collection[str] = (),
+    ) -> None:
+        if not 0 <= threshold <= 1:
+            raise RelsimError(f"The threshold is {threshold}. Choose a score from 0 to 1.")
+        self._model, self._threshold = model, threshold
+        self._key = key = model.vocabulary.key
+        self._stop_words = model.vocabulary.stop_words.union(stop_words)
+        self.pinned_terms = list(pin or ())
+        self._pinned: dict[str, list[str]] = {}
+        for typed, terms in (pin or {}).items():
+            self._pinned.setdefault(key(typed), []).extend(_listed(terms))
+        pairs = block if isinstance(block, Mapping) else dict.fromkeys(_listed(block), "*")
+        self._blocked = {(key(typed), key(term)) for typed, terms in pairs.items() for term in _listed(terms)}
+        self._longest = max([_MAX_CONCEPT_WORDS, *(len(typed.split()) for typed in self._pinned)])
+        self._forms: dict[str, list[str]] = {}
+        for form, base in model.vocabulary.inflections.items():
+            self._forms.setdefault(base, []).append(form)
+        self.synonyms_of = lru_cache(50_000)(self._synonyms_of)
+
+    def concepts(self, text: str) -> list[Concept]:
+        """Those with synonyms. From left to right, the longest known phrase wins over its words."""
+        words = [_trimmed(match) for match in _WORD.finditer(text) if any(map(str.isalnum, match[0]))]
+        is_shouted = len(words) > 2 and text.isupper()  # then "IT" is just "it"
+        concepts, first = [], 0
+        while first < len(words):
+            last = min(first + self._longest, len(words)) - 1
+            while True:
+                start, end = words[first][0], words[last][1]
+                typed = text[start:end]
+                synonyms = self.synonyms_of(typed.lower() if is_shouted else typed)
+                if synonyms is not None or last == first:
+                    break
+                last -= 1
+            if synonyms:
+                concepts.append(Concept(typed, start, end, synonyms))
+            first = last + 1
+        return concepts
+
+    def _synonyms_of(self, typed: str) -> tuple[Synonym, ...] | None:
+        """None if the text is no term at all."""
+        key = self._key(typed)
+        if (key, "*") in self._blocked:
+            return ()
+        found = [Synonym(term, _SURE, "pinned", (term,)) for term in self._pinned.get(key, ())]
+        if key not in self._stop_words and len(key) > 1 and not any(map(str.isdigit, key)):
+            found += [
+                synonym for synonym in self._from_model(typed, key) if self._is_usable(synonym.text, key)
+            ]
+        if not found and typed not in self._model:
+            return None
+        best: dict[str, Synonym] = {}
+        for synonym in found:
+            other = self._key(synonym.text)
+            if other and (key, other) not in self._blocked and (other, "*") not in self._blocked:
+                best.setdefault(other, synonym)
+        return tuple(best.values())
+
+    def _from_model(self, typed: str, key: str) -> Iterator[Synonym]:
+        model = self._model
+        if (spelling := self._respelled(typed, key)) and self._threshold <= _SURE:
+            yield Synonym(spelling, _SURE, "spelling", self._inflected(spelling, typed, key))
+        for term, score in model.similar(typed, _NEIGHBOURS) if typed in model else ():
+            if score >= self._threshold and (relation := model.explain(typed, term).relation) in _RELATIONS:
+                yield Synonym(term, score, relation, self._inflected(term, typed, key))
+
+    def _respelled(self, typed: str, key: str) -> str | None:
+        """A compound as one word if it was typed as two, and the reverse: "bath tub" and "bathtub"."""
+        model, words = self._model, split_words(typed.lower())
+        if len(words) == 2 and min(map(len, words)) > 2 and self._stop_words.isdisjoint(words):
+            joined = "".join(words)
+            is_compound = joined in model and all(word in model for word in words)
+            return joined if is_compound and model.score(joined, " ".join(words)) >= 0.3 else None
+        parted = (f"{key[:place]} {key[place:]}" for place in range(3, len(key) - 2))
+        return next((term for term in parted if term in model), None) if len(words) == 1 else None
+
+    def _is_usable(self, term: str, typed_key: str) -> bool:
+        """An analyzer takes "US" for "us", and "laptop computer" finds nothing that "laptop" does not."""
+        key = self._key(term)
+        is_word = key == key.casefold() and (bare := key.strip(".")) not in self._stop_words and len(bare) > 1
+        return is_word and f" {typed_key} " not in f" {bare} "
+
+    def _inflected(self, term: str, typed: str, typed_key: str) -> tuple[str, ...]:
+        """Without a stemmer, "sofas" needs "couches"."""
+        folded = " ".join(split_words(typed.casefold()))
+        ending = next((ending for ending in _ENDINGS if folded.endswith(ending)), None)
+        if ending is None or folded == typed_key.casefold():
+            return (term,)
+        head, space, last = term.rpartition(" ")
+        forms = [form for form in self._forms.get(last.casefold(), ()) if form.endswith(ending)]
+        return (term, *(head + space + form for form in forms[:2]))
+
+
+def _listed(terms: str | Iterable[str]) -> Iterable[str]:
+    return [terms] if isinstance(terms, str) else terms
+
+
+def _trimmed(word: re.Match[str]) -> tuple[int, int]:
+    start = word.end() - len(word[0].lstrip(_EDGES))
+    return start, start + len(word[0].strip(_EDGES))

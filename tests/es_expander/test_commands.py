@@ -1,0 +1,142 @@
+import json
+
+import live
+import pytest
+
+from es_expander.beir import read_collection
+from es_expander.rules import Rule
+from spacy_relsim import RelsimError
+
+TITLES = ["red sofa", "red couch", "red kettle \x1b[2J", "blue automobile", "physician"]
+
+
+@pytest.fixture(scope="module")
+def index(make_index):
+    return make_index(TITLES)
+
+
+@pytest.fixture(scope="module")
+def at_index(index, server_options):
+    return [*server_options, "--index", index.name, "--field", "title"]
+
+
+@pytest.fixture
+def collection(tmp_path):
+    (tmp_path / "qrels").mkdir()
+    (tmp_path / "qrels/test.tsv").write_text(
+        "query-id\tcorpus-id\tscore\nq0\t1\t1\nq1\t3\t2\nq2\t2\t1\nq3\t0\t1\n"
+    )
+    documents = [{"_id": number, "title": title, "text": ""} for number, title in enumerate(TITLES)]
+    queries = [
+        {"_id": f"q{n}", "text": text} for n, text in enumerate(["sofa", "car", "kettle", "qzx", "unjudged"])
+    ]
+    for name, records in (("corpus", documents), ("queries", queries)):
+        (tmp_path / f"{name}.jsonl").write_text("\n".join(map(json.dumps, records)))
+    return tmp_path
+
+
+def test_expand_needs_no_server(relsim):
+    assert "sofa -> couch" in relsim("expand", "red sofa").stdout
+    assert "couch" not in relsim("expand", "sofa", "--block", "sofa=couch", "--pin", "sofa=divan").stdout
+    piped = relsim("expand", input='\ufeff{"match": {"name": {"query": "sofa", "operator": "or"}}}').stdout
+    assert json.loads(piped) == json.loads(relsim("expand", "sofa", "--field", "name", "--dsl").stdout)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "piped", "message"),
+    [
+        (["expand"], "", "Standard input is empty"),
+        (["expand"], "{", "not JSON"),
+        (["expand"], "[]", "not a JSON object"),
+        (["expand", "sofa", "--pin", "sofa"], "", "lacks a term"),
+        (["search", "sofa"], "", "--url"),
+        (["synonyms", "--index", "products"], "", "need a server"),
+    ],
+)
+def test_faulty_input(relsim, arguments, piped, message):
+    result = relsim(*arguments, input=piped)
+    assert result.exit_code == 1 and message in result.stderr
+
+
+def test_search_marks_what_expansion_found(relsim, at_index):
+    hits = json.loads(relsim("search", "red sofa", "--operator", "and", "--json", *at_index).stdout)["hits"]
+    assert [(hit["id"], hit["by_expansion"]) for hit in hits] == [("red sofa", False), ("red couch", True)]
+    assert "\x1b" not in relsim("search", "kettle", *at_index, color=True).stdout
+    assert "no text field 'titel'" in relsim("search", "sofa", *at_index, "--field", "titel").stderr
+
+
+def test_tls_is_verified_and_a_wrong_password_is_not_shown(relsim, url, index, at_index, monkeypatch):
+    if not live.ca_file(url):
+        pytest.skip("this server has no certificate of its own")
+    assert "TLS connection failed" in relsim("search", "sofa", "--url", url, "--index", index.name).stderr
+    assert relsim("search", "sofa", "--url", url, "--index", index.name, "--insecure").exit_code == 0
+    monkeypatch.setenv("RELSIM_PASSWORD", "hunter2")
+    result = relsim("search", "sofa", *at_index)
+    assert "401" in result.stderr and "hunter2" not in result.output
+
+
+def test_rules_keep_the_typed_word_and_escape_syntax():
+    assert str(Rule("#a", ("b, c", "d=>e\\", "f\ng"))) == r"\#a => \#a, b\, c, d\=>e\\, f g"
+
+
+def test_rules_go_to_a_file_that_is_not_overwritten_unasked(relsim, tmp_path):
+    path = tmp_path / "synonyms.txt"
+    assert relsim("synonyms", "--output", path).exit_code == 0
+    assert "sofa => sofa, couch" in path.read_text().splitlines()
+    assert "--overwrite" in relsim("synonyms", "--output", path).stderr
+
+
+def test_rules_are_limited_to_an_index_and_work_in_it(relsim, at_index, make_index, opensearch_only):
+    exported = relsim("synonyms", *at_index).stdout.splitlines()
+    assert "car => car, automobile" in exported and len(exported) < 20
+    analysis = {
+        "filter": {"rules": {"type": "synonym_graph", "synonyms": exported, "lenient": False}},
+        "analyzer": {"expanding": {"tokenizer": "standard", "filter": ["lowercase", "rules"]}},
+    }
+    fields = {"title": {"type": "text", "analyzer": "standard", "search_analyzer": "expanding"}}
+    assert make_index(TITLES, fields, analysis).scores({"match": {"title": "car"}}).keys() == {
+        "blue automobile"
+    }
+
+
+def test_rules_that_the_analyzer_breaks_are_listed_and_left_out(relsim, make_index, server_options):
+    index = make_index(
+        ["couch"], analysis={"analyzer": {"stopping": {"type": "standard", "stopwords": ["sofa"]}}}
+    )
+    result = relsim("synonyms", *server_options, "--index", index.name, "--field", "title")
+    assert "sofa => sofa, couch" in result.stderr and "sofa" not in result.stdout
+
+
+def test_opensearch_has_no_synonym_sets(relsim, at_index, opensearch_only):
+    assert "--output" in relsim("synonyms", *at_index, "--upload", "set").stderr
+
+
+def test_evaluate_search_counts_every_judged_query_and_cleans_up(relsim, collection, server, server_options):
+    arguments = ["evaluate-search", collection, *server_options, "--analyzer", "standard", "--json"]
+    indices = server.ask("indices.get", index="relsim-scratch-*").keys()
+    result = json.loads(relsim(*arguments).stdout)
+    recall = result["recall@100"]
+    assert (result["queries"], recall["plain"], recall["expanded"]) == (4, 0.25, 0.75)
+    assert (recall["helped"], recall["hurt"], recall["p_value"]) == (2, 0, pytest.approx(0.1817, abs=1e-4))
+    with (collection / "corpus.jsonl").open("a") as corpus:
+        corpus.write("\n{")
+    assert "line 6" in relsim(*arguments).stderr
+    assert server.ask("indices.get", index="relsim-scratch-*").keys() <= indices
+
+
+@pytest.mark.parametrize(
+    "judgements", ["q0,1,2\n", "q0 0 1 2\n", "\ufeffMine\r\n\r\nScore;Query-ID;Corpus-ID\r\n2,0;q0;1\r\n"]
+)
+def test_judgements_as_people_save_them(collection, judgements):
+    (collection / "qrels/test.tsv").write_text(judgements)
+    assert read_collection(collection).judgements == {"q0": {"1": 2}}
+
+
+@pytest.mark.parametrize(
+    ("judgements", "message"),
+    [("q0,1,high", "line 1"), ("q9,1,1", "'q9'"), ("q0,1,0", "no document relevant")],
+)
+def test_faulty_judgements(collection, judgements, message):
+    (collection / "qrels/test.tsv").write_text(judgements)
+    with pytest.raises(RelsimError, match=message):
+        read_collection(collection)
