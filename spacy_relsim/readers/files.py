@@ -1,6 +1,7 @@
 """Opening users' files, compressed or not, with errors that say where the fault is."""
 
 import lzma
+import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from ..errors import RelsimError
 
 COMPRESSED_SUFFIXES = {".gz", ".bz2", ".xz", ".zst"}
 MAX_LINE_CHARS = 200_000_000
+STANDARD_INPUT = Path("-")
 
 
 def content_suffix(path: Path) -> str:
@@ -26,7 +28,7 @@ def content_suffix(path: Path) -> str:
 def open_bytes(path: Path) -> Iterator[tuple[BinaryIO, Callable[[], int]]]:
     """The decompressed stream, and a function that tells how many bytes of the file were read."""
     try:
-        raw = path.open("rb")
+        raw = sys.stdin.buffer if path == STANDARD_INPUT else path.open("rb")
     except OSError as error:
         raise RelsimError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     try:
@@ -49,7 +51,9 @@ def read_lines(
                     f"{path}, line {number}: over {max_chars:,} characters. Split it into lines."
                 )
             if not _is_text(line):
-                raise RelsimError(f"{path}, line {number}: not UTF-8 text. Save the file as UTF-8.")
+                raise RelsimError(
+                    f"{path}, line {number}: not UTF-8 text. Save the file as UTF-8 (in Excel, CSV UTF-8)."
+                )
             if on_progress and number % 256 == 0:
                 on_progress(position())
             yield number, line

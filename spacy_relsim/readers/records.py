@@ -18,13 +18,33 @@ class Record(NamedTuple):
     def error(self, message: str) -> RelsimError:
         return RelsimError(f"{self.place}: {message}")
 
-    def texts(self, name: str) -> list[str]:
-        if name not in self.fields:
-            raise self.error(f'no "{name}" field among {list(self.fields)[:8]}. {_REMEDY}')
-        if not isinstance(text := self.fields[name], str | None):
-            raise self.error(f'"{name}" is not a string. {_REMEDY}')
-        # JSON can spell NUL and half a surrogate pair, which are no text.
-        return [text.replace("\0", " ").encode(errors="replace").decode()] if text else []
+    def texts(self, name: str) -> list[str] | None:
+        """The strings at a name or dotted path, through any arrays. None if the record lacks it."""
+        if not (values := list(_values_at(self.fields, name.lower()))):
+            return None
+        if not all(isinstance(value, str | None) for value in values):
+            raise self.error(f'"{name}" is not a string or a list of strings. Name a field that holds text.')
+        return [as_text(value) for value in values if value]
+
+    def lacks(self, name: str) -> RelsimError:
+        return self.error(f'no "{name}" field among {list(self.fields)[:8]}. {_REMEDY}')
+
+
+def as_text(value: str) -> str:
+    """JSON can spell NUL and half a surrogate pair, which are no text."""
+    return value.replace("\0", " ").encode(errors="replace").decode()
+
+
+def _values_at(value: Any, path: str) -> Iterator[Any]:
+    if isinstance(value, list):
+        for item in value or [None]:
+            yield from _values_at(item, path)
+    elif not path:
+        yield value
+    elif isinstance(value, dict):
+        for name, item in value.items():  # a name may hold dots itself
+            if f"{path}.".startswith(f"{name.lower()}."):
+                yield from _values_at(item, path[len(name) + 1 :])
 
 
 def read_records(path: Path) -> Iterator[Record]:
@@ -37,7 +57,8 @@ def parse_record(line: str, place: str) -> Record:
     try:
         record = json.loads(line)
     except (ValueError, RecursionError) as error:
-        raise RelsimError(f"{place}: not valid JSON ({getattr(error, 'msg', error)}). {_REMEDY}") from None
+        cause = str(getattr(error, "msg", error)).removesuffix(" at").removesuffix(" starting")
+        raise RelsimError(f"{place}: not valid JSON ({cause}). {_REMEDY}") from None
     if not isinstance(record, dict):
         raise RelsimError(f"{place}: not a JSON object. {_REMEDY}")
     return Record(place, {name.lower(): value for name, value in record.items()})

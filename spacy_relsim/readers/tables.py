@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
+from python_calamine import CalamineError, CalamineWorkbook
+
 from ..errors import RelsimError
 from .files import read_lines
 
@@ -16,6 +18,8 @@ MAX_ROW_CHARS = 100_000
 MAX_TERM_CHARS = 200
 _SEPARATORS = "\t;,| "
 _ROWS_SAMPLED = 100
+_WORKBOOK_SUFFIXES = {".xlsx", ".xls", ".ods"}
+_QUOTED = re.compile(r'"[^"]*"')
 _HEADING_WORDS = re.compile(r"word|term|score|rat(?:ing|ed)|sim|mean|average|human|relation|label|type|col")
 _TERM_COLUMNS = {
     "first": {"word1", "term1", "w1", "worda", "terma", "first"},
@@ -86,6 +90,33 @@ def read_rows(path: Path, names: Mapping[str, set[str]], is_value: Callable[[str
 
 def read_cells(path: Path, max_chars: int) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not empty, with the line that it starts on. Trailing empty cells are dropped."""
+    is_workbook = path.suffix.lower() in _WORKBOOK_SUFFIXES
+    for number, row in _workbook_rows(path) if is_workbook else _text_rows(path, max_chars):
+        cells = [" ".join(unicodedata.normalize("NFKC", cell).split()) for cell in row]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            yield number, cells
+
+
+def _workbook_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    try:
+        with CalamineWorkbook.from_path(path) as workbook:
+            sheets = [
+                workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+                for name in workbook.sheet_names
+            ]
+    except (CalamineError, OSError) as error:
+        raise RelsimError(
+            f"Cannot read the workbook {path}: {error}. Check the path, or save it as CSV."
+        ) from None
+    if len(filled := list(filter(None, sheets))) > 1:
+        raise RelsimError(f"{path} has {len(filled)} sheets with content. Save the one to read as CSV UTF-8.")
+    for number, row in enumerate(chain.from_iterable(filled), 1):
+        yield number, [str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell) for cell in row]
+
+
+def _text_rows(path: Path, max_chars: int) -> Iterator[tuple[int, list[str]]]:
     lines = (line for _, line in read_lines(path, max_chars=max_chars))
     head = list(islice(lines, _ROWS_SAMPLED))
     separator = max(_SEPARATORS, key=lambda candidate: _rows_parted_by(candidate, head))
@@ -101,11 +132,7 @@ def read_cells(path: Path, max_chars: int) -> Iterator[tuple[int, list[str]]]:
     number = 1
     try:
         for row in reader:
-            cells = [" ".join(unicodedata.normalize("NFKC", cell).split()) for cell in row]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                yield number, cells
+            yield number, row
             number = reader.line_num + 1
     except csv.Error as error:
         raise RelsimError(
@@ -114,7 +141,7 @@ def read_cells(path: Path, max_chars: int) -> Iterator[tuple[int, list[str]]]:
 
 
 def _rows_parted_by(separator: str, lines: Sequence[str]) -> float:
-    parted = sum(separator in line.strip() for line in lines)
+    parted = sum(separator in _QUOTED.sub("x", line).strip() for line in lines)
     # Phrases hold spaces and numbers hold commas, so these only win where nothing else parts the rows.
     return parted * {" ": 0.2, ",": 0.6}.get(separator, 1)
 
