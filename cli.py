@@ -2,18 +2,20 @@
 
 import typer
 
-from es_expander.commands import evaluate, search, synonyms
-from spacy_relsim.commands import query, train
-from spacy_relsim.commands.common import Commands
+from es_expander.commands import corpus, evaluate, search, synonyms
+from spacy_relsim.commands import query, review, train
+from spacy_relsim.commands.common import Commands, version_option
 
 app = typer.Typer(
     cls=Commands,
     help="Word similarity that knows a synonym from an opposite, and can show why.",
+    context_settings={"obj": {"read_index": corpus.read_index}},
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (query, train, search, synonyms, evaluate):
+app.callback()(version_option)
+for commands in (query, train, review, search, synonyms, evaluate):
     app.add_typer(commands.app)
 
 if __name__ == "__main__":

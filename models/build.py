@@ -1,7 +1,6 @@
 """Rebuilds everything in this folder: `python -m models.build DATA --vectors en_core_web_lg`."""
 
 import lzma
-import subprocess
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import datasets, quality
+from benchmarks import datasets, footprint, quality
 from spacy_relsim import load
 from spacy_relsim.atomic import replacing
 from spacy_relsim.card import CARD, model_card
@@ -59,9 +58,10 @@ def build(
             "--notice": HERE / "notice.md",
         }
         arguments = [str(part) for option in options.items() for part in option]
-        subprocess.run(
-            [sys.executable, HERE.parent / "cli.py", "train", data / "corpus", *arguments], check=True
-        )
+        if footprint.main(
+            [sys.executable, str(HERE.parent / "cli.py"), "train", str(data / "corpus"), *arguments]
+        ):
+            raise typer.Exit(1)
 
     model = load(HERE / "en")
     results = quality.report(model, data, vectors, database)

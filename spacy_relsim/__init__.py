@@ -1,7 +1,18 @@
 """Word similarity that knows a synonym from an opposite, and can show why."""
 
+from typing import Any
+
 from .errors import RelsimError, UnknownTermWarning
 from .explanation import Explanation
-from .model import Model, load
+from .model import Decision, Model, load
 
-__all__ = ["Explanation", "Model", "RelsimError", "UnknownTermWarning", "load"]
+__all__ = ["Decision", "Explanation", "Model", "RelsimError", "UnknownTermWarning", "load", "train"]
+
+
+def __getattr__(name: str) -> Any:
+    # Training needs spaCy and Numba, for which a program that only scores should not wait.
+    if name == "train":
+        from .training.pipeline import train
+
+        return train
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,5 +1,6 @@
-"""The spaCy pipe, and the extensions that it gives to Token and Span."""
+"""The spaCy pipe, and the extensions that it gives to Token, Span and Doc."""
 
+import warnings
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -19,20 +20,21 @@ _MODEL_ID = "relsim_model"
 _MODEL_ID_KEY: Any = ("._.", _MODEL_ID, 0, None)
 _models: dict[str, Model] = {}
 
-Term = Token | Span | Lexeme | str
+Term = Token | Span | Doc | Lexeme | str
 
 
 @Language.factory("relsim", default_config={"model": None})
 def make_relsim(nlp: Language, name: str, model: str | None) -> "Relsim":
-    return Relsim(model)
+    return Relsim(model, lang=nlp.lang)
 
 
 class Relsim:
-    def __init__(self, path: str | Path | None = None) -> None:
+    def __init__(self, path: str | Path | None = None, *, lang: str | None = None) -> None:
         _set_extensions()
+        self._lang = lang
         self._model: Model | RelsimError
         try:
-            self._model = _register(load(path))
+            self._use(load(path))
         except RelsimError as error:
             # `spacy.load` builds the pipe from its old config, and only then hands it the saved model.
             self._model = error
@@ -52,14 +54,14 @@ class Relsim:
         self.scorer.to_disk(path)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Relsim":
-        self._model = _register(load(path))
+        self._use(load(path))
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return self.scorer.to_bytes()
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "Relsim":
-        self._model = _register(Model.from_bytes(data))
+        self._use(Model.from_bytes(data))
         return self
 
     def __getstate__(self) -> Model:
@@ -67,25 +69,35 @@ class Relsim:
 
     def __setstate__(self, model: Model) -> None:
         _set_extensions()
+        self._lang = None
+        self._use(model)
+
+    def _use(self, model: Model) -> None:
         self._model = _register(model)
+        if self._lang not in (None, "xx", model.lang):
+            warnings.warn(
+                f"The relsim model is for the language {model.lang!r}, and this pipeline for {self._lang!r}. "
+                f"Train one with `relsim train --lang {self._lang}`, and name it in the pipe's config.",
+                stacklevel=2,
+            )
 
 
-def relsim(term: Token | Span, other: Term) -> float:
+def relsim(term: Token | Span | Doc, other: Term) -> float:
     return _model_of(term.doc).score(term.text, _text_of(other))
 
 
-def relsim_similar(term: Token | Span, n: int = 10) -> list[tuple[str, float]]:
+def relsim_similar(term: Token | Span | Doc, n: int = 10) -> list[tuple[str, float]]:
     return _model_of(term.doc).similar(term.text, n)
 
 
-def relsim_explain(term: Token | Span, other: Term) -> Explanation:
+def relsim_explain(term: Token | Span | Doc, other: Term) -> Explanation:
     return _model_of(term.doc).explain(term.text, _text_of(other))
 
 
 def _set_extensions() -> None:
     for method in (relsim, relsim_similar, relsim_explain):
-        Token.set_extension(method.__name__, method=method, force=True)
-        Span.set_extension(method.__name__, method=method, force=True)
+        for kind in (Token, Span, Doc):
+            kind.set_extension(method.__name__, method=method, force=True)
 
 
 def _register(model: Model) -> Model:

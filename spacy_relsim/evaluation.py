@@ -36,8 +36,10 @@ class Evaluation:
 def evaluate(model: Model, pairs: Sequence[RatedPair]) -> Evaluation:
     """Pairs with an unknown term count, with the score that a user would get for them."""
     ratings = np.array([pair.rating for pair in pairs])
-    if len(pairs) < MIN_PAIRS or np.ptp(ratings) == 0:
-        raise RelsimError(f"A correlation takes {MIN_PAIRS} pairs or more, whose ratings differ. Add pairs.")
+    if len(pairs) < MIN_PAIRS:
+        raise RelsimError(f"A correlation takes {MIN_PAIRS} pairs or more. Add pairs.")
+    if np.ptp(ratings) == 0:
+        raise RelsimError("A correlation takes pairs whose ratings differ. Check the score column.")
     with warnings.catch_warnings(category=UnknownTermWarning, action="ignore"):
         scores = model.score_many(pair[:2] for pair in pairs)
     coverage = sum(pair.first in model and pair.second in model for pair in pairs) / len(pairs)

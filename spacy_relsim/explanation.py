@@ -3,10 +3,15 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, NamedTuple
 
-Basis = Literal["same term", "lexicon", "patterns", "vectors", "words", "unknown"]
+Basis = Literal[
+    "same term", "decision", "abbreviation", "spelling", "lexicon", "patterns", "vectors", "words", "unknown"
+]
 
 _REASONS: dict[Basis, str] = {
     "same term": "They are forms of one term.",
+    "decision": "A review decided this pair.",
+    "abbreviation": "The text defines one as short for the other, or for a synonym of it.",
+    "spelling": "They are two spellings of one term.",
     "lexicon": "The lexicon lists this pair.",
     "patterns": "The text connects them.",
     "vectors": "The model holds no patterns for this pair, so the score rests on vectors and spelling.",
@@ -31,6 +36,7 @@ class Explanation:
     snippets: int = 0
     relational_score: float | None = None  # Eq. 3 of Bollegala et al., on its own scale
     unknown: tuple[str, ...] = ()
+    is_learned: bool = False  # from the corpus that the model was adapted to
 
     def to_dict(self) -> dict[str, Any]:
         patterns = [pattern._asdict() for pattern in self.patterns]
@@ -41,7 +47,7 @@ class Explanation:
         if relation in ("broader", "narrower"):
             relation = f"{self.second} is {relation}"
         lines = [
-            f"{self.first} / {self.second}: {self.score:.2f}, {relation}",
+            f"{self.first} / {self.second}: {self.score:.3f}, {relation}",
             _REASONS[self.basis].format(unknown=", ".join(map(repr, self.unknown))),
         ]
         if self.patterns:

@@ -5,26 +5,39 @@ from collections.abc import Iterable
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import storage
 from .errors import RelsimError, UnknownTermWarning
 from .explanation import Basis, Explanation, PatternCount
-from .normalise import split_words
+from .normalise import bare, split_words
 from .packaged import packaged
 from .relations import RELATED_FROM, Relation
-from .table import PairTable
+from .table import Origin, PairTable
 from .vectors import Vectors
 from .vocabulary import Vocabulary
 
 _SWAPPED = {"X": "Y", "Y": "X"}
+_BASES: dict[Origin, Basis] = {
+    Origin.ABBREVIATION: "abbreviation",
+    Origin.SPELLING: "spelling",
+    Origin.DECISION: "decision",
+}
+_LEARNED = {Origin.PATTERNS, Origin.ABBREVIATION, Origin.SPELLING}
+
+
+class Decision(NamedTuple):
+    first: str
+    second: str
+    is_accepted: bool  # as synonyms
 
 
 def load(path: str | PathLike[str] | None = None) -> "Model":
-    """The model in a folder, or else the packaged English one."""
-    return Model(storage.read_folder(packaged("en") if path is None else Path(path).expanduser()))
+    """The model in a folder, or else the packaged English one, whose name is "en"."""
+    is_packaged = path is None or (str(path) == "en" and not Path("en", storage.MANIFEST).exists())
+    return Model(storage.read_folder(packaged("en") if is_packaged else Path(path or "").expanduser()))
 
 
 class Model:
@@ -47,6 +60,15 @@ class Model:
         return self._contents.meta
 
     @property
+    def sections(self) -> dict[str, storage.Section]:
+        """The arrays, as docs/model-format.md lists them."""
+        return self._contents.sections
+
+    @property
+    def decisions(self) -> list[Decision]:
+        return [Decision(*decision) for decision in self.meta.get("decisions", ())]
+
+    @property
     def lang(self) -> str:
         return self.meta["settings"]["lang"]
 
@@ -59,7 +81,7 @@ class Model:
         return len(self.vocabulary)
 
     def __contains__(self, term: object) -> bool:
-        return isinstance(term, str) and self.vocabulary.find(term) is not None
+        return isinstance(term, str) and self.vocabulary.find_loosely(term) is not None
 
     def __repr__(self) -> str:
         return f"<relsim model {self.id}: {self.lang}, {len(self):,} terms>"
@@ -69,7 +91,7 @@ class Model:
 
     def score(self, first: str, second: str) -> float:
         """Symmetric, from 0 to 1. An unknown term scores 0 against any other, with a warning."""
-        find = self.vocabulary.find
+        find = self.vocabulary.find_loosely
         first_term, second_term = find(first), find(second)
         if first_term is not None and second_term is not None:
             return self._score_terms(first_term, second_term)
@@ -87,7 +109,7 @@ class Model:
             texts = []
         if pairs and (not texts or isinstance(pairs[0], str)):
             raise TypeError("score_many takes pairs of terms, like [('sofa', 'couch'), ('car', 'tree')].")
-        terms = self.vocabulary.find_many(texts)
+        terms = self.vocabulary.find_many(texts, loosely=True)
         first, second = terms[0::2], terms[1::2]
         rows = self._table.find_many(first.clip(0), second.clip(0))
         scores = self._table.scores(rows)
@@ -105,9 +127,9 @@ class Model:
 
     def similar(self, term: str, n: int = 10) -> list[tuple[str, float]]:
         """The best terms first, without opposites or other forms of the term itself."""
-        if n < 0:
-            raise RelsimError(f"n is {n}. Ask for 0 or more terms.")
-        found = self.vocabulary.find(term)
+        if not isinstance(n, int | np.integer) or n < 0:
+            raise RelsimError(f"n is {n}. Ask for a whole number of terms, 0 or more.")
+        found = self.vocabulary.find_loosely(term)
         if found is None:
             return self._similar_to_unknown(term, n)
         stored = [other for other in self._neighbours[found, :n].tolist() if other >= 0]
@@ -123,7 +145,7 @@ class Model:
         return [(self.vocabulary.names[other], score) for other, score in best]
 
     def explain(self, first: str, second: str) -> Explanation:
-        first_term, second_term = self.vocabulary.find(first), self.vocabulary.find(second)
+        first_term, second_term = map(self.vocabulary.find_loosely, (first, second))
         if first_term is None or second_term is None:
             return self._explain_unknown(first, second)
         if first_term == second_term:
@@ -140,9 +162,22 @@ class Model:
         relation = table.relation(row, first_term, second_term).label
         snippets = table.snippet_count(row)
         relational_score = table.relational_score(row) if snippets else None
+        origin = table.origin(row)
         return Explanation(
-            first, second, table.score(row), relation, basis, patterns, snippets, relational_score
+            first,
+            second,
+            table.score(row),
+            relation,
+            _BASES.get(origin, basis),
+            patterns,
+            snippets,
+            relational_score,
+            is_learned=origin in _LEARNED,
         )
+
+    def synonym_pairs(self) -> tuple[np.ndarray, np.ndarray]:
+        """The term ids of all pairs that reach the threshold."""
+        return self._table.synonym_pairs()
 
     def to_disk(self, path: str | PathLike[str]) -> None:
         """Save to a new or empty folder, or over another model. A failure leaves that model whole."""
@@ -163,9 +198,9 @@ class Model:
 
     def _words_of(self, text: str) -> list[int]:
         """The term itself, or else its words if every one is known."""
-        if (term := self.vocabulary.find(text)) is not None:
+        if (term := self.vocabulary.find_loosely(text)) is not None:
             return [term]
-        words = [self.vocabulary.find(word) for word in split_words(text) if len(word.strip("'")) > 1]
+        words = [self.vocabulary.find(word) for word in split_words(bare(text)) if len(word.strip("'")) > 1]
         known = [word for word in words if word is not None]
         return known if len(known) == len(words) else []
 
@@ -218,7 +253,5 @@ def _warn_unknown(terms: Iterable[str], stacklevel: int = 3) -> None:
     listed = ", ".join(repr(term[:80]) for term in distinct[:5]) + (
         f" and {len(distinct) - 5} more" if distinct[5:] else ""
     )
-    message = (
-        f"Not in the relsim model: {listed}. Test with `term in model`, or train on text that has the term."
-    )
+    message = f"Not in the relsim model: {listed}. Check the spelling, or train on text that has the term."
     warnings.warn(message, UnknownTermWarning, stacklevel=stacklevel)

@@ -5,6 +5,8 @@ import unicodedata
 
 _DOTTED_ACRONYM = re.compile(r"\b(?:[A-Z]\.){2,}|\b(?:[A-Z]\.)+[A-Z]\b")
 _WORD_GAP = re.compile(r"[\s_\-‐‑–]+")
+EDGE_MARKS = "\"'()[]{}.,;:!?“”‘’«»¿¡"
+_ARTICLE = re.compile(r"^(?:[Tt]he|THE|an?|An)\s+")  # not "A", which starts "A level"
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 
 
@@ -20,6 +22,11 @@ def clean(text: str) -> str:
 def split_words(text: str) -> list[str]:
     """The words of a term, case kept. A hyphen parts words as a space does, and "'s" is a word."""
     return [word for word in _WORD_GAP.split(clean(text).replace("'s ", " 's ")) if word]
+
+
+def bare(text: str) -> str:
+    """Without the punctuation around it, an English article before it, or a possessive after it."""
+    return _ARTICLE.sub("", clean(text).strip().strip(EDGE_MARKS)).removesuffix("'s").strip()
 
 
 def acronym_in(word: str) -> str | None:

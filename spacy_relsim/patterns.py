@@ -90,9 +90,27 @@ def tally_patterns(index: Index, snippets: Snippets, settings: Settings) -> tupl
 class PatternSet:
     def __init__(self, keys: np.ndarray, words: Sequence[str], settings: Settings) -> None:
         self.keys = keys
-        self.texts = [pattern_text(key, words, settings) for key in keys.tolist()]
+        self._words, self._settings = words, settings
         self._table = build_table(keys)
         self._masks = masks_for(settings)
+
+    @classmethod
+    def from_texts(cls, texts: Sequence[str], words: Sequence[str], settings: Settings) -> "PatternSet":
+        """A model's patterns in the words of another corpus. One that it cannot hold gets an unused key."""
+        word_bits = masks_for(settings).word_bits
+        ids = {word: number for number, word in enumerate(words[: 1 << word_bits])}
+        keys = np.arange(1, len(texts) + 1) << 2 * _PLACE_BITS  # X and Y both first, as in no pattern
+        for row, text in enumerate(texts):
+            parts = text.split(" ")
+            others = [ids.get(part) for part in parts if part not in ("X", "Y")]
+            if None not in others:
+                packed = sum((word or 0) << slot * word_bits for slot, word in enumerate(others))
+                keys[row] = packed << 2 * _PLACE_BITS | parts.index("X") << _PLACE_BITS | parts.index("Y")
+        return cls(keys, words, settings)
+
+    @property
+    def texts(self) -> list[str]:
+        return [pattern_text(key, self._words, self._settings) for key in self.keys.tolist()]
 
     def __len__(self) -> int:
         return len(self.keys)

@@ -1,6 +1,7 @@
 """What can be set in training. A model keeps these, so that new evidence is read as the old was."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from .errors import RelsimError
 
@@ -23,6 +24,9 @@ class Settings:
     theta: float = 0.5  # θ: the cosine at which a pattern joins a cluster
     use_clusters: bool = True  # off only to measure what they add
     max_pairs: int = 2_000_000  # whose evidence the model stores
+
+    def changed(self, **values: Any) -> "Settings":
+        return replace(self, **values)
 
     def __post_init__(self) -> None:
         for name, (low, high) in _RANGES.items():

@@ -166,10 +166,17 @@ def check_writable(folder: Path) -> None:
 
 
 def _holds_model(folder: Path) -> bool:
+    """Even one whose manifest is damaged, for training again is the remedy."""
+    return bool(saved_meta(folder)) or any(_ARRAY_FILE.fullmatch(path.name) for path in folder.iterdir())
+
+
+def saved_meta(folder: Path) -> dict[str, Any]:
+    """What can be read of a model that is about to be replaced, whole or not."""
     try:
-        return bool(json.loads((folder / MANIFEST).read_bytes())["format"] == FORMAT)
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        return dict(manifest["meta"]) if manifest["format"] == FORMAT else {}
     except (OSError, ValueError, KeyError, TypeError):
-        return False
+        return {}
 
 
 def _holds_nothing(folder: Path) -> bool:

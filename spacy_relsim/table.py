@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from enum import IntEnum
 
 import numpy as np
 
@@ -9,6 +10,17 @@ from .relations import Relation
 from .storage import Section
 
 SCORE_STEPS = 256  # a stored score is a whole number of these, so only a term with itself reaches 1
+
+
+class Origin(IntEnum):
+    """What last decided a pair in a model that was adapted or reviewed. Saved models hold these numbers."""
+
+    BASE = 0
+    PATTERNS = 1
+    ABBREVIATION = 2
+    SPELLING = 3
+    LEXICON = 4
+    DECISION = 5
 
 
 class PairTable:
@@ -67,6 +79,13 @@ class PairTable:
 
     def is_in_lexicon(self, row: int) -> bool:
         return bool(self._section["in_lexicon"][row])
+
+    def origin(self, row: int) -> Origin:
+        return Origin(self._section["origins"][row]) if "origins" in self._section else Origin.BASE
+
+    def synonym_pairs(self) -> tuple[np.ndarray, np.ndarray]:
+        rows = np.flatnonzero(self._section["relations"] == Relation.SYNONYM)
+        return np.searchsorted(self._section["starts"], rows, "right") - 1, self._section["partners"][rows]
 
     def snippet_count(self, row: int) -> int:
         return int(self._section["snippets"][row])

@@ -1,15 +1,16 @@
 """The terms of a model, and how typed text finds them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
-from .normalise import acronym_in, split_words
+from .normalise import acronym_in, bare, split_words
 from .storage import Section, pack_strings, unpack_strings
 
 
 class Vocabulary:
-    """Terms by id, commonest first.
+    """Terms by id: commonest first, and then any that were added to the model later.
 
     A term's key is its words in lower case and base form. The exception is an acronym that also spells
     an ordinary word ("US"), whose key is in capitals.
@@ -31,6 +32,9 @@ class Vocabulary:
         self.echo_groups = echo_groups  # equal for terms that differ only in case or inflection
         self.stop_words = frozenset(stop_words)  # the language's, with its words for numbers
         self._ids = dict(zip(keys, range(len(keys)), strict=True))
+        # The tokenizer keeps "B-52" whole, and look-up parts it at the hyphen.
+        for key in [key for key in keys if "-" in key]:
+            self._ids.setdefault(self.key(key), self._ids[key])
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -39,9 +43,15 @@ class Vocabulary:
         term = self._ids.get(text)
         return self._ids.get(self.key(text)) if term is None else term
 
-    def find_many(self, texts: Sequence[str]) -> np.ndarray:
+    def find_loosely(self, text: str) -> int | None:
+        """Also through what a span of text brings along: "the sofa", "dog's", "sofa."."""
+        term = self.find(text)
+        return self.find(bare(text)) if term is None else term
+
+    def find_many(self, texts: Sequence[str], *, loosely: bool = False) -> np.ndarray:
         """-1 stands for an unknown term."""
-        found = {text: -1 if (term := self.find(text)) is None else term for text in set(texts)}
+        find = self.find_loosely if loosely else self.find
+        found = {text: -1 if (term := find(text)) is None else term for text in set(texts)}
         return np.fromiter(map(found.__getitem__, texts), np.int64, len(texts))
 
     def key(self, text: str) -> str:
@@ -57,10 +67,10 @@ class Vocabulary:
         return {
             "keys": pack_strings(self.keys),
             "names": pack_strings(["" if n == k else n for n, k in zip(self.names, self.keys, strict=True)]),
-            "counts": self.counts,
+            "counts": np.asarray(self.counts),
             "forms": pack_strings(list(self.inflections)),
             "bases": pack_strings(list(self.inflections.values())),
-            "echo_groups": self.echo_groups,
+            "echo_groups": np.asarray(self.echo_groups, np.int32),
             "stop_words": pack_strings(sorted(self.stop_words)),
         }
 
@@ -72,3 +82,38 @@ class Vocabulary:
         inflections = dict(zip(forms, bases, strict=True))
         stop_words = unpack_strings(section["stop_words"])
         return cls(keys, names, section["counts"], inflections, section["echo_groups"], stop_words)
+
+
+class GrowingVocabulary(Vocabulary):
+    """A copy that takes new terms. Whatever found a term before still finds it, but for new acronyms."""
+
+    keys: list[str]
+    names: list[str]
+    counts: Any
+    echo_groups: Any
+
+    @classmethod
+    def of(cls, base: Vocabulary) -> "GrowingVocabulary":
+        counts, groups = base.counts.tolist(), base.echo_groups.tolist()
+        return cls(list(base.keys), list(base.names), counts, dict(base.inflections), groups, base.stop_words)
+
+    def add_inflections(self, inflections: Mapping[str, str], used: Collection[str]) -> None:
+        bases = set(used)
+        self.inflections = {
+            form: base for form, base in inflections.items() if base in bases
+        } | self.inflections
+
+    def add(self, name: str, *, key: str | None = None, count: int = 0, keep_capitals: bool = False) -> int:
+        """The term's id, old or new. `keep_capitals` sets "ALL" apart from a stop word that it spells."""
+        if keep_capitals and acronym_in(name) == name and name.casefold() in self.stop_words:
+            key = name
+        term = self.find(name) if key is None else self._ids.get(key)
+        if term is None:
+            key = key or self.key(name)
+            term = self._ids[key] = len(self.keys)
+            self.keys.append(key)
+            self.names.append(" ".join(name.split()))
+            self.counts.append(0)
+            self.echo_groups.append(term)
+        self.counts[term] += count
+        return term

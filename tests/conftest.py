@@ -1,5 +1,6 @@
 import os
 
+import clinic
 import live
 import pytest
 import toy_language
@@ -7,7 +8,7 @@ from typer.testing import CliRunner
 
 from cli import app
 from es_expander.server import connect
-from spacy_relsim import load
+from spacy_relsim import load, train
 
 
 @pytest.fixture(scope="session")
@@ -85,3 +86,14 @@ def elasticsearch_only(server):
 def opensearch_only(server):
     if hasattr(server.client, "options"):
         pytest.skip("this is for OpenSearch")
+
+
+@pytest.fixture(scope="session")
+def adapted(english):
+    return train(clinic.documents(), base=english, workers=1)
+
+
+@pytest.fixture(scope="session")
+def adapted_folder(adapted, tmp_path_factory):
+    adapted.to_disk(folder := tmp_path_factory.mktemp("adapted"))
+    return folder

@@ -5,6 +5,7 @@ import logging
 import signal
 import sys
 import warnings
+from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -40,6 +41,18 @@ class Commands(TyperGroup):
 class _WarningHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         warn(record.getMessage())
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        typer.echo(f"spacy-relsim {version('spacy-relsim')}")
+        raise typer.Exit
+
+
+def version_option(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Its callback does the work, before a command is asked for."""
 
 
 def exit_when_terminated() -> None:

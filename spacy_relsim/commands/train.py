@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from ..errors import RelsimError
+from ..model import load
 from ..settings import Settings
 from ..storage import check_writable
 from .common import JsonOption, exit_when_terminated, show
@@ -18,17 +19,38 @@ def _setting(description: str) -> Any:
     return typer.Option(help=description, rich_help_panel="Method")
 
 
+def _index(description: str, *names: str) -> Any:
+    return typer.Option(*names, help=description, rich_help_panel="An index as the corpus")
+
+
 @app.command()
 def train(
-    corpus: Annotated[
-        list[Path],
-        typer.Argument(
-            help="Text or JSON Lines, as files or folders, compressed or not.", show_default=False
-        ),
-    ],
+    context: typer.Context,
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="DIR", help="A new folder, or a model to replace.")
     ],
+    corpus: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Text, JSON Lines, CSV, TSV or DocBin: files, folders, or - for standard input."),
+    ] = None,
+    base: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="Adapt this model to the corpus: en, or a folder.")
+    ] = None,
+    field: Annotated[
+        list[str] | None,
+        typer.Option(help="A column or field with text. Repeatable. Default for files: text."),
+    ] = None,
+    lang: Annotated[str | None, typer.Option(help="A language that spaCy tokenises. Default: en.")] = None,
+    decisions: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A review table, beside the decisions in --output.")
+    ] = None,
+    url: Annotated[
+        str | None, _index("The server. Set RELSIM_API_KEY, or RELSIM_USER and RELSIM_PASSWORD.")
+    ] = None,
+    index: Annotated[str | None, _index("An index or alias.")] = None,
+    query: Annotated[str | None, _index("Read only the documents that match this JSON query.")] = None,
+    ca_file: Annotated[Path | None, _index("The certificate authority to trust, as PEM.")] = None,
+    insecure: Annotated[bool, _index("Do not verify the server's certificate.", "--insecure")] = False,
     pairs: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Pairs to learn from, in place of WordNet's.")
     ] = None,
@@ -68,8 +90,14 @@ def train(
     ] = Settings.max_pattern_chars,
     theta: Annotated[float, _setting("The cosine at which a pattern joins a cluster.")] = Settings.theta,
 ) -> None:
-    """Train a model on your text."""
+    """Train a model on your text. With under tens of millions of words, add --base en."""
+    if not (corpus or url or index):
+        raise RelsimError("Name a corpus: files, folders, - for standard input, or --url and --index.")
+    if (query or ca_file or insecure) and not (url or index):
+        raise RelsimError("--query, --ca-file and --insecure are for an index. Add --url and --index.")
+    base_model = load(base) if base else None
     settings = Settings(
+        lang=lang or (base_model.lang if base_model else Settings.lang),
         seed=seed,
         min_count=min_count,
         max_terms=max_terms,
@@ -81,22 +109,33 @@ def train(
         max_pattern_chars=max_pattern_chars,
         theta=theta,
     )
+    if base_model and settings != Settings(
+        lang=base_model.lang, seed=seed, min_count=min_count, max_terms=max_terms
+    ):
+        raise RelsimError(
+            f"A base keeps its language ({base_model.lang}), patterns and clusters. Leave out --lang, "
+            "and the method's options but for --min-count and --max-terms."
+        )
     output = output.expanduser()
     check_writable(output)
     exit_when_terminated()
 
+    from ..decisions import saved_decisions
     from ..progress import progress_bars
-    from ..readers.corpus import corpus_files, read_corpus
+    from ..readers.corpus import corpus_files, read_corpus, size_of
     from ..readers.files import read_lines
     from ..readers.pairs import read_labelled_pairs, read_plain_pairs
     from ..readers.vectors import read_vectors
+    from ..review_table import read_decisions
     from ..training import pipeline
 
-    files = corpus_files(corpus)
+    files = corpus_files(corpus or ())
     # Names only: a model is shared, and paths tell about the machine.
     sources = {
         "corpus": [file.name for file in files],
-        "pairs": pairs.name if pairs else "WordNet 3.0",
+        "index": index,
+        "fields": field,
+        "pairs": None if base else pairs.name if pairs else "WordNet 3.0",
         "lexicon": lexicon and lexicon.name,
         "vectors": vectors and Path(vectors).name,
         "holdout": [file.name for file in holdout or ()],
@@ -108,11 +147,27 @@ def train(
         entries = chain(list(islice(rest, 100)), rest)  # a wrong source fails now, not minutes from now
     try:
         with progress_bars(quiet) as progress:
-            reading = progress.add_task(
-                "Reading the corpus", total=sum(file.stat().st_size for file in files)
-            )
+            reading = progress.add_task("Reading the corpus", total=sum(map(size_of, files)) or None)
+            texts = read_corpus(files, lambda done: progress.update(reading, completed=done), field or ())
+            if url or index:
+                # `cli.py` supplies the reader, since this package knows nothing of search servers.
+                indexed = context.obj["read_index"](
+                    url=url,
+                    index=index,
+                    fields=field,
+                    query=query,
+                    ca_file=ca_file,
+                    insecure=insecure,
+                    on_progress=lambda done, total: progress.update(reading, completed=done, total=total),
+                )
+                texts = chain(texts, indexed)
             model = pipeline.train(
-                read_corpus(files, lambda done: progress.update(reading, completed=done)),
+                texts,
+                base=base_model,
+                decisions=[
+                    *saved_decisions(output),
+                    *(read_decisions(decisions, base_model) if decisions else ()),
+                ],
                 pairs=read_labelled_pairs(pairs) if pairs else None,
                 lexicon=read_labelled_pairs(lexicon) if lexicon else (),
                 vectors=entries,
@@ -128,8 +183,12 @@ def train(
         ) from None
     model.to_disk(output)
     counts = model.meta["counts"]
-    summary = ", ".join(
-        f"{counts[kind]:,} {kind.replace('_', ' ')}"
-        for kind in ("terms", "patterns", "clusters", "synonym_pairs")
+    show(as_json, {"id": model.id, "output": str(output), **counts}, f"Saved {output}: {_summary(counts)}.")
+
+
+def _summary(counts: dict[str, int]) -> str:
+    kinds = ("new_terms", "new_abbreviations", "new_spellings", "new_synonyms")
+    kinds = kinds if kinds[0] in counts else ("terms", "patterns", "clusters", "synonym_pairs")
+    return ", ".join(
+        f"{counts[kind]:,} {kind.replace('_', ' ')}" for kind in (*kinds, "decisions") if kind in counts
     )
-    show(as_json, {"id": model.id, "output": str(output), **counts}, f"Saved {output}: {summary}.")

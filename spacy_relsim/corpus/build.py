@@ -6,7 +6,7 @@ from ..errors import RelsimError
 from ..settings import Settings
 from ..vocabulary import Vocabulary
 from ..work import Work
-from .folding import fold_words
+from .folding import Words, fold_words
 from .index import Index, build_index
 from .naming import build_vocabulary
 from .terms import choose_terms
@@ -21,9 +21,7 @@ def index_corpus(
 ) -> tuple[Index, Vocabulary]:
     corpus = tokenize_corpus(texts, settings.lang, work)
     words = fold_words(corpus, settings.lang, work)
-    if not (size := int(words.counts.sum())):
-        raise RelsimError("The corpus is empty: it has no words. Check that these are the right files.")
-    if size < MIN_WORDS:
+    if (size := require_words(words)) < MIN_WORDS:
         raise corpus_too_small(f"it has {size:,} words")
     terms = choose_terms(corpus, words, named_terms, settings, work)
     if len(terms.keys) < MIN_TERMS:
@@ -33,7 +31,14 @@ def index_corpus(
         return index, build_vocabulary(corpus, words, terms, index)
 
 
+def require_words(words: Words) -> int:
+    if not (size := int(words.counts.sum())):
+        raise RelsimError("The corpus is empty: it has no words. Check that these are the right files.")
+    return size
+
+
 def corpus_too_small(cause: str) -> RelsimError:
     return RelsimError(
-        f"The corpus is too small to train on: {cause}. Add text; a useful model takes millions of words."
+        f"The corpus is too small to train on from scratch: {cause}. "
+        "Add text, or adapt a model with --base en."
     )

@@ -11,6 +11,7 @@ from numba import njit
 from ..normalise import acronym_in
 from ..packaged import packaged
 from ..readers.files import read_lines
+from ..vocabulary import Vocabulary
 from ..work import Work
 from .tokens import TokenizedCorpus, blank_pipeline, number_test
 
@@ -33,7 +34,8 @@ class Words:
     is_capitalised: np.ndarray  # of each token
 
 
-def fold_words(corpus: TokenizedCorpus, lang: str, work: Work) -> Words:
+def fold_words(corpus: TokenizedCorpus, lang: str, work: Work, base: Vocabulary | None = None) -> Words:
+    """The words that `base` has fold as they do there."""
     texts = [token.text for token in corpus.tokens]
     is_word = np.array([_is_word(token.text) and token.word != "D" for token in corpus.tokens])
     is_capitalised = np.array([text[:1].isupper() for text in texts])
@@ -47,6 +49,11 @@ def fold_words(corpus: TokenizedCorpus, lang: str, work: Work) -> Words:
         inflections |= _unlisted_plurals(
             dict(zip(texts, token_counts.tolist(), strict=True)), own_meaning | inflections
         )
+    if base is not None:
+        settled = {word for key in base.keys for word in key.split(" ")}
+        inflections = {
+            form: stem for form, stem in inflections.items() if form not in settled
+        } | base.inflections
 
     ids: dict[str, int] = {}
     of_token = np.full(len(texts), NO_WORD, np.int32)

@@ -34,9 +34,17 @@ def default_min_count(tokens: int) -> int:
 
 
 def choose_terms(
-    corpus: TokenizedCorpus, words: Words, named: Iterable[str], settings: Settings, work: Work
+    corpus: TokenizedCorpus,
+    words: Words,
+    named: Iterable[str],
+    settings: Settings,
+    work: Work,
+    acronyms: list[str] | None = None,
 ) -> Terms:
-    """`named` are the terms of the training pairs and the lexicon, which need less support in the corpus."""
+    """`named` are the terms of the training pairs and the lexicon, which need less support in the corpus.
+
+    `acronyms` stay apart from the words that they spell. By default the corpus shows which those are.
+    """
     min_count = settings.min_count or default_min_count(words.token_counts.sum())
     word_ids = {key: word for word, key in enumerate(words.keys)}
     named_phrases = {
@@ -50,7 +58,7 @@ def choose_terms(
         {phrase for phrase in named_phrases if _can_be_a_term(phrase, words)}
         | set(propose_phrases(corpus.shards, words, min_count, work))
     )
-    acronyms = _colliding_acronyms(corpus, words, min_count)
+    acronyms = _colliding_acronyms(corpus, words, min_count) if acronyms is None else acronyms
 
     keys = words.keys + acronyms + [" ".join(words.keys[word] for word in phrase) for phrase in phrases]
     first_phrase = len(keys) - len(phrases)

@@ -84,7 +84,10 @@ def tokenize(text: str, lang: str) -> tuple[list[Token], np.ndarray]:
 @cache
 def blank_pipeline(lang: str) -> Language:
     try:
-        return spacy.blank(lang)
+        # spaCy's default for Chinese makes a word of each character.
+        return spacy.blank(
+            lang, config={"nlp": {"tokenizer": {"segmenter": "jieba"}}} if lang == "zh" else {}
+        )
     except ImportError as error:
         raise RelsimError(f"spaCy cannot tokenise the language {lang!r}: {error}") from None
 
@@ -112,6 +115,8 @@ def _shard_texts(texts: Iterable[str]) -> Iterator[str]:
 
 def _pieces(text: str) -> Iterator[str]:
     """A document, cut at spaces if it is longer than a shard."""
+    if not isinstance(text, str):
+        raise TypeError(f"A text must be a str, not {type(text).__name__}. For a spaCy Doc, pass doc.text.")
     start = 0
     while len(text) - start > SHARD_CHARS and (space := _SPACE.search(text, start + SHARD_CHARS)):
         yield text[start : space.start()]

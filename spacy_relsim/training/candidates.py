@@ -11,7 +11,7 @@ from .space import cosines
 
 # The fewer snippets a pair has, the nearer its vectors must be for them to change its score.
 _MIN_COSINE_BY_SNIPPETS = np.array([np.inf, 0.2, 0.1, 0.05, 0.0, -np.inf], np.float32)
-_OCCURRENCES_PER_TASK = 150_000
+OCCURRENCES_PER_TASK = 150_000
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ def find_candidates(
         return pairs.keys[cosines(space, pairs) >= _MIN_COSINE_BY_SNIPPETS.take(counts, mode="clip")]
 
     near = distinct(pair_keys(np.arange(len(nearest))[:, None], nearest))
-    parts = work.map("Finding pairs", cooccurring, blocks(index.counts, _OCCURRENCES_PER_TASK))
+    parts = work.map("Finding pairs", cooccurring, blocks(index.counts, OCCURRENCES_PER_TASK))
     keys = distinct(np.concatenate([near, *parts]))
     return Candidates(keys, contains(near, keys))
 
@@ -38,7 +38,7 @@ def pair_blocks(index: Index, pairs: Pairs) -> list[slice]:
     pair_counts = np.bincount(pairs.rarer, minlength=len(index))
     starts = np.concatenate([[0], np.cumsum(pair_counts)])
     costs = np.where(pair_counts > 0, index.counts + pair_counts, 0)
-    runs = (slice(starts[terms.start], starts[terms.stop]) for terms in blocks(costs, _OCCURRENCES_PER_TASK))
+    runs = (slice(starts[terms.start], starts[terms.stop]) for terms in blocks(costs, OCCURRENCES_PER_TASK))
     return [run for run in runs if run.stop > run.start]
 
 

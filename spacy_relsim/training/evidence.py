@@ -17,9 +17,11 @@ from .candidates import pair_blocks
 from .examples import Labelled, lots
 from .mining import Mined, either_order
 from .softmax import fit_softmax
-from .spelling import Spellings
+from .spelling import MEASURES, Spellings
 
 _FOLDS = 4
+_PLAIN_COLUMNS = 3 + len(MEASURES)
+CLUSTER_VOTES = slice(_PLAIN_COLUMNS, _PLAIN_COLUMNS + len(Relation))  # their columns in the evidence
 
 
 class SparseFeatures(NamedTuple):

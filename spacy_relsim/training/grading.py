@@ -29,6 +29,7 @@ _LISTED_SHARE_AT_THRESHOLD = 1 / 3
 _UNCALIBRATED_CUT = 0.9
 _CUT_RANGE = (0.85, 1.15)  # above anything that vectors alone reach, and below a certain synonym
 _MIN_POSITIVES = 30
+_SIBLING_ODDS, _SIBLING_COSINE = 0.1, 0.4
 
 
 def raw_scores(probabilities: np.ndarray, cosines: np.ndarray) -> np.ndarray:
@@ -62,13 +63,16 @@ class Calibration:
         )
 
 
-def predict_relations(probabilities: np.ndarray, scores: np.ndarray) -> np.ndarray:
+def predict_relations(probabilities: np.ndarray, scores: np.ndarray, cosines: np.ndarray) -> np.ndarray:
     """The likeliest relation that fits the score: "synonym" means that it reaches the threshold."""
     pooled = probabilities.astype(np.float32)
     pooled[:, Relation.NEAR_SYNONYM] += pooled[:, Relation.SYNONYM]
     pooled[:, Relation.RELATED] += pooled[:, Relation.UNRELATED]
     pooled[:, [Relation.SYNONYM, Relation.UNRELATED]] = 0
     relations = pooled.argmax(axis=1).astype(np.uint8)
+    # Lists name few of the siblings that there are, so the scorer takes most of them for merely related.
+    is_sibling = pooled[:, Relation.SIBLING] > _SIBLING_ODDS * pooled[:, Relation.RELATED]
+    relations[(relations == Relation.RELATED) & is_sibling & (cosines > _SIBLING_COSINE)] = Relation.SIBLING
     relations[(relations == Relation.RELATED) & (scores < RELATED_FROM)] = Relation.UNRELATED
     relations[scores >= THRESHOLD] = Relation.SYNONYM
     return relations

@@ -117,5 +117,6 @@ def _require_positives(pairs: Labelled) -> None:
     if (count := int((pairs.relations >= Relation.NEAR_SYNONYM).sum())) < MIN_POSITIVE_EXAMPLES:
         raise RelsimError(
             f"The corpus is too small for these training pairs: {count} of their synonym pairs are usable "
-            f"in it, and {MIN_POSITIVE_EXAMPLES} is the least. Add text, or give --pairs that the text uses."
+            f"in it, and {MIN_POSITIVE_EXAMPLES} is the least. Add text, give --pairs that the text uses, "
+            "or adapt a model with --base en."
         )

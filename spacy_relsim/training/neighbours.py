@@ -44,11 +44,11 @@ def best_neighbours(
     offer_rarer &= (rarer < COMMON_TERMS) | is_alike
     offer_rarer &= is_synonym | (is_name[rarer] <= is_name[commoner])
     offer_commoner = is_synonym | (is_name[commoner] <= is_name[rarer])
-    return _fill(order, rarer, commoner, offer_rarer, offer_commoner, groups)
+    return fill_neighbours(order, rarer, commoner, offer_rarer, offer_commoner, groups)
 
 
 @njit(cache=True, nogil=True)
-def _fill(
+def fill_neighbours(
     order: np.ndarray,
     rarer: np.ndarray,
     commoner: np.ndarray,

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
+from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,10 +14,13 @@ from joblib import cpu_count
 from rich.progress import Progress
 from threadpoolctl import threadpool_limits
 
+from ..adaptation.pipeline import adapt
 from ..corpus.build import index_corpus
 from ..corpus.index import Index
 from ..corpus.snippets import pair_keys
-from ..model import Model
+from ..decisions import apply_decisions
+from ..errors import RelsimError
+from ..model import Decision, Model, load
 from ..packaged import packaged
 from ..readers.pairs import LabelledPair, read_labelled_pairs
 from ..settings import Settings
@@ -39,6 +43,8 @@ logger = logging.getLogger("spacy_relsim")
 def train(
     texts: Iterable[str],
     *,
+    base: Model | str | PathLike[str] | None = None,
+    decisions: Sequence[Decision] = (),
     pairs: Sequence[LabelledPair] | None = None,
     lexicon: Sequence[LabelledPair] = (),
     vectors: Iterable[tuple[str, np.ndarray]] | None = None,
@@ -48,8 +54,21 @@ def train(
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Model:
-    """`holdout` pairs are never examples, in either order or any inflection. `sources` go on the record."""
+    """Trains from scratch, or adapts `base`. See docs/training.md for the arguments."""
+    if isinstance(texts, str):
+        raise TypeError("train takes an iterable of texts, not one str. Wrap it in a list.")
+    if base is not None:
+        if pairs is not None or vectors is not None or holdout:
+            raise RelsimError("A base keeps what it learned. Leave out --pairs, --vectors and --holdout.")
+        base = base if isinstance(base, Model) else load(base)
+        own = Settings(**base.meta["settings"])
+        if settings:
+            own = own.changed(seed=settings.seed, min_count=settings.min_count, max_terms=settings.max_terms)
+        with working(workers, progress) as work:
+            return apply_decisions(adapt(base, texts, lexicon, own, sources or {}, work), decisions)
     settings = settings or Settings()
+    if pairs is None and settings.lang != "en":
+        raise RelsimError(f"The default training pairs are English. Give --pairs in {settings.lang!r}.")
     pairs = default_pairs() if pairs is None else pairs
     with working(workers, progress) as work:
         named_terms = {term for pair in (*pairs, *lexicon) for term in pair[:2]}
@@ -61,7 +80,8 @@ def train(
         listed, held_out = Labelled.of(pairs, vocabulary), held_out_keys(holdout, vocabulary)
         judgement = judge(index, vocabulary, spaces, listed, held_out, settings, work)
         del spaces
-        return assemble(index, vocabulary, judgement, lexicon, settings, sources or {}, work)
+        model = assemble(index, vocabulary, judgement, lexicon, settings, sources or {}, work)
+    return apply_decisions(model, decisions)
 
 
 def default_pairs() -> list[LabelledPair]:

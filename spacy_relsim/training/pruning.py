@@ -42,6 +42,28 @@ def build_table(
     work: Work,
 ) -> Section:
     pairs, relations = verdicts.pairs.take(rows), verdicts.relations[rows]
+    evidence = describe_pairs(pairs, relations, index, mined, votes, settings, work)
+    return {
+        **evidence,
+        "starts": _starts(pairs, len(index)),
+        "partners": pairs.commoner,
+        "scores": (verdicts.scores[rows] * SCORE_STEPS).astype(np.uint8),
+        "relations": relations,
+        "in_lexicon": verdicts.in_lexicon[rows],
+        "patterns": evidence["patterns"].T,  # a row for each rank compresses better
+        "pattern_counts": evidence["pattern_counts"].T,
+    }
+
+
+def describe_pairs(
+    pairs: Pairs,
+    relations: np.ndarray,
+    index: Index,
+    mined: Mined,
+    votes: Votes,
+    settings: Settings,
+    work: Work,
+) -> Section:
     support = _support(mined, votes)
 
     def describe(run: slice) -> tuple[np.ndarray, ...]:
@@ -61,15 +83,10 @@ def build_table(
     parts = work.map("Choosing patterns", describe, pair_blocks(index, pairs))
     snippets, relational, patterns, counts = (np.concatenate(column) for column in zip(*parts, strict=True))
     return {
-        "starts": _starts(pairs, len(index)),
-        "partners": pairs.commoner,
-        "scores": (verdicts.scores[rows] * SCORE_STEPS).astype(np.uint8),
-        "relations": relations,
-        "in_lexicon": verdicts.in_lexicon[rows],
         "snippets": snippets.astype(np.uint32),
         "relational": relational.clip(max=np.finfo(np.float16).max).astype(np.float16),
-        "patterns": patterns.T,  # a row for each rank compresses better
-        "pattern_counts": counts.T,
+        "patterns": patterns,
+        "pattern_counts": counts,
     }
 
 

@@ -33,6 +33,10 @@ class Networks:
         odds *= (self.second.probabilities(rows) + 1e-5) ** (1 - _FIRST_OPINION)
         return odds / odds.sum(axis=1, keepdims=True)
 
+    @classmethod
+    def from_section(cls, section: Section) -> "Networks":
+        return cls(Network.from_section(section, "first"), Network.from_section(section, "second"))
+
     def to_section(self) -> Section:
         return self.first.to_section("first") | self.second.to_section("second")
 

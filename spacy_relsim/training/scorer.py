@@ -64,6 +64,13 @@ class Network:
             rows = np.maximum(rows @ weights + biases, 0)
         return softmax(rows @ self.weights[-1] + self.biases[-1], axis=1)
 
+    @classmethod
+    def from_section(cls, section: Section, name: str) -> "Network":
+        layers = range(sum(array.startswith(f"{name}_weights_") for array in section))
+        return cls(
+            *([section[f"{name}_{kind}_{layer}"] for layer in layers] for kind in ("weights", "biases"))
+        )
+
     def to_section(self, name: str) -> Section:
         return {
             f"{name}_{kind}_{layer}": array

@@ -40,8 +40,11 @@ def decide(judgement: Judgement, lexicon: Labelled) -> Verdicts:
     probabilities = np.zeros((len(keys), len(Relation)), np.float16)
     probabilities[:, Relation.RELATED] = 1
     probabilities[judged] = judgement.probabilities
-    probabilities[listed] *= (1 - lexicon.weights)[:, None]
-    probabilities[listed, lexicon.relations] += lexicon.weights
+    # Dictionaries file many synonyms one under the other, so "broader" yields where the text says "same".
+    is_ranked = np.isin(lexicon.relations, [Relation.BROADER, Relation.NARROWER]) & (lexicon.weights < 1)
+    weights = lexicon.weights * (1 - is_ranked * probabilities[listed, Relation.SYNONYM])
+    probabilities[listed] *= (1 - weights)[:, None]
+    probabilities[listed, lexicon.relations] += weights
 
     space = specialise(judgement.space, pairs, probabilities)
     scores = calibration.scores(raw_scores(probabilities, cosines(space, pairs)))
@@ -58,7 +61,7 @@ def decide(judgement: Judgement, lexicon: Labelled) -> Verdicts:
         pairs,
         scores,
         Vectors(vectors).scores(*pairs).astype(np.float32),
-        predict_relations(probabilities, scores),
+        predict_relations(probabilities, scores, cosines(judgement.space, pairs)),
         probabilities[:, Relation.ANTONYM] > _LIKELY_OPPOSITE,
         has_snippets,
         in_lexicon,

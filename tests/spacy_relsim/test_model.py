@@ -59,6 +59,16 @@ def test_forms_of_a_term_agree(english, forms):
     assert len({(english.score(form, "couch"), tuple(english.similar(form))) for form in forms}) == 1
 
 
+@pytest.mark.parametrize("text", ["the sofa", "a sofa", "sofa's", "(sofa).", "The sofas"])
+def test_an_article_possessive_or_punctuation_does_not_hide_a_term(english, text):
+    assert text in english and english.similar(text) == english.similar("sofa")
+    assert (
+        english.score(text, "couch")
+        == english.score_many([(text, "couch")])[0]
+        == english.score("sofa", "couch")
+    )
+
+
 @pytest.mark.parametrize("pair", [("US", "us"), ("AIDS", "aids"), ("glasses", "glass"), ("left", "leave")])
 def test_forms_with_their_own_meaning_stay_apart(english, pair):
     assert english.score(*pair) < english.threshold

@@ -12,7 +12,7 @@ from scipy.special import softmax
 from spacy_relsim.corpus.snippets import Pairs
 from spacy_relsim.training import softmax as regression
 from spacy_relsim.training import vectors
-from spacy_relsim.training.neighbours import NEIGHBOURS, _fill
+from spacy_relsim.training.neighbours import NEIGHBOURS, fill_neighbours
 from spacy_relsim.training.pruning import LEADING_PATTERNS, _leading
 from spacy_relsim.training.space import cosines, nearest_terms
 from spacy_relsim.training.spelling import Spellings
@@ -118,7 +118,9 @@ def test_neighbour_lists(seed):
     draw = np.random.default_rng(seed)
     pairs, groups = all_pairs(40), draw.integers(0, 30, 40).astype(np.int32)
     order, (offer_rarer, offer_commoner) = draw.permutation(780)[:600], draw.random((2, 780)) < 0.7
-    for term, found in enumerate(_fill(order, *pairs, offer_rarer, offer_commoner, groups).tolist()):
+    for term, found in enumerate(
+        fill_neighbours(order, *pairs, offer_rarer, offer_commoner, groups).tolist()
+    ):
         best = {}
         for row in order:
             if (pairs.rarer[row] == term and offer_commoner[row]) or (

@@ -1,0 +1,1 @@
+"""Adapts a trained model to the vocabulary of a small corpus."""

@@ -1,0 +1,152 @@
+"""Adaptation from end to end: index the corpus in the base's terms, and add what it shows."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, compress
+from typing import Any
+
+import numpy as np
+
+from ..corpus.build import MIN_TERMS, require_words
+from ..corpus.folding import Words, fold_words
+from ..corpus.index import Index, build_index
+from ..corpus.naming import build_vocabulary
+from ..corpus.snippets import pair_keys
+from ..corpus.terms import choose_terms, default_min_count
+from ..corpus.tokens import TokenizedCorpus, tokenize_corpus
+from ..draft import Draft
+from ..model import Model
+from ..normalise import acronym_in
+from ..readers.pairs import LabelledPair
+from ..settings import Settings
+from ..table import Origin
+from ..training.space import nearest_terms
+from ..training.vectors import corpus_vectors
+from ..vectors import UNIT
+from ..vocabulary import Vocabulary
+from ..work import Work
+from .abbreviations import Definition, find_definitions
+from .placing import combined, predicted_vectors
+from .reading import read_pairs
+from .variants import hyphenation_variants, spelling_variants
+from .weighing import weigh_definitions, weigh_lexicon, weigh_patterns, weigh_variants
+
+_NEAREST = 16
+_COUNTED = {
+    "new_abbreviations": Origin.ABBREVIATION,
+    "new_spellings": Origin.SPELLING,
+    "new_synonyms": Origin.PATTERNS,
+}
+
+
+def adapt(
+    base: Model,
+    texts: Iterable[str],
+    lexicon: Sequence[LabelledPair],
+    settings: Settings,
+    sources: Mapping[str, Any],
+    work: Work,
+) -> Model:
+    corpus = tokenize_corpus(texts, base.lang, work)
+    words = fold_words(corpus, base.lang, work, base.vocabulary)
+    size = require_words(words)
+    draft = Draft(base)
+    draft.vocabulary.add_inflections(words.inflections, words.keys)
+    with work.step("Finding abbreviations"):
+        definitions = find_definitions(corpus, draft.vocabulary)
+        hyphenated = hyphenation_variants(corpus, words)
+    # Only capitals mark "CDs" as a plural elsewhere, and a short form like "iPSC" has small letters too.
+    plurals = {f"{short.casefold()}s": short.casefold() for short, *_ in definitions if not short.isupper()}
+    plurals = {form: short for form, short in plurals.items() if draft.vocabulary.find(form) is None}
+    draft.vocabulary.add_inflections(plurals, plurals.values())
+    acronyms = _acronyms_apart(definitions, draft.vocabulary)
+    for acronym in acronyms:
+        draft.vocabulary.add(acronym, key=acronym)
+
+    listed: list[tuple[str, str]] = [
+        *(d[:2] for d in definitions),
+        *(v[:2] for v in hyphenated),
+        *(p[:2] for p in lexicon),
+    ]
+    named = [*base.vocabulary.names, *chain.from_iterable(listed)]
+    min_count = settings.min_count or max(2, default_min_count(size) // 2)
+    index, own = _index(corpus, words, named, acronyms, settings.changed(min_count=min_count), work)
+    terms = np.array(
+        [
+            draft.vocabulary.add(name, count=count)
+            for name, count in zip(own.names, own.counts.tolist(), strict=True)
+        ],
+        np.int64,
+    )
+    near = _read(draft, index, own, terms, settings, work) if len(own) >= MIN_TERMS else None
+
+    with work.step("Weighing the evidence"):
+        spellings = spelling_variants(compress(words.keys, words.counts > 1), base)
+        weigh_variants(draft, [*spellings, *hyphenated])
+        weigh_definitions(draft, definitions)
+        _share_vectors(draft, [pair[:2] for pair in (*spellings, *hyphenated)], definitions)
+        weigh_lexicon(draft, lexicon)
+        notices = filter(None, [base.meta["sources"].get("notice"), sources.get("notice")])
+        meta = {
+            "sources": {**sources, "base": base.id, "notice": "\n\n".join(notices)},
+            "counts": {
+                "new_tokens": int(np.count_nonzero(index.tokens)),
+                "new_terms": len(draft.vocabulary) - len(base),
+                **{name: draft.new_synonyms(origin) for name, origin in _COUNTED.items()},
+            },
+        }
+        return draft.finish(meta, near)
+
+
+def _acronyms_apart(definitions: Sequence[Definition], known: Vocabulary) -> list[str]:
+    """Those that need a key of their own, since in lower case they are another word: "ALL", "US"."""
+    apart = {key for key in known.keys if key != key.casefold()}
+    for short, *_ in definitions:
+        if acronym_in(short) == short and short.isalnum():
+            term = known.find(short)
+            is_other = known.key(short) != short.casefold() if term is None else known.names[term] != short
+            if is_other or short.casefold() in known.stop_words:
+                apart.add(short)
+    return sorted(apart)
+
+
+def _index(
+    corpus: TokenizedCorpus,
+    words: Words,
+    named: list[str],
+    acronyms: list[str],
+    settings: Settings,
+    work: Work,
+) -> tuple[Index, Vocabulary]:
+    terms = choose_terms(corpus, words, named, settings, work, acronyms)
+    index = build_index(corpus, words, terms, work)
+    return index, build_vocabulary(corpus, words, terms, index)
+
+
+def _read(
+    draft: Draft, index: Index, own: Vocabulary, terms: np.ndarray, settings: Settings, work: Work
+) -> np.ndarray:
+    """Places the new terms and weighs the patterns. Returns the pairs of a new term and one near it."""
+    spaces = corpus_vectors(index, settings.seed, work)
+    is_new = terms >= len(draft.base)
+    placed = draft.vectors()[terms] / np.float32(UNIT)
+    predicted = predicted_vectors(spaces, index.counts, placed, ~is_new)
+    placed[is_new] = combined(predicted[is_new], placed[is_new])
+    draft.place(terms[is_new], placed[is_new])
+
+    crowding = draft.crowding()[terms]
+    pairs, said = read_pairs(draft.base, index, own, spaces, placed, crowding, settings, work)
+    if said:
+        weigh_patterns(draft, terms[pairs.rarer], terms[pairs.commoner], said)
+    nearest, _ = nearest_terms(placed, _NEAREST, work)
+    is_stop = np.array([key in own.stop_words for key in own.keys])
+    return pair_keys(terms[is_new, None], terms[nearest[is_new]])[~is_stop[nearest[is_new]]]
+
+
+def _share_vectors(draft: Draft, variants: list[tuple[str, str]], definitions: Sequence[Definition]) -> None:
+    """A new spelling or short form lies where the term that it stands for does."""
+    find = draft.vocabulary.find_many
+    both = [sorted(find(pair).tolist()) for pair in variants]
+    both += [find([one.long, one.short]).tolist() for one in definitions if one.share > 0.5]
+    source, target = np.array(both, np.int64).reshape(-1, 2).T
+    is_new = target >= len(draft.base)
+    draft.place(target[is_new], draft.vectors()[source[is_new]] / UNIT)

@@ -1,0 +1,116 @@
+"""Has the base model's clusters and networks judge the pairs of a new corpus."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..clusters import Clusters
+from ..corpus.index import Index
+from ..corpus.snippets import Pairs, cooccurring_pairs
+from ..model import Model
+from ..patterns import PatternSet
+from ..relations import Relation
+from ..settings import Settings
+from ..storage import Section, unpack_strings
+from ..training.candidates import OCCURRENCES_PER_TASK, pair_blocks
+from ..training.evidence import CLUSTER_VOTES, Reader, Votes
+from ..training.grading import Calibration, predict_relations, raw_scores
+from ..training.mining import Mined
+from ..training.pruning import describe_pairs
+from ..training.review import Networks
+from ..training.scorer import Describer
+from ..training.space import cosines, joint_space
+from ..training.specialise import specialise
+from ..training.spelling import Spellings
+from ..training.vectors import unit
+from ..vocabulary import Vocabulary
+from ..work import Work, blocks
+
+_MIN_SNIPPETS = 2
+_MIN_LIFT = 4  # how many times more often than by chance two terms must meet
+_MIN_MARGIN = 2.5  # log-odds for a synonym over a sibling or opposite
+_FRAGMENT = re.compile(r"[()\[\]=<>]")  # the tokenizer leaves "p=0.03" and "m(2" whole
+_MIN_TELLING = 0.4  # the probability of some relation closer than "related"
+
+
+def read_pairs(
+    base: Model,
+    index: Index,
+    vocabulary: Vocabulary,
+    own: Mapping[str, np.ndarray],
+    placed: np.ndarray,
+    crowding: np.ndarray,
+    settings: Settings,
+    work: Work,
+) -> tuple[Pairs, Section]:
+    """The pairs of which the text says something, with the table's columns and how `telling` the text is."""
+    mined, votes = _knowledge_of(base, index, settings)
+    reader = Reader(index, mined, Spellings(vocabulary.keys, vocabulary.names), settings)
+    # All of a domain's terms lie on one side of the base's space, which says nothing of any two of them.
+    general = unit(placed - placed.mean(axis=0))
+    space = unit(np.hstack([general, joint_space(own)]))
+    spaces = [own.get(kind, space) for kind in base.meta["spaces"]]
+    describer = Describer.of(vocabulary, [*spaces, space], crowding)
+    networks = Networks.from_section(base.sections["scorer"])
+    candidates = _candidates(index, settings, work)
+    is_whole = np.array([not _FRAGMENT.search(name) for name in vocabulary.names])
+
+    def judge(run: slice) -> tuple[np.ndarray, np.ndarray]:
+        pairs = candidates.take(run)
+        evidence = reader.evidence(pairs, votes)
+        probabilities = networks.probabilities(describer.describe(pairs, evidence))
+        is_told = (
+            (np.expm1(evidence[:, 0]).round() >= _MIN_SNIPPETS)
+            & is_whole[pairs.rarer]
+            & is_whole[pairs.commoner]
+        )
+        # Two rare terms in a list look much like synonyms to the networks, so the patterns alone must agree.
+        cluster_votes = evidence[:, CLUSTER_VOTES]
+        rival = cluster_votes[:, [Relation.SIBLING, Relation.ANTONYM]].max(axis=1)
+        is_doubtful = cluster_votes[:, Relation.NEAR_SYNONYM :].max(axis=1) - rival < _MIN_MARGIN
+        probabilities[is_doubtful, Relation.RELATED] += probabilities[
+            is_doubtful, Relation.NEAR_SYNONYM :
+        ].sum(axis=1)
+        probabilities[is_doubtful, Relation.NEAR_SYNONYM :] = 0
+        is_told &= probabilities[:, Relation.SIBLING :].sum(axis=1) >= _MIN_TELLING
+        return pairs.keys[is_told], probabilities[is_told]
+
+    parts = list(work.map("Scoring pairs", judge, pair_blocks(index, candidates)))
+    if not sum(len(keys) for keys, _ in parts):
+        return candidates.take(slice(0)), {}
+    keys, probabilities = (np.concatenate(column) for column in zip(*parts, strict=True))
+    pairs = Pairs.from_keys(keys)
+    raw = raw_scores(probabilities, cosines(specialise(space, pairs, probabilities), pairs))
+    scores = Calibration(**base.meta["calibration"]).scores(raw)
+    relations = predict_relations(probabilities, scores, cosines(space, pairs))
+    return pairs, {
+        "scores": scores,
+        "relations": relations,
+        "telling": probabilities[:, Relation.SIBLING :].sum(axis=1),
+        **describe_pairs(pairs, relations, index, mined, votes, settings, work),
+    }
+
+
+def _knowledge_of(base: Model, index: Index, settings: Settings) -> tuple[Mined, Votes]:
+    patterns, clusters = base.sections["patterns"], base.sections["clusters"]
+    mined = Mined(
+        PatternSet.from_texts(unpack_strings(patterns["texts"]), index.words, settings),
+        Clusters(patterns["clusters"], patterns["mu"]),
+        clusters["relational_weights"],
+    )
+    votes = clusters["votes"], clusters["direction_votes"], base.sections["scorer"]["edit_votes"]
+    return mined, Votes(*(array.astype(np.float32) for array in votes))
+
+
+def _candidates(index: Index, settings: Settings, work: Work) -> Pairs:
+    counts = index.counts
+    chance = 2 * (settings.window + 1) / len(index.tokens)
+
+    def recurring(terms: range) -> np.ndarray:
+        pairs, together = cooccurring_pairs(index, terms, settings.window)
+        expected = np.minimum(chance * counts[pairs.commoner] * _MIN_LIFT, 0.3) * counts[pairs.rarer]
+        return pairs.keys[together >= np.maximum(_MIN_SNIPPETS, expected)]
+
+    parts = work.map("Finding pairs", recurring, blocks(counts, OCCURRENCES_PER_TASK))
+    return Pairs.from_keys(np.concatenate(list(parts)))
