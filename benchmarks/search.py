@@ -33,7 +33,7 @@ from spacy_relsim import Explanation, Model, load
 from . import datasets, quality
 
 COLLECTIONS = ("homedepot", "nfcorpus", "scifact", "cranfield", "med")
-_ENGLISH = ["possessive", "lowercase", "stop", "porter_stem"]  # the filters of the english analyzer
+_FILTERS = ["possessive", "lowercase", "rules", "stop", "porter_stem"]  # the english analyzer, with rules
 
 
 class VectorNeighbours(Model):
@@ -66,7 +66,7 @@ def run_with_rules(
             "possessive": {"type": "stemmer", "language": "possessive_english"},
             "rules": {"type": "synonym_graph", "synonyms": list(map(str, lines)), "lenient": lenient},
         },
-        "analyzer": {"expanding": {"tokenizer": "standard", "filter": [*_ENGLISH, "rules"]}},
+        "analyzer": {"expanding": {"tokenizer": "standard", "filter": _FILTERS}},
     }
     mapping = {"analyzer": "english", "search_analyzer": "expanding"}
     with scratch_index(server, collection, mapping, analysis) as index:
@@ -159,8 +159,9 @@ def main(
         collection = read_collection(data / "retrieval" / name)
         with scratch_index(server, collection, {"analyzer": "english"}) as index:
             plain = search_all(server, index, collection, plain_query)
-            limited = rules.safe_rules(scorer, partial(rules.document_counts, server, index, [FIELD]))
-            unusable = rules.unusable_terms(limited, server, server.text_fields(index, [FIELD]))
+            fields = server.text_fields(index, [FIELD])
+            limited = rules.safe_rules(scorer, partial(rules.document_counts, server, index, fields))
+            unusable = rules.unusable_terms(limited, server, fields)
             runs = {
                 "relsim, `blend`": run_with(server, index, collection, scorer),
                 "relsim, `exact_first`": run_with(server, index, collection, scorer, ranking="exact_first"),

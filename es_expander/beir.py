@@ -53,8 +53,9 @@ def _read_texts(path: Path) -> Iterator[tuple[str, str]]:
         if str(key) in seen:
             raise record.error(f"the id {key!r} was used before. Give each line its own.")
         seen.add(str(key))
-        parts = record.texts("title") if "title" in record.fields else []
-        yield str(key), " ".join(filter(None, parts + record.texts("text")))
+        if (texts := record.texts("text")) is None:
+            raise record.lacks("text")
+        yield str(key), " ".join([*(record.texts("title") or ()), *texts])
 
 
 def _read_judgements(path: Path) -> dict[str, dict[str, int]]:

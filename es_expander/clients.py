@@ -85,7 +85,7 @@ _FAILURES = {
     "SSLError": "The TLS connection failed",
     "TlsError": "The TLS connection failed",
 }
-_CHECK_CERTIFICATE = "Check that the server speaks https, and name the file of its certificate authority."
+_CHECK_CERTIFICATE = "Check that the server speaks https, and name its certificate authority (--ca-file)."
 _REMEDIES: dict[int | str, str] = {
     "ConnectionError": "Check the address, with http or https, and that the server runs.",
     "SSLError": _CHECK_CERTIFICATE,

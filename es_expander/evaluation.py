@@ -15,7 +15,7 @@ from spacy_relsim import RelsimError
 
 from .beir import Collection
 from .clauses import Query
-from .clients import check_complete
+from .clients import RequestError, check_complete
 from .expander import Expander
 from .server import Server, batches
 
@@ -52,7 +52,11 @@ def scratch_index(
     name = f"relsim-scratch-{uuid.uuid4().hex[:12]}"
     settings = {"number_of_shards": 1, "number_of_replicas": 0, "analysis": analysis or {}}
     body = {"settings": settings, "mappings": {"properties": {FIELD: {"type": "text", **mapping}}}}
-    server.ask("indices.create", index=name, body=body)
+    try:
+        server.ask("indices.create", index=name, body=body)
+    except RequestError as error:
+        remedy = " Name another with --analyzer, such as standard." if "analyzer" in str(error) else ""
+        raise RelsimError(f"Cannot make a scratch index. {error}{remedy}") from None
     try:
         _fill(server, name, collection)
         yield name

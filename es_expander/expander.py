@@ -45,6 +45,10 @@ class _Base:
         cache_size: int = 100_000,
         cache_seconds: float = 600,
     ) -> None:
+        if not isinstance(model, Model | None):
+            raise TypeError("The first argument is the model. Write Expander(client=client, index='name').")
+        if client is not None and not hasattr(client, "search"):
+            raise TypeError("client is an Elasticsearch or OpenSearch object, like Elasticsearch(url).")
         if (client is None) != (index is None):
             raise RelsimError("A client and an index go together. Give both, or neither.")
         if ranking not in (None, "blend", "exact_first"):
@@ -55,7 +59,7 @@ class _Base:
             raise RelsimError(
                 "With a client, field types and stop words come from the index. Leave them out."
             )
-        if max_synonyms < 0 or min(max_clauses, timeout, cache_size, cache_seconds) <= 0:
+        if max_synonyms < 0 or min(max_clauses, timeout or 0, cache_size, cache_seconds) <= 0:
             raise RelsimError("max_synonyms must be 0 or more, and the limits, timeout and cache above 0.")
         if isinstance(stop_words, str):
             raise RelsimError("stop_words is one string. Give a list of words.")

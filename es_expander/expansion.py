@@ -21,7 +21,7 @@ class Addition(NamedTuple):
     typed: str
     term: str
     score: float
-    relation: str  # what `term` is to `typed`, or "pinned" or "spelling"
+    relation: str  # what `term` is to `typed`, or "pinned", "accepted" or "spelling"
     fields: tuple[str, ...]
 
 
@@ -75,8 +75,14 @@ class Planner:
         usable: dict[int, list[shapes.FilledGroup]] = {}
         remaining = iter(slots)
         for number, own in groups.items():
-            if not own:
-                expansion.notes.append(f"Not a text field: {', '.join(clauses[number].fields)}.")
+            for name in clauses[number].fields:
+                if not schema.text_fields({name: 1}):
+                    kind = (
+                        "text field"
+                        if name in schema.fields or not schema.is_complete
+                        else "field of the index"
+                    )
+                    expansion.notes.append(f"{name} is not a {kind}.")
             for group, its_slots in zip(own, remaining, strict=False):
                 if its_slots is None:
                     expansion.notes.append(f"Cannot tell how {', '.join(group.fields)} splits the text.")
@@ -101,9 +107,22 @@ class Planner:
             for number, clause in enumerate(clauses)
             for concept in self.thesaurus.concepts(clause.text)
             for rank, synonym in enumerate(concept.synonyms)
-            if rank < _OFFERS_PER_PLACE * self.max_synonyms or synonym.relation == "pinned"
+            if rank < _OFFERS_PER_PLACE * self.max_synonyms or synonym.is_chosen
         ]
-        return sorted(offers, key=lambda offer: -offer.synonym.score)[:_MAX_OFFERS]
+        # One word of a document must not count for two typed ones: "couch" is not both "sofa" and "bed".
+        key = self.thesaurus.key
+        owners = {
+            (number, key(word)): key(word)
+            for number, clause in enumerate(clauses)
+            for word in clause.text.split()
+        }
+        best = sorted(offers, key=lambda offer: -offer.synonym.score)[:_MAX_OFFERS]
+        return [
+            offer
+            for offer in best
+            if f" {owners.setdefault((offer.clause, key(offer.synonym.text)), key(offer.concept.text))} "
+            in f" {key(offer.concept.text)} "
+        ]
 
     def _ask(
         self, lookups: Lookups, groups: Mapping[int, list[Group]], offers: list[_Offer]
@@ -150,7 +169,7 @@ class Planner:
         opened: dict[int, Query] = {}
         taken = Counter[tuple[int, int]]()
         for number, concept, synonym in offers:
-            if taken[number, concept.start] >= self.max_synonyms and synonym.relation != "pinned":
+            if taken[number, concept.start] >= self.max_synonyms and not synonym.is_chosen:
                 continue
             places = [
                 (filled.group, added, found)

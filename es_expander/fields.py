@@ -14,6 +14,7 @@ class Field:
     analyzer: str | None = None  # at search time; None if unknown
     has_positions: bool = True  # without them a phrase fails the whole search
     index: str | None = None  # one that can run the analyzer
+    nested_path: str | None = None
 
 
 @dataclass(frozen=True)
@@ -60,12 +61,14 @@ def mapped_schema(indices: Mapping[str, Any]) -> Schema:
                 field.analyzer if field.analyzer == seen.analyzer else None,
                 field.has_positions and seen.has_positions,
                 index,
+                field.nested_path,
             )
     return Schema(fields)
 
 
 def _read_mapping(properties: Mapping[str, Any], default: str, index: str | None) -> dict[str, Field]:
     specs = dict(_flatten(properties, ""))
+    nested = [name for name, spec in specs.items() if spec.get("type") == "nested"]
     fields = {}
     for name, spec in specs.items():
         spec = specs.get(spec["path"], {}) if spec.get("type") == "alias" else spec
@@ -74,8 +77,13 @@ def _read_mapping(properties: Mapping[str, Any], default: str, index: str | None
             spec.get("search_analyzer") or spec.get("analyzer") or default,
             spec.get("index_options") not in ("docs", "freqs"),
             index,
+            _nested_path(name, nested),
         )
     return fields
+
+
+def _nested_path(name: str, nested: list[str]) -> str | None:
+    return max((path for path in nested if name.startswith(f"{path}.")), key=len, default=None)
 
 
 def _flatten(properties: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Mapping[str, Any]]]:
@@ -87,9 +95,13 @@ def _flatten(properties: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, 
 
 def capable_schema(capabilities: Mapping[str, Any]) -> Schema:
     """From the reply to `_field_caps`, which needs only the read privilege and names no analyzer."""
+    nested = [name for name, kinds in capabilities["fields"].items() if "nested" in kinds]
     return Schema(
         {
-            name: Field(all(kind in _TEXT_TYPES and about["searchable"] for kind, about in kinds.items()))
+            name: Field(
+                all(kind in _TEXT_TYPES and about["searchable"] for kind, about in kinds.items()),
+                nested_path=_nested_path(name, nested),
+            )
             for name, kinds in capabilities["fields"].items()
         }
     )

@@ -1,7 +1,7 @@
 """Synonym rules in Solr's format. A rule has no weight, so only the safest synonyms become one."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
@@ -62,9 +62,10 @@ def safe_rules(
     ]
     offers = [
         (typed.lower(), synonym.text.lower(), synonym)
-        for typed in {word.lower(): word for word in (*thesaurus.pinned_terms, *words)}.values()
+        for typed in {word.lower(): word for word in (*thesaurus.chosen_terms, *words)}.values()
+        if typed.casefold() not in vocabulary.stop_words
         for synonym in thesaurus.synonyms_of(typed) or ()
-        if synonym.relation == "pinned" or _is_interchangeable(model, typed, synonym)
+        if synonym.is_chosen or _is_interchangeable(model, typed, synonym)
     ]
     counts = (
         count_documents(sorted({term for offer in offers for term in offer[:2]})) if count_documents else None
@@ -77,7 +78,7 @@ def safe_rules(
             is_safe |= counts[typed] <= _FEW_DOCUMENTS
             is_safe &= is_variant or not counts[typed] or counts[term] <= _MAX_COMMONNESS * counts[typed]
             is_safe &= counts[term] > 0 and (is_variant or counts[typed] <= _PLENTY_OF_DOCUMENTS)
-        if synonym.relation == "pinned" or (is_safe and len(rules.get(typed, ())) < max_synonyms):
+        if synonym.is_chosen or (is_safe and len(rules.get(typed, ())) < max_synonyms):
             rules.setdefault(typed, []).append(term)
     return [Rule(typed, tuple(terms)) for typed, terms in rules.items()]
 
@@ -92,9 +93,12 @@ def _is_interchangeable(model: Model, typed: str, synonym: Synonym) -> bool:
     return synonym.score >= max((score for _, score in model.similar(term, 1)), default=0) - 0.02
 
 
-def document_counts(server: Server, index: str, fields: Collection[str], terms: list[str]) -> dict[str, int]:
+def document_counts(
+    server: Server, index: str, fields: Mapping[str, Field], terms: list[str]
+) -> dict[str, int]:
     counts = dict.fromkeys(terms, 0)
-    for batch in batches((Probe("all", field, term) for field in fields for term in terms), _BATCH):
+    paths = {name.split("^")[0]: field.nested_path for name, field in fields.items()}
+    for batch in batches((Probe("all", name, term, paths[name]) for name in paths for term in terms), _BATCH):
         reply = server.ask("search", **count_request(index, batch).arguments)
         for probe, count in zip(batch, read_counts(reply), strict=True):
             counts[probe.text] = max(counts[probe.text], count)

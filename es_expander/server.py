@@ -62,12 +62,13 @@ class Server:
         schema = self.schema(index)
         found: dict[str, Field] = {}
         for name in names:
-            if not (matching := schema.text_fields({name.split("^")[0]: 1})):
+            pattern, mark, boost = name.partition("^")
+            if not (matching := schema.text_fields({pattern: 1})):
                 known = ", ".join([name for name, field in schema.fields.items() if field.is_text][:20])
                 raise RelsimError(
                     f"{index} has no text field {name!r}. Its text fields are: {known or 'none'}."
                 )
-            found |= {name: field for name, _, field in matching}
+            found |= {name + mark + boost: field for name, _, field in matching}
         return found
 
 
@@ -133,6 +134,7 @@ def _address(url: str) -> str:
 
 def _tls_options(ca_file: Path | None, verify_tls: bool) -> dict[str, Any]:
     if not verify_tls:
+        warnings.filterwarnings("ignore", "Unverified HTTPS request")
         return {"verify_certs": False, "ssl_show_warn": False}
     try:
         return {"ssl_context": ssl.create_default_context(cafile=ca_file)}

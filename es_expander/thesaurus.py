@@ -6,15 +6,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from spacy_relsim import Model, RelsimError
-from spacy_relsim.normalise import split_words
+from spacy_relsim.normalise import EDGE_MARKS, split_words
 
 DEFAULT_THRESHOLD = 0.45
-_RELATIONS = ("synonym", "near-synonym", "narrower")
+_RELATIONS = ("synonym", "narrower")
 _NEIGHBOURS = 16
-_MAX_CONCEPT_WORDS = 6
+_MAX_CONCEPT_WORDS = 7
 _SURE = 0.99  # the score of a pinned term, and of another form of the typed one
 _ENDINGS = ("s", "ed", "ing", "er", "est")
-_EDGES = "\"'()[]{}.,;:!?“”‘’«»¿¡"
 _WORD = re.compile(r"\S+")
 
 Terms = Mapping[str, str | Iterable[str]]
@@ -23,8 +22,13 @@ Terms = Mapping[str, str | Iterable[str]]
 class Synonym(NamedTuple):
     text: str
     score: float
-    relation: str  # the model's, or "pinned" or "spelling"
+    relation: str  # the model's, or "pinned", "accepted" or "spelling"
     forms: tuple[str, ...]  # `text`, and its inflection that matches the typed word's
+
+    @property
+    def is_chosen(self) -> bool:
+        """By the user, so no threshold or limit applies."""
+        return self.relation in ("pinned", "accepted")
 
 
 class Concept(NamedTuple):
@@ -46,22 +50,31 @@ class Thesaurus:
         if not 0 <= threshold <= 1:
             raise RelsimError(f"The threshold is {threshold}. Choose a score from 0 to 1.")
         self._model, self._threshold = model, threshold
-        self._key = key = model.vocabulary.key
+        self.key = key = lru_cache(50_000)(model.vocabulary.key)
         self._stop_words = model.vocabulary.stop_words.union(stop_words)
-        self.pinned_terms = list(pin or ())
-        self._pinned: dict[str, list[str]] = {}
-        for typed, terms in (pin or {}).items():
-            self._pinned.setdefault(key(typed), []).extend(_listed(terms))
         pairs = block if isinstance(block, Mapping) else dict.fromkeys(_listed(block), "*")
         self._blocked = {(key(typed), key(term)) for typed, terms in pairs.items() for term in _listed(terms)}
-        self._longest = max([_MAX_CONCEPT_WORDS, *(len(typed.split()) for typed in self._pinned)])
+        chosen = [(typed, term, "pinned") for typed, terms in (pin or {}).items() for term in _listed(terms)]
+        self._rejected = set()
+        for first, second, is_accepted in model.decisions:
+            for typed, term in ((first, second), (second, first)):
+                if not is_accepted:
+                    self._rejected.add((key(typed), key(term)))
+                elif term.casefold() not in self._stop_words:  # an analyzer takes "ALL" for "all"
+                    chosen.append((typed, term, "accepted"))
+        self.chosen_terms = [typed for typed, *_ in chosen]
+        self._chosen: dict[str, list[Synonym]] = {}
+        for typed, term, relation in chosen:
+            score = _SURE if relation == "pinned" else model.score(typed, term)
+            self._chosen.setdefault(key(typed), []).append(Synonym(term, score, relation, (term,)))
+        self._longest = max([_MAX_CONCEPT_WORDS, *(len(typed.split()) for typed in self._chosen)])
         self._forms: dict[str, list[str]] = {}
         for form, base in model.vocabulary.inflections.items():
             self._forms.setdefault(base, []).append(form)
         self.synonyms_of = lru_cache(50_000)(self._synonyms_of)
 
     def concepts(self, text: str) -> list[Concept]:
-        """Those with synonyms. From left to right, the longest known phrase wins over its words."""
+        """Those with synonyms. From left to right, the longest phrase that has any wins over its words."""
         words = [_trimmed(match) for match in _WORD.finditer(text) if any(map(str.isalnum, match[0]))]
         is_shouted = len(words) > 2 and text.isupper()  # then "IT" is just "it"
         concepts, first = [], 0
@@ -80,47 +93,59 @@ class Thesaurus:
         return concepts
 
     def _synonyms_of(self, typed: str) -> tuple[Synonym, ...] | None:
-        """None if the text is no term at all."""
-        key = self._key(typed)
+        """None where the words of the text may be expanded instead."""
+        key = self.key(typed)
         if (key, "*") in self._blocked:
             return ()
-        found = [Synonym(term, _SURE, "pinned", (term,)) for term in self._pinned.get(key, ())]
-        if key not in self._stop_words and len(key) > 1 and not any(map(str.isdigit, key)):
+        found = list(self._chosen.get(key, ()))
+        if key not in self._stop_words and len(key) > 1:
             found += [
                 synonym for synonym in self._from_model(typed, key) if self._is_usable(synonym.text, key)
             ]
-        if not found and typed not in self._model:
-            return None
+        if not found:
+            term = self._model.vocabulary.find(typed)
+            return (
+                () if term is not None and self._model.vocabulary.names[term].istitle() else None
+            )  # "New York"
         best: dict[str, Synonym] = {}
         for synonym in found:
-            other = self._key(synonym.text)
+            other = self.key(synonym.text)
             if other and (key, other) not in self._blocked and (other, "*") not in self._blocked:
                 best.setdefault(other, synonym)
         return tuple(best.values())
 
+    def _knows(self, text: str) -> bool:
+        """Just as it is written. `in` would take "the sofa" for one concept."""
+        return self._model.vocabulary.find(text) is not None
+
     def _from_model(self, typed: str, key: str) -> Iterator[Synonym]:
-        model = self._model
-        if (spelling := self._respelled(typed, key)) and self._threshold <= _SURE:
+        """A code with digits gets only what the user's own text says that it stands for."""
+        model, is_code = self._model, any(map(str.isdigit, key))
+        if not is_code and (spelling := self._respelled(typed, key)) and self._threshold <= _SURE:
             yield Synonym(spelling, _SURE, "spelling", self._inflected(spelling, typed, key))
-        for term, score in model.similar(typed, _NEIGHBOURS) if typed in model else ():
-            if score >= self._threshold and (relation := model.explain(typed, term).relation) in _RELATIONS:
-                yield Synonym(term, score, relation, self._inflected(term, typed, key))
+        for term, score in model.similar(typed, _NEIGHBOURS) if self._knows(typed) else ():
+            if score < self._threshold:
+                break
+            why = model.explain(typed, term)
+            is_same_term = why.basis in ("abbreviation", "spelling")
+            if why.relation in _RELATIONS and (is_same_term or not is_code):
+                yield Synonym(term, score, why.relation, self._inflected(term, typed, key))
 
     def _respelled(self, typed: str, key: str) -> str | None:
         """A compound as one word if it was typed as two, and the reverse: "bath tub" and "bathtub"."""
         model, words = self._model, split_words(typed.lower())
         if len(words) == 2 and min(map(len, words)) > 2 and self._stop_words.isdisjoint(words):
             joined = "".join(words)
-            is_compound = joined in model and all(word in model for word in words)
+            is_compound = all(map(self._knows, (joined, *words)))
             return joined if is_compound and model.score(joined, " ".join(words)) >= 0.3 else None
         parted = (f"{key[:place]} {key[place:]}" for place in range(3, len(key) - 2))
-        return next((term for term in parted if term in model), None) if len(words) == 1 else None
+        return next((term for term in parted if self._knows(term)), None) if len(words) == 1 else None
 
     def _is_usable(self, term: str, typed_key: str) -> bool:
         """An analyzer takes "US" for "us", and "laptop computer" finds nothing that "laptop" does not."""
-        key = self._key(term)
+        key = self.key(term)
         is_word = key == key.casefold() and (bare := key.strip(".")) not in self._stop_words and len(bare) > 1
-        return is_word and f" {typed_key} " not in f" {bare} "
+        return is_word and f" {typed_key} " not in f" {bare} " and (typed_key, key) not in self._rejected
 
     def _inflected(self, term: str, typed: str, typed_key: str) -> tuple[str, ...]:
         """Without a stemmer, "sofas" needs "couches"."""
@@ -138,5 +163,5 @@ def _listed(terms: str | Iterable[str]) -> Iterable[str]:
 
 
 def _trimmed(word: re.Match[str]) -> tuple[int, int]:
-    start = word.end() - len(word[0].lstrip(_EDGES))
-    return start, start + len(word[0].strip(_EDGES))
+    start = word.end() - len(word[0].lstrip(EDGE_MARKS))
+    return start, start + len(word[0].strip(EDGE_MARKS))

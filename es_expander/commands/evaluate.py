@@ -23,7 +23,9 @@ def evaluate_search(
         Path, typer.Argument(metavar="DIR", help="Holds corpus.jsonl, queries.jsonl and qrels/.")
     ],
     split: Annotated[str, typer.Option(help="The judgements: qrels/SPLIT.tsv.")] = "test",
-    analyzer: Annotated[str, typer.Option(help="One that the server has built in.")] = "english",
+    analyzer: Annotated[
+        str, typer.Option(help="One that the server has built in, like standard.")
+    ] = "english",
     model: ModelOption = None,
     as_json: JsonOption = False,
     url: o.Url = None,

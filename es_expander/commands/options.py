@@ -1,5 +1,6 @@
 """The options that the search commands share."""
 
+import json
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,6 +9,7 @@ import typer
 
 from spacy_relsim import RelsimError
 
+from ..clauses import Query
 from ..server import Server, connect
 
 
@@ -52,6 +54,17 @@ def server_of(url: str | None, index: str | None, ca_file: Path | None, insecure
     if not url or not index:
         raise RelsimError("Name both the server and the index: --url https://localhost:9200 --index NAME.")
     return connect(url, ca_file, not insecure), index
+
+
+def parse_query(text: str | bytes, source: str) -> Query:
+    remedy = 'Write a query like {"match": {"title": "red sofa"}}.'
+    try:
+        query = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise RelsimError(f"{source} is not JSON ({error}). {remedy}") from None
+    if not isinstance(query, dict):
+        raise RelsimError(f"{source} is not a JSON object. {remedy}")
+    return query
 
 
 def pinned_and_blocked(pin: list[str] | None, block: list[str] | None) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """`relsim expand` and `relsim search`."""
 
 import json
+import re
 import sys
 from typing import Annotated, Any
 
@@ -13,6 +14,8 @@ from ..clauses import Query
 from ..clients import check_complete
 from ..expander import DEFAULT_MAX_SYNONYMS, Expander
 from ..expansion import Expansion
+from ..fields import Field
+from ..scan import strings_in
 from ..server import TIMEOUT
 from ..thesaurus import DEFAULT_THRESHOLD
 from . import options as o
@@ -44,10 +47,10 @@ def expand(
     block: o.Block = None,
 ) -> None:
     """Show what expansion adds to a query. It needs no server."""
-    client, fields = None, field or ["*" if url else "text"]
+    client, fields = None, dict.fromkeys(field or ["text"], Field(is_text=True))
     if url or index:
         server, index = o.server_of(url, index, ca_file, insecure)
-        server.text_fields(index, fields)
+        fields = server.text_fields(index, field or ["*"])
         client = server.client
     expander = Expander(
         load(model),
@@ -59,17 +62,19 @@ def expand(
         timeout=TIMEOUT,
         **o.pinned_and_blocked(pin, block),
     )
-    is_piped = text is None or text == "-"
-    expansion = _explain(
-        expander, _piped_query() if text is None or is_piped else _query(text, fields, operator)
-    )
+    is_text = text not in (None, "-") and not re.match(r'\s*{\s*"', text or "")
+    if text is None or text == "-":
+        given = _piped_query()
+    else:
+        given = _query(text, fields, operator) if is_text else o.parse_query(text, "TEXT")
+    expansion = _explain(expander, given)
     added = [addition._asdict() for addition in expansion.added]
     lines = [f"{a.typed} -> {a.term}  {a.score:.2f}  {a.relation}" for a in expansion.added] or [
         "Nothing to add."
     ]
     query = json.dumps(expansion.query, indent=2)
     data = {"query": expansion.query, "added": added, "notes": expansion.notes}
-    show(as_json, data, query if dsl or is_piped else "\n".join(lines))
+    show(as_json, data, query if dsl or not is_text else "\n".join(lines))
 
 
 @app.command()
@@ -92,7 +97,8 @@ def search(
 ) -> None:
     """Search with expansion. A + marks the hits that the plain query does not find."""
     server, index = o.server_of(url, index, ca_file, insecure)
-    names = list(server.text_fields(index, field or ["*"]))
+    fields = server.text_fields(index, field or ["*"])
+    names = [name.split("^")[0] for name in fields]
     expander = Expander(
         load(model),
         client=server.client,
@@ -103,7 +109,7 @@ def search(
         timeout=TIMEOUT,
         **o.pinned_and_blocked(pin, block),
     )
-    plain = _query(text, field or names, operator)
+    plain = _query(text, fields, operator)
     expansion = _explain(expander, plain)
 
     def hits_of(query: Query, **body: Any) -> dict[str, Any]:
@@ -130,14 +136,21 @@ def search(
         f"{totals['total']:,} hits, of which the plain query finds {totals['plain_total']:,}. Added: {terms}."
     )
     data = {**totals, "added": [addition._asdict() for addition in expansion.added], "hits": hits}
-    show(as_json, data, "\n".join([*(_line(hit, names) for hit in hits), summary]))
+    show(as_json, data, "\n".join([*(_line(hit) for hit in hits), summary]))
 
 
-def _query(text: str, fields: list[str], operator: o.Operator) -> Query:
-    options = {"query": text, "operator": operator.value}
-    if len(fields) == 1 and not {"*", "^"} & set(fields[0]):
-        return {"match": {fields[0]: options}}
-    return {"multi_match": {**options, "fields": fields, "lenient": True}}
+def _query(text: str, fields: dict[str, Field], operator: o.Operator) -> Query:
+    options, by_path = {"query": text, "operator": operator.value}, dict[str | None, list[str]]()
+    for name, field in fields.items():
+        by_path.setdefault(field.nested_path, []).append(name)
+    parts = []
+    for path, names in by_path.items():
+        is_plain = len(names) == 1 and not {"*", "^"} & set(names[0])
+        query: Query = (
+            {"match": {names[0]: options}} if is_plain else {"multi_match": {**options, "fields": names}}
+        )
+        parts.append({"nested": {"path": path, "query": query, "score_mode": "max"}} if path else query)
+    return parts[0] if len(parts) == 1 else {"dis_max": {"queries": parts}}
 
 
 def _piped_query() -> Query:
@@ -145,13 +158,7 @@ def _piped_query() -> Query:
     data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(_MAX_QUERY_BYTES + 1)
     if not data.strip() or len(data) > _MAX_QUERY_BYTES:
         raise RelsimError(f"Standard input is {'over 10 MB' if data.strip() else 'empty'}. {remedy}")
-    try:
-        query = json.loads(data)
-    except (ValueError, RecursionError) as error:
-        raise RelsimError(f"Standard input is not JSON ({error}). {remedy}") from None
-    if not isinstance(query, dict):
-        raise RelsimError(f"Standard input is not a JSON object. {remedy}")
-    return query
+    return o.parse_query(data, "Standard input")
 
 
 def _explain(expander: Expander, query: Query) -> Expansion:
@@ -163,8 +170,8 @@ def _explain(expander: Expander, query: Query) -> Expansion:
     return expansion
 
 
-def _line(hit: dict[str, Any], names: list[str]) -> str:
-    values = dict.fromkeys(str(value) for name in names for value in hit["fields"].get(name, ()))
+def _line(hit: dict[str, Any]) -> str:
+    values = dict.fromkeys(text for _, text in strings_in(hit["fields"]))
     mark, shown = "+" if hit["by_expansion"] else " ", " | ".join(values)[:_SHOWN_CHARS]
     line = f"{mark} {hit['score']:7.3f}  {hit['id']}  {shown}"
     return "".join(character if character.isprintable() else " " for character in line)  # no terminal codes

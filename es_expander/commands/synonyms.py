@@ -22,8 +22,12 @@ def synonyms(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: standard output.")
     ] = None,
+    table: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write what the model learned as a CSV table to review."),
+    ] = None,
     limit: Annotated[
-        int | None, typer.Option(min=1, help="Keep the rules of this many commonest words.")
+        int | None, typer.Option(min=1, help="Keep this many rules or rows, the most used.")
     ] = None,
     upload: Annotated[
         str | None, typer.Option(metavar="SET", help="Store the rules as this Elasticsearch synonym set.")
@@ -44,12 +48,23 @@ def synonyms(
     block: o.Block = None,
 ) -> None:
     """Export the safest synonyms as Solr-format rules. With --index, only those that the index can use."""
+    for path in (output, table):
+        if path and path.exists() and not overwrite:
+            raise RelsimError(f"{path} exists, and was left alone. Add --overwrite to replace it.")
+    if table:
+        if output or upload or url or index or table.suffix.lower() in (".xlsx", ".xls", ".ods"):
+            raise RelsimError(
+                "--table writes a .csv or .tsv file from the model alone. Export rules separately."
+            )
+        from spacy_relsim.review_table import review_rows, write_review_table
+
+        rows = review_rows(load(model))[:limit]
+        write_review_table(table, rows)
+        return show(as_json, rows, f"Wrote {len(rows):,} pairs to {table}. Mark them accept or reject.")
     if (index or upload) and not url:
         raise RelsimError("--index and --upload need a server. Add --url https://localhost:9200.")
     if (field or url) and not (index or (upload and not field)):
         raise RelsimError("Add --index NAME to limit the rules to an index, or --upload SET to store them.")
-    if output and output.exists() and not overwrite:
-        raise RelsimError(f"{output} exists, and was left alone. Add --overwrite to replace it.")
     server = connect(url, ca_file, not insecure) if url else None
     fields = server.text_fields(index, field or ["*"]) if server and index else {}
     found = rules.safe_rules(

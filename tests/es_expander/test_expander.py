@@ -118,7 +118,7 @@ def test_opposites_siblings_and_broader_terms_are_not_added(english, typed, trap
 
 def test_synonyms_and_narrower_terms_come_with_the_model_s_score(english, expander):
     additions = expander.explain({"match": {"title": "dog sofa"}}).added
-    assert {addition.relation for addition in additions} - {"near-synonym"} == {"synonym", "narrower"}
+    assert {addition.relation for addition in additions} == {"synonym", "narrower"}
     assert all(addition.score == english.score(addition.typed, addition.term) for addition in additions)
 
 
@@ -132,6 +132,17 @@ def test_phrases_are_recognised_and_offered(expander):
     assert {addition.typed for addition in additions} == {"heart attack"}
     assert "myocardial infarction" in [addition.term for addition in additions]
     assert "myocardial infarction" not in added(expander, "heart, attack")
+
+
+def test_one_added_word_never_stands_for_two_typed_ones(english):
+    expander = Expander(english, max_synonyms=0, pin={"sofa": ["couch", "bed"], "bed": ["couch", "cot"]})
+    assert added(expander, "bed sofa") == ["couch", "cot"]
+
+
+def test_a_name_is_not_expanded_word_by_word_but_another_phrase_is(expander):
+    assert "automobile" in added(expander, "used car") and "metropolis" not in added(
+        expander, "Salt Lake City"
+    )
 
 
 def test_compounds_and_inflections(expander):
