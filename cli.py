@@ -3,19 +3,19 @@
 import typer
 
 from es_expander.commands import corpus, evaluate, search, synonyms
-from spacy_relsim.commands import query, review, train
+from spacy_relsim.commands import measures, query, review, train
 from spacy_relsim.commands.common import Commands, version_option
 
 app = typer.Typer(
     cls=Commands,
     help="Word similarity that knows a synonym from an opposite, and can show why.",
-    context_settings={"obj": {"read_index": corpus.read_index}},
+    context_settings={"obj": {"read_index": corpus.read_index, "open_index": corpus.open_index}},
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
 app.callback()(version_option)
-for commands in (query, train, review, search, synonyms, evaluate):
+for commands in (query, train, review, measures, search, synonyms, evaluate):
     app.add_typer(commands.app)
 
 if __name__ == "__main__":

@@ -14,12 +14,14 @@ from models.wordnet_pairs import as_lexicon, derive_pairs
 from spacy_relsim.corpus.build import index_corpus
 from spacy_relsim.progress import progress_bars
 from spacy_relsim.readers.corpus import corpus_files, read_corpus
+from spacy_relsim.readers.pairs import default_pairs
 from spacy_relsim.readers.vectors import read_vectors
 from spacy_relsim.settings import Settings
 from spacy_relsim.training.examples import Labelled
 from spacy_relsim.training.judging import judge
-from spacy_relsim.training.pipeline import assemble, default_pairs, held_out_keys, working
+from spacy_relsim.training.pipeline import assemble, held_out_keys
 from spacy_relsim.training.vectors import corpus_vectors, pretrained_vectors
+from spacy_relsim.work import working
 
 from . import datasets, quality
 

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
 from spacy.lexeme import Lexeme
@@ -14,24 +14,30 @@ from .errors import RelsimError
 from .explanation import Explanation
 from .model import Model, load
 
+if TYPE_CHECKING:
+    from .sources.protocol import Source
+
 # A Doc carries only its model's id, so that it can be saved. The model is looked up here.
 _MODEL_ID = "relsim_model"
 # It sits in `user_data` as an extension of the first token, since merging and slicing drop a Doc's own.
 _MODEL_ID_KEY: Any = ("._.", _MODEL_ID, 0, None)
-_models: dict[str, Model] = {}
+_scorers: dict[str, Any] = {}  # models, with or without a source
 
 Term = Token | Span | Doc | Lexeme | str
 
 
-@Language.factory("relsim", default_config={"model": None})
-def make_relsim(nlp: Language, name: str, model: str | None) -> "Relsim":
-    return Relsim(model, lang=nlp.lang)
+@Language.factory("relsim", default_config={"model": None, "measure": None})
+def make_relsim(nlp: Language, name: str, model: str | None, measure: str | None) -> "Relsim":
+    return Relsim(model, measure=measure, lang=nlp.lang)
 
 
 class Relsim:
-    def __init__(self, path: str | Path | None = None, *, lang: str | None = None) -> None:
+    def __init__(
+        self, path: str | Path | None = None, *, measure: str | None = None, lang: str | None = None
+    ) -> None:
         _set_extensions()
-        self._lang = lang
+        self._lang, self._measure = lang, measure
+        self._sourced_id: str | None = None
         self._model: Model | RelsimError
         try:
             self._use(load(path))
@@ -47,8 +53,19 @@ class Relsim:
         return self._model
 
     def __call__(self, doc: Doc) -> Doc:
-        doc.user_data[_MODEL_ID_KEY] = self.scorer.id
+        if self._measure not in (None, "relsim") and not self._sourced_id:
+            raise RelsimError(
+                f"The measure {self._measure!r} needs a source. Call this pipe's `attach(source)`."
+            )
+        doc.user_data[_MODEL_ID_KEY] = self._sourced_id or self.scorer.id
         return doc
+
+    def attach(self, source: "Source | None") -> None:
+        """For Docs made from now on. A source is never saved, since it may hold an address or credentials."""
+        self._sourced_id = None
+        if source is not None:
+            sourced = self.scorer.with_source(source, self._measure)
+            self._sourced_id, _scorers[sourced.id] = sourced.id, sourced
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         self.scorer.to_disk(path)
@@ -64,16 +81,17 @@ class Relsim:
         self._use(Model.from_bytes(data))
         return self
 
-    def __getstate__(self) -> Model:
-        return self.scorer
+    def __getstate__(self) -> tuple[Model, str | None, str | None]:
+        return self.scorer, self._measure, self._sourced_id
 
-    def __setstate__(self, model: Model) -> None:
+    def __setstate__(self, state: tuple[Model, str | None, str | None]) -> None:
         _set_extensions()
         self._lang = None
-        self._use(model)
+        self._use(state[0])
+        self._measure, self._sourced_id = state[1:]
 
     def _use(self, model: Model) -> None:
-        self._model = _register(model)
+        self._model, self._sourced_id = _register(model), None
         if self._lang not in (None, "xx", model.lang):
             warnings.warn(
                 f"The relsim model is for the language {model.lang!r}, and this pipeline for {self._lang!r}. "
@@ -101,7 +119,7 @@ def _set_extensions() -> None:
 
 
 def _register(model: Model) -> Model:
-    return _models.setdefault(model.id, model)
+    return _scorers.setdefault(model.id, model)
 
 
 def _text_of(term: Any) -> str:
@@ -115,8 +133,8 @@ def _text_of(term: Any) -> str:
 
 def _model_of(doc: Doc) -> Model:
     model_id = doc.user_data.get(_MODEL_ID_KEY)
-    if model_id in _models:
-        return _models[model_id]
+    if model_id in _scorers:
+        return _scorers[model_id]
     if model_id is None:
         stored: dict[Any, Any] = doc.user_data
         shifted = (key for key in stored if isinstance(key, tuple) and key[:2] == _MODEL_ID_KEY[:2])
@@ -126,15 +144,15 @@ def _model_of(doc: Doc) -> Model:
             "This Doc has not been through the relsim pipe, or was saved without its user data. Run it "
             "through your pipeline with `doc = nlp(doc)`, or save it with `DocBin(store_user_data=True)`."
         )
-    if model_id not in _models:
+    if model_id not in _scorers:
         with suppress(RelsimError):
             _register(load())
-    if model_id not in _models:
+    if model_id not in _scorers:
         raise RelsimError(
             f"This Doc was processed with the relsim model {model_id}, which is not loaded. Load the "
             "pipeline that made it, or run it through yours with `doc = nlp(doc)`."
         )
-    return _models[model_id]
+    return _scorers[model_id]
 
 
 _set_extensions()

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.stats import rankdata
@@ -10,6 +11,9 @@ from scipy.stats import rankdata
 from .errors import RelsimError, UnknownTermWarning
 from .model import Model
 from .readers.pairs import RatedPair
+
+if TYPE_CHECKING:
+    from .sources.sourced import SourcedModel
 
 MIN_PAIRS = 4
 _Z_95 = 1.959964
@@ -28,22 +32,32 @@ class Correlation:
 @dataclass(frozen=True)
 class Evaluation:
     pairs: int
-    coverage: float  # the share of pairs whose terms are both in the model
+    coverage: (
+        float  # the share of pairs whose terms are both in the model, or for which a measure has evidence
+    )
     pearson: Correlation | None  # None where every pair got the same score
     spearman: Correlation | None
 
 
-def evaluate(model: Model, pairs: Sequence[RatedPair]) -> Evaluation:
-    """Pairs with an unknown term count, with the score that a user would get for them."""
+def evaluate(
+    model: Model, pairs: Sequence[RatedPair], scorer: "Model | SourcedModel | None" = None
+) -> Evaluation:
+    """Pairs with an unknown term count, with the score that a user would get. `scorer` may have a source."""
     ratings = np.array([pair.rating for pair in pairs])
     if len(pairs) < MIN_PAIRS:
         raise RelsimError(f"A correlation takes {MIN_PAIRS} pairs or more. Add pairs.")
     if np.ptp(ratings) == 0:
         raise RelsimError("A correlation takes pairs whose ratings differ. Check the score column.")
     with warnings.catch_warnings(category=UnknownTermWarning, action="ignore"):
-        scores = model.score_many(pair[:2] for pair in pairs)
-    coverage = sum(pair.first in model and pair.second in model for pair in pairs) / len(pairs)
-    return Evaluation(len(pairs), coverage, pearson(scores, ratings), spearman(scores, ratings))
+        scores = (scorer or model).score_many(pair[:2] for pair in pairs)
+    # An infinite distance ranks last, and for Pearson counts as the largest finite one.
+    is_finite = np.isfinite(scores)
+    bounded = np.where(is_finite, scores, scores[is_finite].max(initial=0))
+    if getattr(scorer, "measure", None):
+        coverage = float(np.mean(is_finite & (scores != 0)))
+    else:
+        coverage = sum(pair.first in model and pair.second in model for pair in pairs) / len(pairs)
+    return Evaluation(len(pairs), coverage, pearson(bounded, ratings), spearman(scores, ratings))
 
 
 def pearson(scores: np.ndarray, ratings: np.ndarray) -> Correlation | None:

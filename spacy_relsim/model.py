@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,11 @@ from .relations import RELATED_FROM, Relation
 from .table import Origin, PairTable
 from .vectors import Vectors
 from .vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from .measures.catalogue import Choice
+    from .sources.protocol import Source
+    from .sources.sourced import SourcedModel
 
 _SWAPPED = {"X": "Y", "Y": "X"}
 _BASES: dict[Origin, Basis] = {
@@ -97,7 +102,7 @@ class Model:
             return self._score_terms(first_term, second_term)
         explanation = self._explain_unknown(first, second)
         if explanation.basis == "unknown":
-            _warn_unknown(explanation.unknown)
+            warn_unknown(explanation.unknown)
         return explanation.score
 
     def score_many(self, pairs: Iterable[tuple[str, str]]) -> np.ndarray:
@@ -122,7 +127,7 @@ class Model:
             scores[place] = explanation.score
             unknown += explanation.unknown if explanation.basis == "unknown" else ()
         if unknown:
-            _warn_unknown(unknown)
+            warn_unknown(unknown)
         return scores
 
     def similar(self, term: str, n: int = 10) -> list[tuple[str, float]]:
@@ -175,6 +180,12 @@ class Model:
             is_learned=origin in _LEARNED,
         )
 
+    def with_source(self, source: "Source", measure: "Choice | None" = None) -> "SourcedModel":
+        """A scorer that asks the source about pairs that this model lacks, or scores by another measure."""
+        from .sources.sourced import SourcedModel  # it needs spaCy and Numba
+
+        return SourcedModel(self, source, measure)
+
     def synonym_pairs(self) -> tuple[np.ndarray, np.ndarray]:
         """The term ids of all pairs that reach the threshold."""
         return self._table.synonym_pairs()
@@ -216,7 +227,7 @@ class Model:
 
     def _similar_to_unknown(self, text: str, n: int) -> list[tuple[str, float]]:
         if not (words := self._words_of(text)):
-            _warn_unknown([text], stacklevel=4)
+            warn_unknown([text], stacklevel=4)
             return []
         best = self._best(self._common_scores(self._vectors.mean(words)), words, n)
         return [(self.vocabulary.names[other], score) for other, score in best]
@@ -241,14 +252,18 @@ class Model:
 
     def _pattern_text(self, pattern: int, in_order: bool) -> str:
         text = self._pattern_texts[pattern]
-        return text if in_order else " ".join(_SWAPPED.get(word, word) for word in text.split(" "))
+        return text if in_order else swapped(text)
+
+
+def swapped(pattern: str) -> str:
+    return " ".join(_SWAPPED.get(word, word) for word in pattern.split(" "))
 
 
 def _loose_relation(score: float) -> str:
     return (Relation.RELATED if score >= RELATED_FROM else Relation.UNRELATED).label
 
 
-def _warn_unknown(terms: Iterable[str], stacklevel: int = 3) -> None:
+def warn_unknown(terms: Iterable[str], stacklevel: int = 3) -> None:
     distinct = list(dict.fromkeys(terms))
     listed = ", ".join(repr(term[:80]) for term in distinct[:5]) + (
         f" and {len(distinct) - 5} more" if distinct[5:] else ""

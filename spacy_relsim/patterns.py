@@ -11,7 +11,7 @@ A pattern is handled as a key: its words and the places of X and Y, packed into 
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +25,7 @@ from .settings import Settings
 
 NEGATION = "not"
 _PLACE_BITS = 3
+_X, _Y, _END = -2, -3, -4  # among the word ids of patterns' texts
 _SLOTS = 4  # words beside X and Y in the longest pattern that can be set
 
 
@@ -99,13 +100,11 @@ class PatternSet:
         """A model's patterns in the words of another corpus. One that it cannot hold gets an unused key."""
         word_bits = masks_for(settings).word_bits
         ids = {word: number for number, word in enumerate(words[: 1 << word_bits])}
-        keys = np.arange(1, len(texts) + 1) << 2 * _PLACE_BITS  # X and Y both first, as in no pattern
-        for row, text in enumerate(texts):
-            parts = text.split(" ")
-            others = [ids.get(part) for part in parts if part not in ("X", "Y")]
-            if None not in others:
-                packed = sum((word or 0) << slot * word_bits for slot, word in enumerate(others))
-                keys[row] = packed << 2 * _PLACE_BITS | parts.index("X") << _PLACE_BITS | parts.index("Y")
+        ids |= {"X": _X, "Y": _Y, "\n": _END}
+        parts = " \n ".join([*texts, ""]).split(" ")[:-1]
+        keys = _pack(
+            np.fromiter(map(ids.get, parts, repeat(MISSING)), np.int64, len(parts)), len(texts), word_bits
+        )
         return cls(keys, words, settings)
 
     @property
@@ -119,6 +118,28 @@ class PatternSet:
         """f(a, b, p): a row for each pair in each order, as in `Snippets`, and a column for each pattern."""
         arrays = _count_known(_text(index), snippets, self._masks, self._table, len(self))
         return sparse.csr_array(arrays, shape=(len(snippets.starts) - 1, len(self)))
+
+
+@njit(cache=True, nogil=True)
+def _pack(words: np.ndarray, count: int, word_bits: int) -> np.ndarray:
+    keys = np.zeros(count, np.int64)
+    row = place = slot = 0
+    is_known = True
+    for word in words:
+        if word == _END:
+            if not is_known:
+                keys[row] = (row + 1) << 2 * _PLACE_BITS  # X and Y both first, as in no pattern
+            row, place, slot, is_known = row + 1, -1, 0, True
+        elif word == _X:
+            keys[row] |= place << _PLACE_BITS
+        elif word == _Y:
+            keys[row] |= place
+        else:
+            is_known &= word != MISSING
+            keys[row] |= word << (2 * _PLACE_BITS + slot * word_bits)
+            slot += 1
+        place += 1
+    return keys
 
 
 class _Text(NamedTuple):

@@ -100,8 +100,8 @@ def read_decisions(path: Path, model: Model | None = None) -> list[Decision]:
 
 
 def _marked_rows(path: Path) -> Iterator[tuple[int, Decision]]:
-    headings = {"decision": {"decision", "verdict"}}
-    for row in read_rows(path, headings, lambda cell: cell.casefold() in _VERDICTS):
+    headings = {"decision": {"decision", "verdict", "status", "review", "accepted"}}
+    for row in read_rows(path, headings, lambda cell: cell.isalpha() and cell.casefold() in _VERDICTS):
         if mark := row.get("decision"):
             if (verdict := _VERDICTS.get(mark.casefold().rstrip(".!"))) is None:
                 raise row.error(

@@ -6,11 +6,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel, cpu_count, delayed
 from rich.progress import Progress
+from threadpoolctl import threadpool_limits
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -52,3 +54,10 @@ def blocks(costs: np.ndarray, budget: int) -> list[range]:
     block_of = (np.cumsum(costs) - costs) // budget
     edges = [0, *(np.flatnonzero(np.diff(block_of)) + 1).tolist(), len(costs)]
     return [range(start, stop) for start, stop in pairwise(edges)]
+
+
+@contextmanager
+def working(workers: int | None = None, progress: Progress | None = None) -> Iterator[Work]:
+    # BLAS sums in another order on another number of threads, so the workers get one each.
+    with TemporaryDirectory(prefix="relsim-", ignore_cleanup_errors=True) as folder, threadpool_limits(1):
+        yield Work(Path(folder), workers or min(cpu_count(), 8), progress or Progress(disable=True))

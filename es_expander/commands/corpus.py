@@ -1,12 +1,17 @@
-"""Gives `relsim train` an index as its corpus."""
+"""Gives the core's commands an index as their corpus or their source."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import parse_qs, unquote
 
 from spacy_relsim import RelsimError
 
 from ..scan import index_texts
 from . import options as o
+
+if TYPE_CHECKING:
+    from ..source import IndexSource
 
 
 def read_index(
@@ -24,3 +29,17 @@ def read_index(
     parsed = None if query is None else o.parse_query(query, "--query")
     server, index = o.server_of(url, index, ca_file, insecure)
     return index_texts(server.client, index, fields, parsed and parsed.get("query", parsed), on_progress)
+
+
+def open_index(address: str, lang: str) -> "IndexSource":
+    """From "https://host:9200/INDEX?field=title&field=body&ca-file=ca.pem"."""
+    from ..source import IndexSource
+
+    place, _, query = address.partition("?")
+    url, _, index = place.rstrip("/").rpartition("/")
+    options = parse_qs(query)
+    if url.count("/") < 2 or options.keys() - {"field", "ca-file"}:
+        raise RelsimError("Write an index as a source like elasticsearch+https://host:9200/INDEX?field=text.")
+    ca_file = Path(options["ca-file"][0]) if "ca-file" in options else None
+    server, index = o.server_of(url, unquote(index), ca_file, insecure=False)
+    return IndexSource(server.client, index, options.get("field", ["*"]), lang=lang)

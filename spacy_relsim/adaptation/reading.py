@@ -45,7 +45,8 @@ def read_pairs(
     work: Work,
 ) -> tuple[Pairs, Section]:
     """The pairs of which the text says something, with the table's columns and how `telling` the text is."""
-    mined, votes = _knowledge_of(base, index, settings)
+    texts = unpack_strings(base.sections["patterns"]["texts"])
+    mined, votes = knowledge_of(base, PatternSet.from_texts(texts, index.words, settings))
     reader = Reader(index, mined, Spellings(vocabulary.keys, vocabulary.names), settings)
     # All of a domain's terms lie on one side of the base's space, which says nothing of any two of them.
     general = unit(placed - placed.mean(axis=0))
@@ -65,14 +66,7 @@ def read_pairs(
             & is_whole[pairs.rarer]
             & is_whole[pairs.commoner]
         )
-        # Two rare terms in a list look much like synonyms to the networks, so the patterns alone must agree.
-        cluster_votes = evidence[:, CLUSTER_VOTES]
-        rival = cluster_votes[:, [Relation.SIBLING, Relation.ANTONYM]].max(axis=1)
-        is_doubtful = cluster_votes[:, Relation.NEAR_SYNONYM :].max(axis=1) - rival < _MIN_MARGIN
-        probabilities[is_doubtful, Relation.RELATED] += probabilities[
-            is_doubtful, Relation.NEAR_SYNONYM :
-        ].sum(axis=1)
-        probabilities[is_doubtful, Relation.NEAR_SYNONYM :] = 0
+        probabilities = without_doubtful_synonyms(probabilities, evidence)
         is_told &= probabilities[:, Relation.SIBLING :].sum(axis=1) >= _MIN_TELLING
         return pairs.keys[is_told], probabilities[is_told]
 
@@ -92,10 +86,20 @@ def read_pairs(
     }
 
 
-def _knowledge_of(base: Model, index: Index, settings: Settings) -> tuple[Mined, Votes]:
+def without_doubtful_synonyms(probabilities: np.ndarray, evidence: np.ndarray) -> np.ndarray:
+    """Two rare terms in a list look much like synonyms to the networks, so the patterns alone must agree."""
+    votes, alike = evidence[:, CLUSTER_VOTES], slice(Relation.NEAR_SYNONYM, None)
+    rival = votes[:, [Relation.SIBLING, Relation.ANTONYM]].max(axis=1)
+    is_doubtful = votes[:, alike].max(axis=1) - rival < _MIN_MARGIN
+    probabilities[is_doubtful, Relation.RELATED] += probabilities[is_doubtful, alike].sum(axis=1)
+    probabilities[is_doubtful, alike] = 0
+    return probabilities
+
+
+def knowledge_of(base: Model, pattern_set: PatternSet) -> tuple[Mined, Votes]:
     patterns, clusters = base.sections["patterns"], base.sections["clusters"]
     mined = Mined(
-        PatternSet.from_texts(unpack_strings(patterns["texts"]), index.words, settings),
+        pattern_set,
         Clusters(patterns["clusters"], patterns["mu"]),
         clusters["relational_weights"],
     )

@@ -32,6 +32,11 @@ _LISTED_SCORES = {
 }
 
 
+def weight_of_text(snippets: np.ndarray, telling: np.ndarray, prior: np.ndarray | float = 0) -> np.ndarray:
+    strength = snippets * telling**2
+    return strength / (strength + _PRIOR_SNIPPETS + prior)
+
+
 def weigh_patterns(draft: Draft, first: np.ndarray, second: np.ndarray, said: Section) -> None:
     """`said` has `first` as each pair's rarer term, which in the draft it may not be."""
     keys, is_turned = pair_keys(first, second), first < second
@@ -41,10 +46,8 @@ def weigh_patterns(draft: Draft, first: np.ndarray, second: np.ndarray, said: Se
         "patterns": said["patterns"] ^ is_turned[:, None],
     }
     now = draft.get(keys)
-    strength = said["snippets"] * said["telling"] ** 2
-    weight = strength / (
-        strength + _PRIOR_SNIPPETS + np.sqrt(now["snippets"]) + _PRIOR_OF_LEXICON * now["in_lexicon"]
-    )
+    prior = np.sqrt(now["snippets"]) + _PRIOR_OF_LEXICON * now["in_lexicon"]
+    weight = weight_of_text(said["snippets"], said["telling"], prior)
     now["scores"] += weight * (said["scores"] - now["scores"])
     wins = (weight > 0.5) | ~draft.is_stored(keys)
     for name in ("relations", "snippets", "relational", "patterns", "pattern_counts"):

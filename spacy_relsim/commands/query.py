@@ -1,6 +1,7 @@
 """Commands that ask a model something."""
 
 from dataclasses import asdict
+from math import isfinite
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +11,7 @@ from ..card import model_card
 from ..errors import RelsimError
 from ..model import load
 from .common import JsonOption, ModelOption, show
+from .sources import MeasureOption, RateOption, SourceOption, scorer_of
 
 app = typer.Typer()
 
@@ -17,12 +19,23 @@ Term = Annotated[str, typer.Argument(help="A word, or a phrase in quotes.", show
 
 
 @app.command()
-def score(first: Term, second: Term, model: ModelOption = None, as_json: JsonOption = False) -> None:
-    """How similar two terms are, from 0 to 1."""
+def score(
+    context: typer.Context,
+    first: Term,
+    second: Term,
+    model: ModelOption = None,
+    source: SourceOption = None,
+    measure: MeasureOption = None,
+    rate: RateOption = 1.0,
+    as_json: JsonOption = False,
+) -> None:
+    """How similar two terms are: from 0 to 1, or on the scale of --measure."""
     loaded = load(model)
-    value = loaded.score(first, second)
+    scorer = scorer_of(context, loaded, source, measure, rate)
+    value = scorer.score(first, second)
     unknown = [term for term in (first, second) if term not in loaded]
-    show(as_json, {"first": first, "second": second, "score": value, "unknown": unknown}, f"{value:.3f}")
+    data = {"first": first, "second": second, "score": value if isfinite(value) else None, "unknown": unknown}
+    show(as_json, data, f"{value:.4g}" if getattr(scorer, "measure", None) else f"{value:.3f}")
 
 
 @app.command()
@@ -42,9 +55,17 @@ def similar(
 
 
 @app.command()
-def explain(first: Term, second: Term, model: ModelOption = None, as_json: JsonOption = False) -> None:
+def explain(
+    context: typer.Context,
+    first: Term,
+    second: Term,
+    model: ModelOption = None,
+    source: SourceOption = None,
+    rate: RateOption = 1.0,
+    as_json: JsonOption = False,
+) -> None:
     """The score and relation of two terms, with the patterns behind them."""
-    explanation = load(model).explain(first, second)
+    explanation = scorer_of(context, load(model), source, None, rate).explain(first, second)
     show(as_json, explanation.to_dict(), str(explanation))
 
 
@@ -57,10 +78,14 @@ def info(model: ModelOption = None, as_json: JsonOption = False) -> None:
 
 @app.command()
 def evaluate(
+    context: typer.Context,
     files: Annotated[
         list[Path], typer.Argument(help="Tables of word1, word2 and score.", show_default=False)
     ],
     model: ModelOption = None,
+    source: SourceOption = None,
+    measure: MeasureOption = None,
+    rate: RateOption = 1.0,
     as_json: JsonOption = False,
 ) -> None:
     """Correlate the model's scores with rated pairs. Unknown pairs count."""
@@ -68,11 +93,12 @@ def evaluate(
     from ..readers.pairs import read_rated_pairs
 
     loaded = load(model)
+    scorer = scorer_of(context, loaded, source, measure, rate)
     records, lines = [], []
     for path in files:
         pairs = read_rated_pairs(path)
         try:
-            result = evaluation.evaluate(loaded, pairs)
+            result = evaluation.evaluate(loaded, pairs, scorer)
         except RelsimError as error:
             raise RelsimError(f"{path}: {error}") from None
         records.append({"file": str(path), **asdict(result)})

@@ -44,7 +44,7 @@ def fold_words(corpus: TokenizedCorpus, lang: str, work: Work, base: Vocabulary 
         work.map("Counting words", lambda shard: _count(np.load(shard), is_word, is_capitals), corpus.shards),
         np.zeros((2, len(texts)), np.int64),
     )
-    inflections, own_meaning = (dict(table) for table in _listed_inflections(lang))
+    inflections, own_meaning = (dict(table) for table in listed_inflections(lang))
     if lang == "en":
         inflections |= _unlisted_plurals(
             dict(zip(texts, token_counts.tolist(), strict=True)), own_meaning | inflections
@@ -102,7 +102,7 @@ def _count(ids: np.ndarray, is_word: np.ndarray, is_capitals: np.ndarray) -> np.
 
 
 @cache
-def _listed_inflections(lang: str) -> tuple[dict[str, str], dict[str, str]]:
+def listed_inflections(lang: str) -> tuple[dict[str, str], dict[str, str]]:
     tables: dict[str, dict[str, str]] = {"fold": {}, "apart": {}}
     if (path := packaged(f"{lang}-inflections.tsv.xz")).exists():
         for _, line in read_lines(path):

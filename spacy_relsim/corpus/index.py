@@ -48,7 +48,7 @@ def build_index(corpus: TokenizedCorpus, words: Words, terms: Terms, work: Work)
     counts = sum(work.map("Indexing", encode, range(len(corpus.shards))))
     starts = np.concatenate([[0], np.cumsum(counts)])
     positions = _on_disk(work.folder / "positions.npy", np.int64, starts[-1])
-    _fill_positions(all_terms, starts[:-1].copy(), positions)
+    fill_positions(all_terms, starts[:-1].copy(), positions)
 
     ids: dict[str, int] = {}
     unsorted = np.array([ids.setdefault(token.word, len(ids)) for token in corpus.tokens])
@@ -71,7 +71,7 @@ def _on_disk(path: Path, dtype: type, length: int) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True)
-def _fill_positions(terms: np.ndarray, next_free: np.ndarray, positions: np.ndarray) -> None:
+def fill_positions(terms: np.ndarray, next_free: np.ndarray, positions: np.ndarray) -> None:
     for position, term in enumerate(terms):
         if term >= 0:
             positions[next_free[term]] = position

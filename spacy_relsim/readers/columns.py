@@ -37,8 +37,8 @@ def read_columns(path: Path, lines: Iterator[tuple[int, str]], names: Sequence[s
             if any(cell.strip() for cell in row[len(headings) :]):
                 raise csv.Error("more cells than headings")
             cells = [row[place] for place in places if place < len(row)]
-            if list(map(_heading, cells)) != list(map(_heading, names)):
-                yield from filter(None, cells)
+            if any(cells) and list(map(_heading, cells)) != list(map(_heading, names)):
+                yield "\n".join(filter(None, cells))
             number = first + reader.line_num
     except csv.Error as error:
         raise RelsimError(

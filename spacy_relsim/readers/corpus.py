@@ -108,9 +108,9 @@ def _texts_of_records(records: Iterator[Record], fields: Sequence[str]) -> Itera
         found = {name: texts for name in fields if (texts := record.texts(name)) is not None}
         if not found and len(fields) == 1 and fields[0] == "text":
             raise record.lacks("text")
-        for name, texts in found.items():
-            unseen.pop(name, None)
-            yield from texts
+        unseen = {name: None for name in unseen if name not in found}
+        if text := "\n".join(chain.from_iterable(found.values())):
+            yield text
     if record and unseen:
         name, others = next(iter(unseen)), list(record.fields)[:8]
         raise record.error(f'no line up to here has a "{name}" field; this one has {others}. Check --field.')

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import RelsimError
+from ..packaged import packaged
 from ..relations import Relation
 from .tables import as_number, read_rows
 
@@ -78,3 +79,7 @@ def read_rated_pairs(path: Path) -> list[RatedPair]:
 def read_plain_pairs(path: Path) -> list[tuple[str, str]]:
     """The two terms of each row, whatever else the table holds."""
     return [row.terms() for row in read_rows(path, {}, bool)]
+
+
+def default_pairs() -> list[LabelledPair]:
+    return read_labelled_pairs(packaged("en-pairs.tsv.xz"))

@@ -9,7 +9,7 @@ from sklearn.preprocessing import normalize
 
 from ..clusters import Clusters
 from ..corpus.index import Index
-from ..corpus.snippets import Pairs, find_snippets
+from ..corpus.snippets import Pairs, Snippets, find_snippets
 from ..relations import Relation
 from ..settings import Settings
 from ..work import Work
@@ -45,9 +45,9 @@ class Reader:
     spellings: Spellings
     settings: Settings
 
-    def read(self, pairs: Pairs) -> tuple[np.ndarray, SparseFeatures]:
+    def read(self, pairs: Pairs, snippets: Snippets | None = None) -> tuple[np.ndarray, SparseFeatures]:
         """Counts and spelling measures, with the log of the snippet count first, and the sparse features."""
-        snippets = find_snippets(self.index, pairs, self.settings)
+        snippets = snippets or find_snippets(self.index, pairs, self.settings)
         frequencies = self.mined.patterns.frequencies(self.index, snippets)
         if not self.settings.use_clusters:
             frequencies = sparse.csr_array(frequencies.shape, dtype=np.float32)
@@ -61,8 +61,8 @@ class Reader:
         )
         return np.hstack([counts, measures], dtype=np.float32), sparse_features
 
-    def evidence(self, pairs: Pairs, votes: Votes) -> np.ndarray:
-        plain, features = self.read(pairs)
+    def evidence(self, pairs: Pairs, votes: Votes, snippets: Snippets | None = None) -> np.ndarray:
+        plain, features = self.read(pairs, snippets)
         return np.hstack([plain, *(rows @ weights for rows, weights in zip(features, votes, strict=True))])
 
 

@@ -1,18 +1,13 @@
 """Training from end to end: index the corpus, judge its pairs, and assemble the model."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from os import PathLike
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from joblib import cpu_count
 from rich.progress import Progress
-from threadpoolctl import threadpool_limits
 
 from ..adaptation.pipeline import adapt
 from ..corpus.build import index_corpus
@@ -21,12 +16,11 @@ from ..corpus.snippets import pair_keys
 from ..decisions import apply_decisions
 from ..errors import RelsimError
 from ..model import Decision, Model, load
-from ..packaged import packaged
-from ..readers.pairs import LabelledPair, read_labelled_pairs
+from ..readers.pairs import LabelledPair, default_pairs
 from ..settings import Settings
 from ..storage import Contents, pack_strings
 from ..vocabulary import Vocabulary
-from ..work import Work
+from ..work import Work, working
 from .candidates import distinct
 from .examples import Labelled, term_ids
 from .grading import THRESHOLD
@@ -82,17 +76,6 @@ def train(
         del spaces
         model = assemble(index, vocabulary, judgement, lexicon, settings, sources or {}, work)
     return apply_decisions(model, decisions)
-
-
-def default_pairs() -> list[LabelledPair]:
-    return read_labelled_pairs(packaged("en-pairs.tsv.xz"))
-
-
-@contextmanager
-def working(workers: int | None = None, progress: Progress | None = None) -> Iterator[Work]:
-    # BLAS sums in another order on another number of threads, so the workers get one each.
-    with TemporaryDirectory(prefix="relsim-", ignore_cleanup_errors=True) as folder, threadpool_limits(1):
-        yield Work(Path(folder), workers or min(cpu_count(), 8), progress or Progress(disable=True))
 
 
 def held_out_keys(holdout: Sequence[tuple[str, str]], vocabulary: Vocabulary) -> np.ndarray:

@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 
 from ..corpus.index import Index
-from ..corpus.snippets import Pairs, find_snippets
+from ..corpus.snippets import Pairs, Snippets, find_snippets
 from ..measures.relational import relational_similarity
 from ..relations import Relation
 from ..settings import Settings
@@ -64,21 +64,12 @@ def describe_pairs(
     settings: Settings,
     work: Work,
 ) -> Section:
-    support = _support(mined, votes)
+    support = pattern_support(mined, votes)
 
     def describe(run: slice) -> tuple[np.ndarray, ...]:
-        snippets = find_snippets(index, pairs.take(run), settings)
-        frequencies = mined.patterns.frequencies(index, snippets)
-        features = either_order(mined.clusters.features(frequencies))
-        leading = _leading(
-            frequencies.indptr,
-            frequencies.indices,
-            frequencies.data,
-            mined.clusters.of_pattern,
-            support,
-            relations[run],
+        return describe_snippets(
+            index, find_snippets(index, pairs.take(run), settings), relations[run], mined, support
         )
-        return snippets.counts, relational_similarity(features, mined.relational_weights), *leading
 
     parts = work.map("Choosing patterns", describe, pair_blocks(index, pairs))
     snippets, relational, patterns, counts = (np.concatenate(column) for column in zip(*parts, strict=True))
@@ -90,11 +81,22 @@ def describe_pairs(
     }
 
 
+def describe_snippets(
+    index: Index, snippets: Snippets, relations: np.ndarray, mined: Mined, support: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """Each pair's snippet count, Eq. 3 score, leading patterns and their counts."""
+    frequencies = mined.patterns.frequencies(index, snippets)
+    features = either_order(mined.clusters.features(frequencies))
+    arrays = frequencies.indptr, frequencies.indices, frequencies.data
+    leading = _leading(*arrays, mined.clusters.of_pattern, support, relations)
+    return snippets.counts, relational_similarity(features, mined.relational_weights), *leading
+
+
 def _starts(pairs: Pairs, term_count: int) -> np.ndarray:
     return np.searchsorted(pairs.rarer, np.arange(term_count + 1)).astype(np.int32)
 
 
-def _support(mined: Mined, votes: Votes) -> np.ndarray:
+def pattern_support(mined: Mined, votes: Votes) -> np.ndarray:
     """How strongly each pattern speaks for each relation, with the rarer term first and with it second."""
     undirected = votes.clusters.copy()
     undirected[:, Relation.NARROWER] = undirected[:, Relation.BROADER]

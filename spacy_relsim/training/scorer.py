@@ -32,11 +32,22 @@ class Describer:
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, spaces: Sequence[np.ndarray], crowding: np.ndarray) -> "Describer":
+        return cls.of_terms(vocabulary.counts, vocabulary.names, vocabulary.keys, spaces, crowding)
+
+    @classmethod
+    def of_terms(
+        cls,
+        counts: np.ndarray,
+        names: Sequence[str],
+        keys: Sequence[str],
+        spaces: Sequence[np.ndarray],
+        crowding: np.ndarray,
+    ) -> "Describer":
         """`crowding`, a term's mean cosine with its nearest terms, says what a high cosine is there."""
         facts = [
-            np.log1p(vocabulary.counts),
-            [name[0].isupper() for name in vocabulary.names],
-            [" " in key for key in vocabulary.keys],
+            np.log1p(counts),
+            [name[0].isupper() for name in names],
+            [" " in key for key in keys],
             crowding,
         ]
         return cls(np.column_stack(facts).astype(np.float32), spaces)

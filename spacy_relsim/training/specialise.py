@@ -32,3 +32,10 @@ def specialise(space: np.ndarray, pairs: Pairs, probabilities: np.ndarray) -> np
         - _REPULSION * centre_of(probabilities[:, Relation.ANTONYM])
     )
     return unit(moved - moved[: COMMON_TERMS // 2].mean(axis=0))
+
+
+def cosine_once_linked(cosines: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    """What `specialise` would make of each pair's cosine, were it the only link of its two terms."""
+    link = (probabilities @ _LIKENESS) ** 4
+    pull = _ATTRACTION * link / (link + _INERTIA)
+    return (2 * pull + cosines * (1 + pull**2)) / (1 + pull**2 + 2 * pull * cosines)

@@ -8,13 +8,15 @@ from threading import Thread
 
 @contextmanager
 def standing_in(answer):
-    """`answer` is given the request, with its JSON as `body`, and returns a status and a reply."""
+    """`answer` is given the request, with its JSON as `body`, and returns a status, reply and headers."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             self.body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "null")
-            status, reply = answer(self)
+            status, reply, *headers = answer(self)
             self.send_response(status)
+            for name, value in dict(*headers).items():
+                self.send_header(name, value)
             self.send_header("Content-Type", "application/json")
             self.send_header("X-Elastic-Product", "Elasticsearch")
             self.end_headers()

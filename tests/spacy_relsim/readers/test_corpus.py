@@ -84,7 +84,7 @@ def test_a_line_past_the_limit_is_refused(tmp_path):
 )
 def test_named_columns_and_fields(tmp_path, name, content):
     (tmp_path / name).write_bytes(content.encode())
-    assert list(read_corpus([tmp_path / name], fields=["title", "body"])) == ["One", 'Two, "2"', "Three"]
+    assert list(read_corpus([tmp_path / name], fields=["title", "body"])) == ['One\nTwo, "2"', "Three"]
 
 
 def test_dotted_paths(tmp_path):

@@ -1,0 +1,126 @@
+"""`relsim index`, `train-measure`, `classify` and `report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..atomic import write_text
+from ..errors import RelsimError
+from ..model import load
+from .common import JsonOption, ModelOption, exit_when_terminated, show
+from .query import Term
+from .sources import MeasureOption, RateOption, SourceOption, open_source, scorer_of
+
+app = typer.Typer()
+
+
+@app.command()
+def index(
+    corpus: Annotated[
+        list[Path], typer.Argument(help="As for `relsim train`. A record or a line is a page.")
+    ],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="A new folder, or an index.")],
+    field: Annotated[list[str] | None, typer.Option(help="A column or field with text. Repeatable.")] = None,
+    lang: Annotated[str, typer.Option(help="A language that spaCy tokenises.")] = "en",
+    workers: Annotated[int | None, typer.Option(min=1, help="Default: one a core, up to 8.")] = None,
+    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="No progress bars.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Index local text, so that --source can ask it about any pair."""
+    from ..progress import progress_bars
+    from ..readers.corpus import corpus_files, read_corpus, size_of
+    from ..sources.local import write_index
+    from ..work import working
+
+    files = corpus_files(corpus)
+    exit_when_terminated()
+    with progress_bars(quiet) as progress, working(workers, progress) as work:
+        reading = progress.add_task("Reading the corpus", total=sum(map(size_of, files)) or None)
+        texts = read_corpus(files, lambda done: progress.update(reading, completed=done), field or ())
+        pages = write_index(texts, output.expanduser(), lang, work).page_total()
+    show(as_json, {"output": str(output), "pages": pages}, f"Saved {output}: {pages:,} pages.")
+
+
+@app.command()
+def train_measure(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(help="relational, linear, svm-2007, svm-swd or svm-counts.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Where to save it.")],
+    pairs: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Labelled pairs. Default: common synonyms of WordNet.")
+    ] = None,
+    size: Annotated[int, typer.Option(min=5, help="Use at most this many synonym pairs.")] = 2000,
+    theta: Annotated[
+        float | None, typer.Option(min=0, max=1, help="Default: by Eq. 8 for relational, and else 0.5.")
+    ] = None,
+    lang: Annotated[str, typer.Option(help="Of a web source or a search index.")] = "en",
+    source: SourceOption = None,
+    rate: RateOption = 1.0,
+    as_json: JsonOption = False,
+) -> None:
+    """Train one of the papers' measures on a source."""
+    from ..measures import trained
+    from ..readers.pairs import default_pairs, read_labelled_pairs
+
+    trained.check_replaceable(output)
+    opened = open_source(context, source, rate, lang)
+    listed = read_labelled_pairs(pairs) if pairs else trained.common_synonyms(default_pairs(), load())
+    measure = trained.train_measure(name.lower(), opened, *trained.sample_of(listed, size), theta=theta)
+    measure.to_disk(output)
+    facts: dict[str, float] = {"patterns": measure.arrays["texts"].tobytes().count(b"\n")}
+    facts |= {"theta": measure.settings.theta} if "clusters" in measure.arrays else {}
+    text = ", ".join(f"{fact} {value:,}" for fact, value in facts.items())
+    show(as_json, {"output": str(output), "name": measure.name, **facts}, f"Saved {output}: {text}.")
+
+
+@app.command()
+def classify(
+    context: typer.Context,
+    first: Term,
+    second: Term,
+    model: ModelOption = None,
+    source: SourceOption = None,
+    measure: MeasureOption = None,
+    rate: RateOption = 1.0,
+    as_json: JsonOption = False,
+) -> None:
+    """Whether two terms are synonymous: by a trained SVM's file as --measure, or else by the model."""
+    loaded = load(model)
+    scorer = scorer_of(context, loaded, source, measure, rate)
+    chosen = getattr(scorer, "measure", None)
+    if chosen and not chosen.name.startswith("svm"):
+        raise RelsimError(f"{chosen.name} has no threshold. Use an SVM from `relsim train-measure`, or none.")
+    if not chosen and (explanation := scorer.explain(first, second)).basis == "unknown":
+        unknown = ", ".join(map(repr, explanation.unknown))
+        raise RelsimError(
+            f"Nothing is known of {unknown}. Check the spelling, or add a --source that has it."
+        )
+    score = scorer.score(first, second)
+    is_synonymous = score >= (0.5 if chosen else loaded.threshold)
+    data = {"first": first, "second": second, "synonymous": is_synonymous, "score": score}
+    show(as_json, data, "synonymous" if is_synonymous else "not synonymous")
+
+
+@app.command()
+def report(
+    context: typer.Context,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The HTML page to write.")],
+    ratings: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Rated pairs to plot. Repeatable.")
+    ] = None,
+    model: ModelOption = None,
+    source: SourceOption = None,
+    rate: RateOption = 1.0,
+) -> None:
+    """Write one self-contained page about a model."""
+    from ..report.page import render
+
+    if output.exists() and output.suffix.lower() not in (".html", ".htm"):
+        raise RelsimError(f"{output} exists and is not a page, so it was left alone. Name an .html file.")
+    loaded = load(model)
+    write_text(
+        output,
+        render(loaded, ratings or [], open_source(context, source, rate, loaded.lang) if source else None),
+    )
+    typer.echo(f"Wrote {output}.")

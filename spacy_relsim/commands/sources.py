@@ -1,0 +1,60 @@
+"""The options that choose a source and a measure."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..errors import RelsimError
+from ..model import Model
+
+if TYPE_CHECKING:
+    from ..sources.protocol import Source
+    from ..sources.sourced import SourcedModel
+
+_KINDS = "a folder from `relsim index`, mediawiki+URL, searxng+URL, or elasticsearch+URL/INDEX?field=NAME"
+_PANEL = "Asking a source"
+
+SourceOption = Annotated[str | None, typer.Option(help=f"Where to ask: {_KINDS}.", rich_help_panel=_PANEL)]
+MeasureOption = Annotated[
+    str | None,
+    typer.Option(
+        help="relsim, relational, jaccard, dice, overlap, pmi, ngd, sahami-heilman, codc, swd, "
+        "or a file from `relsim train-measure`.",
+        rich_help_panel=_PANEL,
+    ),
+]
+RateOption = Annotated[float, typer.Option(help="Requests a second to a web source.", rich_help_panel=_PANEL)]
+
+
+def open_source(context: typer.Context, address: str | None, rate: float, lang: str) -> "Source":
+    if not address:
+        raise RelsimError(f"This needs a source. Add --source, with {_KINDS}.")
+    kind, _, url = address.partition("+")
+    if kind == "mediawiki":
+        from ..sources.mediawiki import MediaWikiSource
+
+        return MediaWikiSource(url, lang=lang, rate=rate)
+    if kind == "searxng":
+        from ..sources.searxng import SearxngSource
+
+        return SearxngSource(url, lang=lang, rate=rate)
+    if kind in ("elasticsearch", "opensearch"):
+        return context.obj["open_index"](url, lang)  # from `cli.py`; this package knows no search servers
+    if "://" in address:
+        raise RelsimError(f"Say what kind of source the address is. --source takes {_KINDS}.")
+    from ..sources.local import LocalSource
+
+    return LocalSource(Path(address))
+
+
+def scorer_of(
+    context: typer.Context, model: Model, source: str | None, measure: str | None, rate: float
+) -> "Model | SourcedModel":
+    if source is None and (measure or "relsim").lower() == "relsim":
+        return model
+    if source is None:
+        from ..measures.catalogue import find_measure
+
+        find_measure(measure or "", model)  # a wrong name is the first thing to mend
+    return model.with_source(open_source(context, source, rate, model.lang), measure)

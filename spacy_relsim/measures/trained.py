@@ -1,0 +1,205 @@
+"""Trains the measures that learn from pairs, on any source, and stores them as plain arrays."""
+
+import json
+import random
+import zipfile
+import zlib
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from ..atomic import replacing
+from ..clusters import Clusters, cluster_patterns
+from ..errors import RelsimError
+from ..model import Model
+from ..readers.pairs import LabelledPair
+from ..relations import Relation
+from ..settings import Settings
+from ..sources.protocol import Source
+from ..sources.reading import Found, PatternReader, frequent_patterns
+from ..storage import Section, pack_strings, unpack_strings
+from . import linear, relational, svm
+from .direct import Pair, page_count_features, swd_scores
+
+_FORMAT = "relsim-measure 1"
+_BOLLEGALA = Settings(max_snippets=1000, max_pattern_chars=20)
+_MENAHA = Settings(max_snippets=1000, window=3, min_pattern_count=2)
+SETTINGS = {
+    "relational": _BOLLEGALA,
+    "linear": _BOLLEGALA,
+    "svm-2007": Settings(max_snippets=1000, min_pattern_count=2),
+    "svm-swd": _MENAHA,
+    "svm-counts": _MENAHA,
+}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    found: Found
+    measures: np.ndarray  # an SVM's features beside the patterns
+
+    def take(self, rows: Sequence[int]) -> "Evidence":
+        return Evidence([self.found[row] for row in rows], self.measures[list(rows)])
+
+
+def gather(name: str, source: Source, pairs: Sequence[Pair], settings: Settings) -> Evidence:
+    if name == "svm-swd":
+        measures = swd_scores(source, pairs)[:, None]
+    else:
+        measures = page_count_features(source, pairs) if name.startswith("svm") else np.empty((len(pairs), 0))
+    return Evidence(source.pair_snippets(pairs, settings.window, settings.max_snippets), measures)
+
+
+@dataclass(frozen=True)
+class TrainedMeasure:
+    name: str
+    settings: Settings
+    arrays: Section
+
+    @classmethod
+    def of_model(cls, model: Model) -> "TrainedMeasure":
+        """Eq. 3 with the clusters and Λσ that the model holds."""
+        arrays = {**model.sections["patterns"], "weights": model.sections["clusters"]["relational_weights"]}
+        return cls("relational", Settings(**model.meta["settings"]), arrays)
+
+    def scores(self, source: Source, pairs: Sequence[Pair]) -> np.ndarray:
+        return self.judge(gather(self.name, source, pairs, self.settings)) if pairs else np.empty(0)
+
+    def judge(self, evidence: Evidence) -> np.ndarray:
+        features = self._reader.frequencies(evidence.found)
+        if "clusters" in self.arrays:
+            features = self._clusters.features(features)
+        if self.name == "relational":
+            return relational.relational_similarity(features, self.arrays["weights"])
+        if self.name == "linear":
+            return linear.linear_similarity(features, self.arrays["weights"])
+        return svm.svm_probabilities(features, evidence.measures, self.arrays)
+
+    @cached_property
+    def _reader(self) -> PatternReader:
+        return PatternReader(unpack_strings(self.arrays["texts"]), self.settings)
+
+    @cached_property
+    def _clusters(self) -> Clusters:
+        return Clusters(self.arrays["clusters"], self.arrays["mu"])
+
+    def to_disk(self, path: str | PathLike[str]) -> None:
+        check_replaceable(Path(path))
+        about = json.dumps({"format": _FORMAT, "name": self.name, "settings": asdict(self.settings)})
+        try:
+            with replacing(Path(path)) as file:
+                np.savez_compressed(file, allow_pickle=False, about=np.array(about), **self.arrays)
+        except OSError as error:
+            raise RelsimError(
+                f"Cannot write {path}: {error.strerror}. Name a file in a writable folder."
+            ) from None
+
+    @classmethod
+    def from_disk(cls, path: str | PathLike[str]) -> "TrainedMeasure":
+        try:
+            with np.load(path, allow_pickle=False) as file:
+                arrays = dict(file)
+            about = json.loads(str(arrays.pop("about")))
+            if about["format"] == _FORMAT:
+                return cls(about["name"], Settings(**about["settings"]), arrays)
+        except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
+            pass
+        raise RelsimError(
+            f"{path} is not a whole measure of this version. Make one with `relsim train-measure`."
+        )
+
+
+def check_replaceable(path: Path) -> None:
+    try:
+        if path.exists():
+            TrainedMeasure.from_disk(path)
+    except RelsimError:
+        raise RelsimError(
+            f"{path} exists and is not a relsim measure, so it was left alone. Name a new file."
+        ) from None
+
+
+def train_measure(
+    name: str,
+    source: Source,
+    synonyms: Sequence[Pair],
+    others: Sequence[Pair] = (),
+    *,
+    theta: float | None = None,
+) -> TrainedMeasure:
+    """Without `others`, the synonyms' words are paired anew. Without `theta`, Eq. 8 chooses it."""
+    if name not in SETTINGS:
+        raise RelsimError(f"{name!r} is not a trained measure. Choose one of: {', '.join(SETTINGS)}.")
+    others = [] if name == "relational" else others or shuffled(synonyms)
+    if len(synonyms) < svm.FOLDS or (name != "relational" and len(others) < svm.FOLDS):
+        raise RelsimError(f"Training takes {svm.FOLDS} or more synonym pairs, and as many others. Add pairs.")
+    is_synonym = np.arange(len(synonyms) + len(others)) < len(synonyms)
+    return fit(name, gather(name, source, [*synonyms, *others], SETTINGS[name]), is_synonym, theta)
+
+
+def fit(name: str, evidence: Evidence, is_synonym: np.ndarray, theta: float | None = None) -> TrainedMeasure:
+    settings = SETTINGS[name]
+    if not (texts := frequent_patterns(evidence.found, settings)):
+        raise RelsimError("No pattern connects these pairs often enough in the source. Add pairs or text.")
+    frequencies = PatternReader(texts, settings).frequencies(evidence.found)
+    if name == "linear":
+        arrays = {"weights": linear.linear_weights(frequencies, is_synonym)}
+    elif name == "svm-2007":
+        best = svm.telling_patterns(frequencies, is_synonym)
+        texts, arrays = (
+            [texts[n] for n in best],
+            svm.fit_svm(frequencies[:, best], evidence.measures, is_synonym),
+        )
+    else:
+        if theta is None:
+            theta = (
+                relational.best_theta(relational.try_thetas(frequencies))
+                if name == "relational"
+                else settings.theta
+            )
+        settings = settings.changed(theta=theta)
+        arrays = _clustered(name, frequencies, theta, evidence.measures, is_synonym)
+    return TrainedMeasure(name, settings, {"texts": pack_strings(texts), **arrays})
+
+
+def _clustered(
+    name: str, frequencies: sparse.csr_array, theta: float, measures: np.ndarray, is_synonym: np.ndarray
+) -> Section:
+    clusters = cluster_patterns(frequencies, theta)
+    features, arrays = clusters.features(frequencies), {"clusters": clusters.of_pattern, "mu": clusters.mu}
+    if name == "relational":
+        return arrays | {"weights": relational.relational_weights(clusters.centroids(frequencies), features)}
+    return arrays | svm.fit_svm(features, measures, is_synonym)
+
+
+def shuffled(synonyms: Sequence[Pair]) -> list[Pair]:
+    """Pairs that are not synonyms, made as the papers make them."""
+    listed = set(map(frozenset, synonyms))
+    seconds = random.Random(0).sample([second for _, second in synonyms], len(synonyms))
+    pairs = zip((first for first, _ in synonyms), seconds, strict=True)
+    return [(a, b) for a, b in pairs if a != b and frozenset((a, b)) not in listed]
+
+
+def sample_of(pairs: Sequence[LabelledPair], size: int) -> tuple[list[Pair], list[Pair]]:
+    """At most `size` synonym pairs, and as many that are neither synonyms nor near-synonyms."""
+    synonyms = [pair[:2] for pair in pairs if pair.relation == Relation.SYNONYM]
+    others = [pair[:2] for pair in pairs if pair.relation < Relation.NEAR_SYNONYM]
+    draw = random.Random(0)
+    return draw.sample(synonyms, min(size, len(synonyms))), draw.sample(others, min(size, len(others)))
+
+
+def common_synonyms(pairs: Sequence[LabelledPair], model: Model) -> list[LabelledPair]:
+    """Words in their main sense that a source is likely to have."""
+
+    def is_common(word: str) -> bool:
+        term = model.vocabulary.find(word)
+        return word.isalpha() and term is not None and term < model.meta["common_terms"] // 2
+
+    return [
+        p for p in pairs if p.relation == Relation.SYNONYM and p.weight >= 0.7 and all(map(is_common, p[:2]))
+    ]
