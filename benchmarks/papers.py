@@ -76,7 +76,8 @@ def noun_synonyms(wordnet: WordNet, source: LocalSource, barred: set[str]) -> li
 
 def print_table(rows: Iterable[Sequence[object]]) -> None:
     head, *body = (
-        [f"{cell:.3f}" if isinstance(cell, float) else str(cell or "") for cell in row] for row in rows
+        [f"{cell:.3f}" if isinstance(cell, float | np.floating) else str(cell or "") for cell in row]
+        for row in rows
     )
     print(
         "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *body)),
@@ -91,7 +92,7 @@ def bollegala(model: Model, source: LocalSource, data: Path, synonyms: list[Pair
     choices: dict[str, Choice] = {name: name for name in list(PUBLISHED)[:7]}
     for name in ("svm-2007", "linear", "relational"):
         choices[name] = measure = trained.train_measure(name, source, synonyms)
-    print(f"{len(synonyms):,} synonym pairs. Eq. 8 chooses θ = {measure.settings.theta}.\n")
+    print(f"{len(synonyms):,} synonym pairs. Eq. 8 chooses θ = {measure.settings.theta}.\n", flush=True)
     choices["relational, θ = 0.7"] = trained.train_measure("relational", source, synonyms, theta=0.7)
     choices["relational, the model's clusters"] = "relational"
     scores = {
@@ -183,9 +184,14 @@ def main(data: Path, index: Path, wordnet: Path = DEBIAN_FOLDER) -> None:
     bollegala(model, source, data, synonyms, wordnet)
     menaha(model, source, synonyms)
     start = time.perf_counter()
+    load().with_source(LocalSource(index), "relational").score_many(
+        p[:2] for p in datasets.rated(data, "ws353")
+    )
+    print(f"Opening the model and the index, and Eq. 3 on WS-353, took {time.perf_counter() - start:.1f} s.")
+    start = time.perf_counter()
     options = ["--measure", "relational", "--source", str(index)]
     subprocess.run([*relsim, "evaluate", str(data / "similarity/ws353.tsv"), *options], check=True)
-    print(f"That command, Eq. 3 on all of WS-353, took {time.perf_counter() - start:.1f} s.")
+    print(f"The same as a command, with its imports, took {time.perf_counter() - start:.1f} s.")
 
 
 if __name__ == "__main__":

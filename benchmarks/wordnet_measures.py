@@ -34,9 +34,8 @@ class _Words:
 def wordnet_measures(folder: Path, scratch: Path, model: Model) -> dict[str, Callable[[str, str], float]]:
     """Each takes the best pair of noun senses. Information content comes from the model's corpus."""
     copy = shutil.copytree(folder, scratch / "wordnet")
-    (copy / "lexnames").write_text(
-        "".join(f"{n:02}\tfile{n}\t1\n" for n in range(45))
-    )  # Debian leaves it out
+    # Debian leaves this file out.
+    (copy / "lexnames").write_text("".join(f"{n:02}\tfile{n}\t1\n" for n in range(45)))
     nltk.data.path.append(str(scratch))
     with warnings.catch_warnings(action="ignore"):
         wordnet = _Reader(str(copy), None)

@@ -1,7 +1,7 @@
 """Expands one query: finds its concepts, asks the index about them, and adds what the budget allows."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,12 +9,10 @@ from . import shapes
 from .clauses import Clause, Query, clause_count, find_clauses, plain_copy, terms_per_token, token_count
 from .fields import Schema
 from .lookups import Lookups, Probe, Steps
+from .offers import Offer, find_offers
 from .slots import Group, Slot, analysed_slots, groups_of, probed_slots, runs, slot_probes, told_slots
-from .thesaurus import Concept, Synonym, Thesaurus
+from .thesaurus import Thesaurus
 from .weights import alternatives, weight_probes
-
-_MAX_OFFERS = 100  # of a query, which bounds what is asked of the index
-_OFFERS_PER_PLACE = 2  # since the index will lack some
 
 
 class Addition(NamedTuple):
@@ -31,12 +29,6 @@ class Expansion:
     added: list[Addition] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # why something was not expanded
     error: str | None = None  # why the index gave no answer, in which case `query` is the original
-
-
-class _Offer(NamedTuple):
-    clause: int
-    concept: Concept
-    synonym: Synonym
 
 
 @dataclass(frozen=True)
@@ -56,7 +48,7 @@ class Planner:
         if sum(token_count(clause.text) for clause in clauses) * 2 > self.max_clauses:
             expansion.notes.append("The query is too long to expand within max_clauses.")
             return expansion
-        offers = self._offers(clauses)
+        offers = find_offers(clauses, self.thesaurus, self.max_synonyms)
         if not offers:
             return expansion
         schema = self.source if isinstance(self.source, Schema) else (yield from self.source.schema())
@@ -75,14 +67,7 @@ class Planner:
         usable: dict[int, list[shapes.FilledGroup]] = {}
         remaining = iter(slots)
         for number, own in groups.items():
-            for name in clauses[number].fields:
-                if not schema.text_fields({name: 1}):
-                    kind = (
-                        "text field"
-                        if name in schema.fields or not schema.is_complete
-                        else "field of the index"
-                    )
-                    expansion.notes.append(f"{name} is not a {kind}.")
+            expansion.notes.extend(_unusable_fields(clauses[number], schema))
             for group, its_slots in zip(own, remaining, strict=False):
                 if its_slots is None:
                     expansion.notes.append(f"Cannot tell how {', '.join(group.fields)} splits the text.")
@@ -96,36 +81,12 @@ class Planner:
             shape = shapes.blend if self.is_blend else shapes.exact_first
             expanded = shape(clause, usable[number], options)
             clause.node.clear()
-            clause.node.update(
-                expanded if self.is_blend else plain_copy(expanded)
-            )  # it has the original twice
+            # exact_first has the original twice, and a caller who edits one must not change the other.
+            clause.node.update(expanded if self.is_blend else plain_copy(expanded))
         return expansion
 
-    def _offers(self, clauses: list[Clause]) -> list[_Offer]:
-        offers = [
-            _Offer(number, concept, synonym)
-            for number, clause in enumerate(clauses)
-            for concept in self.thesaurus.concepts(clause.text)
-            for rank, synonym in enumerate(concept.synonyms)
-            if rank < _OFFERS_PER_PLACE * self.max_synonyms or synonym.is_chosen
-        ]
-        # One word of a document must not count for two typed ones: "couch" is not both "sofa" and "bed".
-        key = self.thesaurus.key
-        owners = {
-            (number, key(word)): key(word)
-            for number, clause in enumerate(clauses)
-            for word in clause.text.split()
-        }
-        best = sorted(offers, key=lambda offer: -offer.synonym.score)[:_MAX_OFFERS]
-        return [
-            offer
-            for offer in best
-            if f" {owners.setdefault((offer.clause, key(offer.synonym.text)), key(offer.concept.text))} "
-            in f" {key(offer.concept.text)} "
-        ]
-
     def _ask(
-        self, lookups: Lookups, groups: Mapping[int, list[Group]], offers: list[_Offer]
+        self, lookups: Lookups, groups: Mapping[int, list[Group]], offers: list[Offer]
     ) -> Steps[tuple[list[list[Slot] | None], dict[Probe, int]]]:
         """In two requests: `_analyze` for the group where it matters most, and counts for all the rest."""
         numbered = [(number, group) for number, own in groups.items() for group in own]
@@ -145,7 +106,7 @@ class Planner:
                 probes.update(slot_probes(group))
             own = [offer for offer in offers if offer.clause == number]
             possible = analysed.get((group.analyzer, text), runs(text)) or ()
-            typed = [slot for slot in possible if any(_covers(offer.concept, slot) for offer in own)]
+            typed = [slot for slot in possible if any(offer.covers(slot) for offer in own)]
             if typed:
                 probes.update(weight_probes(group, typed, [offer.synonym for offer in own], self.is_blend))
         counts = yield from lookups.counts(probes)
@@ -159,7 +120,7 @@ class Planner:
     def _fill(
         self,
         usable: Mapping[int, list[shapes.FilledGroup]],
-        offers: list[_Offer],
+        offers: list[Offer],
         counts: Mapping[Probe, int] | None,
         room: int,
         field_count: int,
@@ -168,14 +129,15 @@ class Planner:
         """Puts the best offers into their slots. Returns the fuzzy options of each clause that got any."""
         opened: dict[int, Query] = {}
         taken = Counter[tuple[int, int]]()
-        for number, concept, synonym in offers:
+        for offer in offers:
+            number, concept, synonym = offer
             if taken[number, concept.start] >= self.max_synonyms and not synonym.is_chosen:
                 continue
             places = [
                 (filled.group, added, found)
                 for filled in usable.get(number, ())
                 for slot, added in zip(filled.slots, filled.alternatives, strict=True)
-                if _covers(concept, slot)
+                if offer.covers(slot)
                 and (found := alternatives(filled.group, slot, synonym, counts, self.is_blend))
             ]
             if not places:
@@ -214,5 +176,8 @@ class Planner:
         return fuzzy, cost + tokens * allowed
 
 
-def _covers(concept: Concept, slot: Slot) -> bool:
-    return slot.start < concept.end and concept.start < slot.end
+def _unusable_fields(clause: Clause, schema: Schema) -> Iterator[str]:
+    for name in clause.fields:
+        if not schema.text_fields({name: 1}):
+            is_absent = schema.is_complete and name not in schema.fields
+            yield f"The index has no field {name}." if is_absent else f"{name} is not a text field."

@@ -104,9 +104,8 @@ class Thesaurus:
             ]
         if not found:
             term = self._model.vocabulary.find(typed)
-            return (
-                () if term is not None and self._model.vocabulary.names[term].istitle() else None
-            )  # "New York"
+            is_name = term is not None and self._model.vocabulary.names[term].istitle()
+            return () if is_name else None
         best: dict[str, Synonym] = {}
         for synonym in found:
             other = self.key(synonym.text)
@@ -144,7 +143,10 @@ class Thesaurus:
     def _is_usable(self, term: str, typed_key: str) -> bool:
         """An analyzer takes "US" for "us", and "laptop computer" finds nothing that "laptop" does not."""
         key = self.key(term)
-        is_word = key == key.casefold() and (bare := key.strip(".")) not in self._stop_words and len(bare) > 1
+        bare = key.strip(".").casefold()
+        # Two letters are seldom a word ("MI") unless they are a stop word, so a definition outweighs that.
+        is_defined = len(term) == 2 and self._model.explain(typed_key, term).basis == "abbreviation"
+        is_word = (key == key.casefold() or is_defined) and bare not in self._stop_words and len(bare) > 1
         return is_word and f" {typed_key} " not in f" {bare} " and (typed_key, key) not in self._rejected
 
     def _inflected(self, term: str, typed: str, typed_key: str) -> tuple[str, ...]:

@@ -67,9 +67,8 @@ class Explanation:
             _REASONS[self.basis].format(unknown=", ".join(map(repr, self.unknown))),
         ]
         if self.patterns:
-            lines.append(
-                f"Leading patterns in {self.snippets:,} snippets (X = {self.first}, Y = {self.second}):"
-            )
+            snippets = f"{self.snippets:,} snippet{'s' * (self.snippets != 1)}"
+            lines.append(f"Leading patterns in {snippets} (X = {self.first}, Y = {self.second}):")
             lines += [f"{count:6}  {pattern}" for pattern, count in self.patterns]
         if self.relational_score is not None:
             lines.append(f"Eq. 3 score: {self.relational_score:.3g}")

@@ -52,10 +52,10 @@ def synonyms(
         if path and path.exists() and not overwrite:
             raise RelsimError(f"{path} exists, and was left alone. Add --overwrite to replace it.")
     if table:
-        if output or upload or url or index or table.suffix.lower() in (".xlsx", ".xls", ".ods"):
-            raise RelsimError(
-                "--table writes a .csv or .tsv file from the model alone. Export rules separately."
-            )
+        if table.suffix.lower() in (".xlsx", ".xls", ".ods"):
+            raise RelsimError("--table writes text, which any spreadsheet opens. Name a .csv or .tsv file.")
+        if output or upload or url or index:
+            raise RelsimError("--table comes from the model alone. Export rules separately.")
         from spacy_relsim.review_table import review_rows, write_review_table
 
         rows = review_rows(load(model))[:limit]

@@ -54,8 +54,8 @@ def adapt(
     with work.step("Finding abbreviations"):
         definitions = find_definitions(corpus, draft.vocabulary)
         hyphenated = hyphenation_variants(corpus, words)
-    # Only capitals mark "CDs" as a plural elsewhere, and a short form like "iPSC" has small letters too.
-    plurals = {f"{short.casefold()}s": short.casefold() for short, *_ in definitions if not short.isupper()}
+    # People type the plural of a short form even where the corpus never does.
+    plurals = {f"{short.casefold()}s": short.casefold() for short, *_ in definitions}
     plurals = {form: short for form, short in plurals.items() if draft.vocabulary.find(form) is None}
     draft.vocabulary.add_inflections(plurals, plurals.values())
     acronyms = _acronyms_apart(definitions, draft.vocabulary)

@@ -10,7 +10,7 @@ import typer
 from ..card import model_card
 from ..errors import RelsimError
 from ..model import load
-from .common import JsonOption, ModelOption, show
+from .common import JsonOption, ModelOption, show, warn
 from .sources import MeasureOption, RateOption, SourceOption, scorer_of
 
 app = typer.Typer()
@@ -66,6 +66,8 @@ def explain(
 ) -> None:
     """The score and relation of two terms, with the patterns behind them."""
     explanation = scorer_of(context, load(model), source, None, rate).explain(first, second)
+    if source and not explanation.quotes and explanation.basis != "same term":
+        warn("The source was asked, and has no sentence with both terms close together.")
     show(as_json, explanation.to_dict(), str(explanation))
 
 

@@ -8,7 +8,7 @@ import typer
 from ..errors import RelsimError
 from ..model import load
 from ..storage import check_writable
-from .common import JsonOption, ModelOption, show
+from .common import JsonOption, ModelOption, show, warn
 
 app = typer.Typer()
 
@@ -35,6 +35,11 @@ def review(
     loaded = load(model)
     decisions = read_decisions(table, loaded)
     added = sorted({term for decision in decisions for term in decision[:2] if term not in loaded})
+    for term in (term for one in decisions if not one.is_accepted for term in one[:2]):
+        if term not in loaded:
+            warn(f"The model lacks the rejected term {term!r}. Check its spelling.")
+        elif loaded.vocabulary.find(term.upper()) != loaded.vocabulary.find(term):
+            warn(f"{term!r} and {term.upper()!r} are two terms, and the rejection is only of the first.")
     revised = apply_decisions(loaded, [*saved_decisions(folder), *decisions])
     revised.to_disk(folder)
     accepted = sum(decision.is_accepted for decision in decisions)

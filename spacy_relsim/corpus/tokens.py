@@ -35,6 +35,7 @@ class Token(NamedTuple):
 BREAK = Token("", "")  # ends a sentence
 HYPHEN = Token("-", "-")  # inside a word; a phrase may span it
 DASH = Token("—", "—")
+_MANY_RUNS = 20_000
 _LINE_END = "\0"
 _SENTENCE_ENDS = frozenset(Sentencizer.default_punct_chars) | {"...", "。"}
 _HYPHENS = {"-", "‐", "–"}
@@ -72,7 +73,9 @@ def tokenize(text: str, lang: str) -> tuple[list[Token], np.ndarray]:
     run_ids: dict[str, int] = defaultdict(count().__next__)
     runs = f"\n{text}\n".replace("\n", f" {_LINE_END} ").split()
     text_runs = np.fromiter(map(run_ids.__getitem__, runs), np.int32, len(runs))
-    split_runs = list(map(_run_splitter(lang), run_ids))
+    # A splitter takes a while to make, and remembers every word, so only short texts share one.
+    split = _shared_splitter(lang) if len(run_ids) < _MANY_RUNS else _run_splitter(lang)
+    split_runs = list(map(split, run_ids))
     ids = _new_ids()
     flat = np.fromiter(map(ids.__getitem__, chain.from_iterable(split_runs)), np.int32)
     run_lengths = np.fromiter(map(len, split_runs), np.int64)
@@ -122,6 +125,11 @@ def _pieces(text: str) -> Iterator[str]:
         yield text[start : space.start()]
         start = space.end()
     yield text[start:]
+
+
+@cache
+def _shared_splitter(lang: str) -> Callable[[str], Sequence[Token]]:
+    return _run_splitter(lang)
 
 
 def _run_splitter(lang: str) -> Callable[[str], Sequence[Token]]:

@@ -27,7 +27,9 @@ class Record(NamedTuple):
         return [as_text(value) for value in values if value]
 
     def lacks(self, name: str) -> RelsimError:
-        return self.error(f'no "{name}" field among {list(self.fields)[:8]}. {_REMEDY}')
+        return self.error(
+            f'no "{name}" field among {list(self.fields)[:8]}. Add it, or name another with --field.'
+        )
 
 
 def as_text(value: str) -> str:

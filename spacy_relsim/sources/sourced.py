@@ -10,6 +10,7 @@ import numpy as np
 from ..explanation import Explanation, PatternCount
 from ..measures.catalogue import DEFAULT, Choice, find_measure
 from ..model import Model, swapped, warn_unknown
+from ..normalise import bare
 from .judging import SnippetJudge
 from .protocol import Snippet, Source
 
@@ -21,6 +22,10 @@ class SourcedModel:
     """Asks the source about pairs that the model has no evidence for, or scores all by a measure."""
 
     def __init__(self, model: Model, source: Source, measure: Choice | None = None) -> None:
+        if not hasattr(source, "pair_snippets"):
+            raise TypeError(
+                "A source is an object, like LocalSource(folder). See docs/sources.md for the kinds."
+            )
         self.model, self.source = model, source
         self.measure = (
             None if measure is None or str(measure).lower() == DEFAULT else find_measure(measure, model)
@@ -76,7 +81,9 @@ class SourcedModel:
 
     def _fetch(self, first: str, second: str) -> list[Snippet]:
         settings = self._judge.settings
-        return self.source.pair_snippets([(first, second)], settings.window, settings.max_snippets)[0]
+        return self.source.pair_snippets(
+            [(bare(first), bare(second))], settings.window, settings.max_snippets
+        )[0]
 
     @cached_property
     def _judge(self) -> SnippetJudge:

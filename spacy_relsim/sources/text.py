@@ -131,14 +131,17 @@ class TextSource:
         words = [self._key_ids(word) for word in words_of(term, self._lang)]
         if not words:
             return none, none
-        runs = [arrays["positions"][arrays["starts"][key] : arrays["starts"][key + 1]] for key in words[0]]
-        starts = np.sort(np.concatenate([none, *runs]))
-        ends = starts + 1
-        for keys in words[1:]:
-            ends += self._tokens[ends] == _HYPHEN_ID
-            goes_on = np.isin(arrays["key_of_token"][self._tokens[ends]], keys)
-            starts, ends = starts[goes_on], ends[goes_on] + 1
-        return starts, ends
+        runs = [
+            [arrays["positions"][slice(*arrays["starts"][key : key + 2])] for key in keys] for keys in words
+        ]
+        rarest = min(range(len(words)), key=lambda place: sum(map(len, runs[place])))
+        edges = np.tile(np.sort(np.concatenate([none, *runs[rarest]])), (2, 1))  # first and last tokens
+        for side, step, others in ((0, -1, words[:rarest][::-1]), (1, 1, words[rarest + 1 :])):
+            for keys in others:
+                edges[side] += step
+                edges[side] += step * (self._tokens[edges[side]] == _HYPHEN_ID)
+                edges = edges[:, np.isin(arrays["key_of_token"][self._tokens[edges[side]]], keys)]
+        return edges[0], edges[1] + 1
 
     def _key_ids(self, word: str) -> list[int]:
         forms = _forms(self._lang).get(word, [word]) if self._inflected else [word]

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from ..decisions import apply_decisions
 from ..errors import RelsimError
 from ..model import Decision, Model, load
 from ..readers.pairs import LabelledPair, default_pairs
+from ..review_table import read_decisions
 from ..settings import Settings
 from ..storage import Contents, pack_strings
 from ..vocabulary import Vocabulary
@@ -38,7 +40,7 @@ def train(
     texts: Iterable[str],
     *,
     base: Model | str | PathLike[str] | None = None,
-    decisions: Sequence[Decision] = (),
+    decisions: Sequence[Decision] | str | PathLike[str] = (),
     pairs: Sequence[LabelledPair] | None = None,
     lexicon: Sequence[LabelledPair] = (),
     vectors: Iterable[tuple[str, np.ndarray]] | None = None,
@@ -51,6 +53,8 @@ def train(
     """Trains from scratch, or adapts `base`. See docs/training.md for the arguments."""
     if isinstance(texts, str):
         raise TypeError("train takes an iterable of texts, not one str. Wrap it in a list.")
+    if isinstance(decisions, str | PathLike):
+        decisions = read_decisions(Path(decisions))
     if base is not None:
         if pairs is not None or vectors is not None or holdout:
             raise RelsimError("A base keeps what it learned. Leave out --pairs, --vectors and --holdout.")

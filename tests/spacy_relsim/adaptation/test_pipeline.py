@@ -78,6 +78,8 @@ def test_the_expander_uses_what_was_learned(adapted):
         return [addition.term for addition in Expander(adapted).explain({"match": {"a": text}}).added]
 
     assert "CRP" in added("raised c-reactive protein") and "myocardial infarction" in added("MI")
+    assert "MI" in added("myocardial infarction") and "US" not in added("ultrasound")
+    assert "zorbic kinase protein" in added("ZKPs")
     assert "acute lymphoblastic leukemia" not in added("all") and "ALL" not in added(
         "acute lymphoblastic leukemia"
     )
