@@ -1,7 +1,7 @@
 """Adaptation from end to end: index the corpus in the base's terms, and add what it shows."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, compress
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -80,7 +80,7 @@ def adapt(
     near = _read(draft, index, own, terms, settings, work) if len(own) >= MIN_TERMS else None
 
     with work.step("Weighing the evidence"):
-        spellings = spelling_variants(compress(words.keys, words.counts > 1), base)
+        spellings = spelling_variants(corpus, words, base)
         weigh_variants(draft, [*spellings, *hyphenated])
         weigh_definitions(draft, definitions)
         _share_vectors(draft, [pair[:2] for pair in (*spellings, *hyphenated)], definitions)

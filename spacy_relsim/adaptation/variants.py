@@ -23,11 +23,14 @@ class Variant(NamedTuple):
     confidence: float
 
 
-def spelling_variants(words: Iterable[str], base: Model) -> list[Variant]:
+def spelling_variants(corpus: TokenizedCorpus, words: Words, base: Model) -> list[Variant]:
     """Pairs of a corpus word and any known word, of which the base lacks at least one."""
     base_words = set(filter(_is_long_word, base.vocabulary.names))
     rules = _learn_rules(base, base_words)
-    own = set(filter(_is_long_word, words))
+    # A name is no variant of the word that it resembles: "Holliday", "holiday".
+    in_lower_case = words.of_token[[token.text.islower() for token in corpus.tokens]].tolist()
+    used = (words.keys[word] for word in in_lower_case if word != NO_WORD and words.counts[word] > 1)
+    own = set(filter(_is_long_word, used))
     known, by_source = base_words | own, _by_source(rules)
     found = {
         Variant(min(word, other), max(word, other), rules[rule])

@@ -85,6 +85,7 @@ def weigh_definitions(draft: Draft, definitions: Sequence[Definition]) -> None:
                     key = int(pair_keys(np.array(own), draft.vocabulary.find_many([name]))[0])
                     inherited.setdefault(key, score * likeness)
     _fade(draft, short, times, np.array([*keys, *inherited], np.int64))
+    _part_from_ordinary_words(draft, definitions)
     inherited_keys = np.array(list(inherited), np.int64)
     _raise(draft, inherited_keys, np.array(list(inherited.values())), draft.get(inherited_keys))
 
@@ -112,6 +113,22 @@ def _fade(draft: Draft, short: np.ndarray, times: np.ndarray, spared: np.ndarray
     now["scores"] = np.minimum(now["scores"], now["scores"] + weight * (0.3 - now["scores"]))
     now["relations"][weight > 0.5], now["in_lexicon"][weight > 0.5] = Relation.RELATED, False
     draft.put(keys[fades], {name: column[fades] for name, column in now.items()})
+
+
+def _part_from_ordinary_words(draft: Draft, definitions: Sequence[Definition]) -> None:
+    """Where the base read "ALL" as "all", it took the definitions for evidence about that word."""
+    find = draft.vocabulary.find
+    pairs = [
+        (short.lower(), long)
+        for short, long, *_ in definitions
+        if find(short.lower()) not in (None, find(short))
+    ]
+    keys = _keys(draft, pairs)
+    now = draft.get(keys)
+    is_mistaken = draft.is_stored(keys) & ~now["in_lexicon"] & (now["origins"] == Origin.BASE)
+    now["scores"], now["relations"][:] = now["scores"].clip(max=0.1), Relation.UNRELATED
+    now["pattern_counts"][:], now["snippets"][:] = 0, 0
+    draft.put(keys[is_mistaken], {name: column[is_mistaken] for name, column in now.items()})
 
 
 def _raise(draft: Draft, keys: np.ndarray, scores: np.ndarray, now: Section) -> None:

@@ -37,7 +37,7 @@ def test_an_abbreviation_pairs_with_its_whole_long_form_both_ways(adapted, short
 
 def test_an_abbreviation_is_not_the_word_that_it_spells(english, adapted):
     assert adapted.score("ALL", "acute lymphoblastic leukemia") >= adapted.threshold
-    assert adapted.score("all", "acute lymphoblastic leukemia") < 0.5
+    assert adapted.score("all", "acute lymphoblastic leukemia") < 0.4
     assert adapted.score("us", "ultrasound") < 0.4
     assert synonyms(adapted, "all") == synonyms(english, "all")
 
@@ -50,8 +50,9 @@ def test_the_domain_s_sense_wins_in_proportion_to_its_evidence(english, adapted)
     assert adapted.score("mouse", "wand") >= adapted.threshold > english.score("mouse", "wand")
 
 
-def test_an_abbreviation_gains_the_synonyms_of_its_long_form(adapted):
-    assert "heart attack" in synonyms(adapted, "MI")
+def test_an_abbreviation_gains_the_synonyms_of_its_long_form(english):
+    model = train(["He had a cerebrovascular accident (CEA)."], base=english, workers=1)
+    assert "apoplexy" in synonyms(model, "CEA")
 
 
 def test_variants_and_synonyms_are_found_and_siblings_are_not(adapted):
@@ -59,6 +60,11 @@ def test_variants_and_synonyms_are_found_and_siblings_are_not(adapted):
     assert synonyms(adapted, "cozorbation") == ["co-zorbation"]
     assert synonyms(adapted, "flexamine") == ["dorvitol"]
     assert "also" in str(adapted.explain("flexamine", "dorvitol"))
+
+
+def test_a_name_is_no_spelling_variant(english):
+    model = train(["A Holliday junction formed.", "The Holliday model held."], base=english, workers=1)
+    assert model.meta["counts"]["new_spellings"] == 0
 
 
 def test_the_base_s_knowledge_is_kept(english, adapted):

@@ -13,8 +13,8 @@ from spacy_relsim import load
     ("name", "content", "cause"),
     [
         ("a.txt", "", "The corpus is empty"),
-        ("a.txt", "A sofa is a couch.", "too small to train on: it has 5 words"),
-        ("a.txt", "sofa couch " * 5000, "too small to train on: only"),
+        ("a.txt", "A sofa is a couch.", "too small to train on from scratch: it has 5 words"),
+        ("a.txt", "sofa couch " * 5000, "too small to train on from scratch: only"),
         (
             "a.txt",
             " ".join(f"w{number % 50}x" for number in range(5000)),
