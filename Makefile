@@ -28,5 +28,6 @@ VECTORS ?= en_core_web_lg
 
 model: setup
 	$(if $(DATA),,$(error Name the folder with corpus/, similarity/ and relations/: make model DATA=...))
+	$(BIN)/python -m pip install --quiet --editable ".[benchmarks]"
 	$(BIN)/python -m models.build "$(DATA)" --vectors "$(VECTORS)"
 	$(MAKE) setup
