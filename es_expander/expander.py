@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Future
 from contextvars import copy_context
+from functools import partial
 from threading import Thread
 from typing import Any, Literal
 
@@ -15,7 +16,7 @@ from .clauses import Query, plain_copy
 from .clients import ClientMismatchError, Request, RequestError, send, send_async
 from .expansion import Expansion, Planner
 from .fields import told_schema
-from .lookups import Lookups, Steps
+from .lookups import Lookups, Steps, advance, drive
 from .thesaurus import DEFAULT_THRESHOLD, Terms, Thesaurus
 
 logger = logging.getLogger("es_expander")
@@ -86,7 +87,7 @@ class _Base:
                 'Wrap text like {"match": {"title": text}}.'
             )
         steps = self._planner.expand(copy)
-        step = _advance(steps, None)
+        step = advance(steps, None)
         if isinstance(step, Request) and time.monotonic() < self._paused_until:
             return steps, Expansion(copy, error="The index failed to answer lately, so it was not asked.")
         return steps, step
@@ -132,13 +133,9 @@ class Expander(_Base):
 
     def _finish(self, steps: Steps[Expansion], step: Request | Expansion, outcome: Future[Expansion]) -> None:
         try:
-            while isinstance(step, Request):
-                try:
-                    reply = send(self._client, step, _PATIENCE * self._timeout)
-                except RequestError as error:
-                    reply = error
-                step = _advance(steps, reply)
-            outcome.set_result(step)
+            outcome.set_result(
+                drive(steps, step, partial(send, self._client, timeout=_PATIENCE * self._timeout))
+            )
         except Exception as error:
             outcome.set_exception(error)
 
@@ -160,15 +157,8 @@ class AsyncExpander(_Base):
                         reply = await send_async(self._client, step, _PATIENCE * self._timeout)
                     except RequestError as error:
                         reply = error
-                    step = _advance(steps, reply)
+                    step = advance(steps, reply)
         except Exception as error:
             return self._fall_back(query, error)
         self._failures = 0
         return step
-
-
-def _advance(steps: Steps[Expansion], reply: Any) -> Request | Expansion:
-    try:
-        return steps.throw(reply) if isinstance(reply, RequestError) else steps.send(reply)
-    except StopIteration as stop:
-        return stop.value

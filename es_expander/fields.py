@@ -32,6 +32,11 @@ class Schema:
         found = ((name, boost, self.field(name)) for name, boost in resolved.items())
         return [(name, boost, field) for name, boost, field in found if field.is_text]
 
+    def naming_text_fields(self) -> str:
+        """The remedy for a misspelt one."""
+        names = [name for name, field in self.fields.items() if field.is_text]
+        return f"Its text fields are: {', '.join(names[:20]) or 'none'}."
+
     def field(self, name: str) -> Field:
         if name in self.fields:
             return self.fields[name]

@@ -6,7 +6,7 @@ synchronous and the asynchronous client.
 
 import json
 from bisect import bisect_left
-from collections.abc import Collection, Generator, Hashable
+from collections.abc import Callable, Collection, Generator, Hashable, Iterable
 from dataclasses import replace
 from itertools import accumulate
 from threading import Lock
@@ -119,15 +119,39 @@ class Lookups:
         with self._lock, self._cache.timer:
             counts = {probe: self._cache.get(probe, -1) for probe in probes}
         if missing := [probe for probe, count in counts.items() if count < 0]:
-            fresh = dict(zip(missing, read_counts((yield count_request(self._index, missing))), strict=True))
+            fresh = dict(
+                zip(
+                    missing,
+                    read_counts((yield count_request(self._index, map(Probe.query, missing)))),
+                    strict=True,
+                )
+            )
             with self._lock:
                 self._cache.update(fresh.items())
             counts |= fresh
         return counts
 
 
-def count_request(index: str, probes: Collection[Probe]) -> Request:
-    filters = {"filters": {"filters": [probe.query() for probe in probes]}}
+def advance(steps: Steps[Result], reply: Any) -> Request | Result:
+    """The next request, or the result. A `reply` that is an error is raised where it was asked for."""
+    try:
+        return steps.throw(reply) if isinstance(reply, RequestError) else steps.send(reply)
+    except StopIteration as stop:
+        return stop.value
+
+
+def drive(steps: Steps[Result], step: Request | Result, send: Callable[[Request], Any]) -> Result:
+    while isinstance(step, Request):
+        try:
+            reply = send(step)
+        except RequestError as error:
+            reply = error
+        step = advance(steps, reply)
+    return step
+
+
+def count_request(index: str, queries: Iterable[Query]) -> Request:
+    filters = {"filters": {"filters": list(queries)}}
     return Request("search", {"index": index, "body": {"size": 0, "aggs": {"counts": filters}}})
 
 

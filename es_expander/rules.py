@@ -11,7 +11,7 @@ from spacy_relsim.normalise import split_words
 
 from .clients import RequestError
 from .fields import Field
-from .lookups import Probe, Token, count_request, read_counts, read_tokens
+from .lookups import Probe, Token, read_tokens
 from .server import Server, batches
 from .thesaurus import Synonym, Terms, Thesaurus
 
@@ -99,8 +99,7 @@ def document_counts(
     counts = dict.fromkeys(terms, 0)
     paths = {name.split("^")[0]: field.nested_path for name, field in fields.items()}
     for batch in batches((Probe("all", name, term, paths[name]) for name in paths for term in terms), _BATCH):
-        reply = server.ask("search", **count_request(index, batch).arguments)
-        for probe, count in zip(batch, read_counts(reply), strict=True):
+        for probe, count in zip(batch, server.counts(index, map(Probe.query, batch)), strict=True):
             counts[probe.text] = max(counts[probe.text], count)
     return counts
 

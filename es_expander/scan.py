@@ -26,11 +26,10 @@ def index_texts(
     """The text in these fields of every matching document. Anything less than all of them is an error."""
     server = Server(client)
     fields = [fields] if isinstance(fields, str) else list(fields)
-    known = server.schema(index).fields
+    schema = server.schema(index)
     for name in fields:
-        if not any(fnmatchcase(field, name) for field in known):
-            listed = ", ".join([field for field, about in known.items() if about.is_text][:20])
-            raise RelsimError(f"{index} has no field {name!r}. Its text fields are: {listed or 'none'}.")
+        if not any(fnmatchcase(field, name) for field in schema.fields):
+            raise RelsimError(f"{index} has no field {name!r}. {schema.naming_text_fields()}")
     body = {"query": query or {"match_all": {}}, "fields": fields, "_source": False, "sort": ["_doc"]}
     return _scroll(server, index, {**body, "size": _PAGE, "track_total_hits": True}, on_progress)
 

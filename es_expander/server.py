@@ -16,9 +16,10 @@ from urllib.parse import urlsplit
 
 from spacy_relsim import RelsimError
 
+from .clauses import Query
 from .clients import ClientMismatchError, Request, RequestError, send
 from .fields import Field, Schema
-from .lookups import Lookups
+from .lookups import Lookups, count_request, drive, read_counts
 
 Item = TypeVar("Item")
 
@@ -45,17 +46,11 @@ class Server:
 
     def schema(self, index: str) -> Schema:
         steps = Lookups(index, 1, TIMEOUT).schema()
-        request = next(steps)
-        try:
-            while True:
-                try:
-                    reply = self.ask(request.method, **request.arguments)
-                except RequestError as error:
-                    request = steps.throw(error)
-                else:
-                    request = steps.send(reply)
-        except StopIteration as stop:
-            return stop.value
+        return drive(steps, next(steps), lambda request: self.ask(request.method, **request.arguments))
+
+    def counts(self, index: str, queries: Iterable[Query]) -> list[int]:
+        """The documents that match each query, in one request."""
+        return read_counts(self.ask("search", **count_request(index, queries).arguments))
 
     def text_fields(self, index: str, names: list[str]) -> dict[str, Field]:
         """The fields that the names and patterns stand for. A misspelt one would silently find nothing."""
@@ -64,10 +59,7 @@ class Server:
         for name in names:
             pattern, mark, boost = name.partition("^")
             if not (matching := schema.text_fields({pattern: 1})):
-                known = ", ".join([name for name, field in schema.fields.items() if field.is_text][:20])
-                raise RelsimError(
-                    f"{index} has no text field {name!r}. Its text fields are: {known or 'none'}."
-                )
+                raise RelsimError(f"{index} has no text field {name!r}. {schema.naming_text_fields()}")
             found |= {name + mark + boost: field for name, _, field in matching}
         return found
 

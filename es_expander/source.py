@@ -10,7 +10,6 @@ from spacy_relsim.sources.text import TextSource
 
 from .clauses import Query
 from .clients import check_complete
-from .lookups import read_counts
 from .scan import strings_in
 from .server import Server, batches
 
@@ -82,11 +81,9 @@ class IndexSource:
         return {"bool": {"should": clauses}}
 
     def _count(self, queries: Sequence[Query]) -> list[int]:
-        counts = []
-        for batch in batches(queries, _COUNTS_AT_ONCE):
-            body = {"size": 0, "aggs": {"counts": {"filters": {"filters": batch}}}}
-            counts += read_counts(self._server.ask("search", index=self._index, body=body))
-        return counts
+        return [
+            n for batch in batches(queries, _COUNTS_AT_ONCE) for n in self._server.counts(self._index, batch)
+        ]
 
     def _search(self, queries: Sequence[Query], size: int) -> list[dict[tuple[str, str], str]]:
         """The text of each query's best documents. `_msearch` answers 200 even when its items fail."""

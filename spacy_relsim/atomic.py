@@ -24,11 +24,18 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
-def write_text(path: Path, text: str) -> None:
+@contextmanager
+def writing(path: Path) -> Iterator[BinaryIO]:
+    """`replacing`, for a file that the user named."""
     try:
         with replacing(path) as file:
-            file.write(text.encode())
+            yield file
     except OSError as error:
         raise RelsimError(
             f"Cannot write {path}: {error.strerror}. Name a file in a writable folder."
         ) from None
+
+
+def write_text(path: Path, text: str) -> None:
+    with writing(path) as file:
+        file.write(text.encode())

@@ -99,7 +99,7 @@ class Draft:
         """`near` are keys of further pairs to offer as the new terms' neighbours."""
         pairs, size = Pairs.from_keys(self._keys), len(self.vocabulary)
         table = {name: column.T if name in _BY_RANK else column for name, column in self._columns.items()}
-        table["starts"] = np.searchsorted(pairs.rarer, np.arange(size + 1)).astype(np.int32)
+        table["starts"] = pairs.starts(size)
         table["partners"] = pairs.commoner
         old = self.base.sections
         sections = {

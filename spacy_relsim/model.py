@@ -190,6 +190,13 @@ class Model:
         """The term ids of all pairs that reach the threshold."""
         return self._table.synonym_pairs()
 
+    def synonym_names(self) -> list[tuple[str, str]]:
+        """The same pairs by name, the commoner term first."""
+        names, (rarer, commoner) = self.vocabulary.names, self.synonym_pairs()
+        return [
+            (names[one], names[other]) for one, other in zip(commoner.tolist(), rarer.tolist(), strict=True)
+        ]
+
     def to_disk(self, path: str | PathLike[str]) -> None:
         """Save to a new or empty folder, or over another model. A failure leaves that model whole."""
         storage.write_folder(self._contents, Path(path).expanduser())

@@ -39,10 +39,9 @@ _NOT_KEPT_AS_TEXT = re.compile(
 
 def review_rows(model: Model) -> list[dict[str, Any]]:
     """Decided pairs, and the synonyms that came from the user's text. Those used most come first."""
-    names, counts, find = model.vocabulary.names, model.vocabulary.counts, model.vocabulary.find
+    counts, find = model.vocabulary.counts, model.vocabulary.find
     is_adapted = "base" in model.meta["sources"]
-    pairs = zip(*(side.tolist() for side in model.synonym_pairs()), strict=True)
-    explained = [model.explain(names[commoner], names[rarer]) for rarer, commoner in pairs]
+    explained = [model.explain(*pair) for pair in model.synonym_names()]
     learned = [
         explanation
         for explanation in explained

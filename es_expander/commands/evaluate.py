@@ -9,8 +9,8 @@ import typer
 from spacy_relsim import RelsimError, load
 from spacy_relsim.commands.common import JsonOption, ModelOption, exit_when_terminated, show
 
-from ..expander import DEFAULT_MAX_SYNONYMS, Expander
-from ..server import TIMEOUT, connect
+from ..expander import DEFAULT_MAX_SYNONYMS
+from ..server import connect
 from ..thesaurus import DEFAULT_THRESHOLD
 from . import options as o
 
@@ -48,16 +48,7 @@ def evaluate_search(
     server = connect(url, ca_file, not insecure)
     exit_when_terminated()
     with scratch_index(server, collection, {"analyzer": analyzer}) as index:
-        expander = Expander(
-            loaded,
-            client=server.client,
-            index=index,
-            ranking=ranking.value if ranking else None,
-            threshold=threshold,
-            max_synonyms=max_synonyms,
-            timeout=TIMEOUT,
-            **terms,
-        )
+        expander = o.expander_of(loaded, server.client, index, ranking, threshold, max_synonyms, terms)
         plain = search_all(server, index, collection, lambda text: plain_query(text, operator.value))
         other = search_all(
             server, index, collection, lambda text: expanded(expander, plain_query(text, operator.value))

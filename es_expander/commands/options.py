@@ -7,10 +7,11 @@ from typing import Annotated, Any
 
 import typer
 
-from spacy_relsim import RelsimError
+from spacy_relsim import Model, RelsimError
 
 from ..clauses import Query
-from ..server import Server, connect
+from ..expander import Expander
+from ..server import TIMEOUT, Server, connect
 
 
 class Ranking(StrEnum):
@@ -54,6 +55,28 @@ def server_of(url: str | None, index: str | None, ca_file: Path | None, insecure
     if not url or not index:
         raise RelsimError("Name both the server and the index: --url https://localhost:9200 --index NAME.")
     return connect(url, ca_file, not insecure), index
+
+
+def expander_of(
+    model: Model,
+    client: Any,
+    index: str | None,
+    ranking: Ranking | None,
+    threshold: float,
+    max_synonyms: int,
+    terms: dict[str, Any],
+) -> Expander:
+    """`terms` is from `pinned_and_blocked`. A command waits for the server, where a service would go on."""
+    return Expander(
+        model,
+        client=client,
+        index=index,
+        ranking=ranking.value if ranking else None,
+        threshold=threshold,
+        max_synonyms=max_synonyms,
+        timeout=TIMEOUT,
+        **terms,
+    )
 
 
 def parse_query(text: str | bytes, source: str) -> Query:

@@ -16,7 +16,6 @@ from ..expander import DEFAULT_MAX_SYNONYMS, Expander
 from ..expansion import Expansion
 from ..fields import Field
 from ..scan import strings_in
-from ..server import TIMEOUT
 from ..thesaurus import DEFAULT_THRESHOLD
 from . import options as o
 
@@ -52,15 +51,8 @@ def expand(
         server, index = o.server_of(url, index, ca_file, insecure)
         fields = server.text_fields(index, field or ["*"])
         client = server.client
-    expander = Expander(
-        load(model),
-        client=client,
-        index=index,
-        ranking=ranking.value if ranking else None,
-        threshold=threshold,
-        max_synonyms=max_synonyms,
-        timeout=TIMEOUT,
-        **o.pinned_and_blocked(pin, block),
+    expander = o.expander_of(
+        load(model), client, index, ranking, threshold, max_synonyms, o.pinned_and_blocked(pin, block)
     )
     is_text = text not in (None, "-") and not re.match(r'\s*{\s*"', text or "")
     if text is None or text == "-":
@@ -99,15 +91,8 @@ def search(
     server, index = o.server_of(url, index, ca_file, insecure)
     fields = server.text_fields(index, field or ["*"])
     names = [name.split("^")[0] for name in fields]
-    expander = Expander(
-        load(model),
-        client=server.client,
-        index=index,
-        ranking=ranking.value if ranking else None,
-        threshold=threshold,
-        max_synonyms=max_synonyms,
-        timeout=TIMEOUT,
-        **o.pinned_and_blocked(pin, block),
+    expander = o.expander_of(
+        load(model), server.client, index, ranking, threshold, max_synonyms, o.pinned_and_blocked(pin, block)
     )
     plain = _query(text, fields, operator)
     expansion = _explain(expander, plain)

@@ -47,13 +47,9 @@ def _is_long_word(word: str) -> bool:
 
 def _learn_rules(base: Model, words: Collection[str]) -> dict[tuple[str, str], float]:
     """Rewrites like "our$" to "or$", with the share of the base's words for which they give a synonym."""
-    names, kept = base.vocabulary.names, Counter[tuple[str, str]]()
-    for rarer, commoner in zip(*(side.tolist() for side in base.synonym_pairs()), strict=True):
-        if (
-            names[rarer] in words
-            and names[commoner] in words
-            and (rule := _rule(names[rarer], names[commoner]))
-        ):
+    kept = Counter[tuple[str, str]]()
+    for commoner, rarer in base.synonym_names():
+        if rarer in words and commoner in words and (rule := _rule(rarer, commoner)):
             kept.update([rule, rule[::-1]])
     by_source = _by_source(rule for rule, count in kept.items() if count >= _MIN_EXAMPLES)
     tried = Counter(rule for word in words for rule, other in _rewrites(word, by_source) if other in words)

@@ -28,6 +28,10 @@ class Pairs(NamedTuple):
     def keys(self) -> np.ndarray:
         return pair_keys(self.rarer, self.commoner)
 
+    def starts(self, term_count: int) -> np.ndarray:
+        """The pairs whose rarer term is t are rows starts[t]:starts[t + 1]."""
+        return np.searchsorted(self.rarer, np.arange(term_count + 1)).astype(np.int32)
+
     def take(self, rows: np.ndarray | slice) -> "Pairs":
         return Pairs(self.rarer[rows], self.commoner[rows])
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from ..atomic import replacing
+from ..atomic import writing
 from ..clusters import Clusters, cluster_patterns
 from ..errors import RelsimError
 from ..model import Model
@@ -91,13 +91,8 @@ class TrainedMeasure:
     def to_disk(self, path: str | PathLike[str]) -> None:
         check_replaceable(Path(path))
         about = json.dumps({"format": _FORMAT, "name": self.name, "settings": asdict(self.settings)})
-        try:
-            with replacing(Path(path)) as file:
-                np.savez_compressed(file, allow_pickle=False, about=np.array(about), **self.arrays)
-        except OSError as error:
-            raise RelsimError(
-                f"Cannot write {path}: {error.strerror}. Name a file in a writable folder."
-            ) from None
+        with writing(Path(path)) as file:
+            np.savez_compressed(file, allow_pickle=False, about=np.array(about), **self.arrays)
 
     @classmethod
     def from_disk(cls, path: str | PathLike[str]) -> "TrainedMeasure":

@@ -34,9 +34,7 @@ _PAIRS_FOR_THETA = 2000
 
 
 def render(model: Model, ratings: Sequence[Path] = (), source: Source | None = None) -> str:
-    names = model.vocabulary.names
-    pairs = zip(*(side.tolist() for side in model.synonym_pairs()), strict=True)
-    synonyms = [model.explain(names[commoner], names[rarer]) for rarer, commoner in pairs]
+    synonyms = [model.explain(*pair) for pair in model.synonym_names()]
     synonyms.sort(key=lambda one: (not one.is_learned, -one.score * min(one.snippets, 20), -one.score))
     if not ratings and model.lang == "en":
         ratings = [Path(__file__).with_name("miller-charles.tsv")]

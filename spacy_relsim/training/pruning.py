@@ -45,7 +45,7 @@ def build_table(
     evidence = describe_pairs(pairs, relations, index, mined, votes, settings, work)
     return {
         **evidence,
-        "starts": _starts(pairs, len(index)),
+        "starts": pairs.starts(len(index)),
         "partners": pairs.commoner,
         "scores": (verdicts.scores[rows] * SCORE_STEPS).astype(np.uint8),
         "relations": relations,
@@ -90,10 +90,6 @@ def describe_snippets(
     arrays = frequencies.indptr, frequencies.indices, frequencies.data
     leading = _leading(*arrays, mined.clusters.of_pattern, support, relations)
     return snippets.counts, relational_similarity(features, mined.relational_weights), *leading
-
-
-def _starts(pairs: Pairs, term_count: int) -> np.ndarray:
-    return np.searchsorted(pairs.rarer, np.arange(term_count + 1)).astype(np.int32)
 
 
 def pattern_support(mined: Mined, votes: Votes) -> np.ndarray:
