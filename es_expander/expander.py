@@ -15,6 +15,8 @@ from spacy_relsim import Model, RelsimError, load
 from .clauses import Query, plain_copy
 from .clients import ClientMismatchError, Request, RequestError, send, send_async
 from .expansion import Expansion, Planner
+from .feedback import FeedbackPlanner
+from .feedback_words import WordChooser
 from .fields import told_schema
 from .lookups import Lookups, Steps, advance, drive
 from .thesaurus import DEFAULT_THRESHOLD, Terms, Thesaurus
@@ -34,7 +36,7 @@ class _Base:
         *,
         client: Any = None,
         index: str | None = None,
-        ranking: Literal["blend", "exact_first"] | None = None,
+        ranking: Literal["blend", "exact_first", "feedback"] | None = None,
         threshold: float = DEFAULT_THRESHOLD,
         max_synonyms: int = DEFAULT_MAX_SYNONYMS,
         pin: Terms | None = None,
@@ -52,10 +54,14 @@ class _Base:
             raise TypeError("client is an Elasticsearch or OpenSearch object, like Elasticsearch(url).")
         if (client is None) != (index is None):
             raise RelsimError("A client and an index go together. Give both, or neither.")
-        if ranking not in (None, "blend", "exact_first"):
-            raise RelsimError(f"There is no ranking {ranking!r}. Choose 'blend' or 'exact_first'.")
-        if ranking == "blend" and client is None:
-            raise RelsimError("'blend' needs the index's statistics. Give a client, or use 'exact_first'.")
+        if ranking not in (None, "blend", "exact_first", "feedback"):
+            raise RelsimError(
+                f"There is no ranking {ranking!r}. Choose 'blend', 'exact_first' or 'feedback'."
+            )
+        if ranking in ("blend", "feedback") and client is None:
+            raise RelsimError(
+                f"{ranking!r} needs the index's statistics. Give a client, or use 'exact_first'."
+            )
         if client is not None and (field_types is not None or stop_words is not None):
             raise RelsimError(
                 "With a client, field types and stop words come from the index. Leave them out."
@@ -67,14 +73,16 @@ class _Base:
         self.model = load() if model is None else model
         self.ranking = ranking or ("exact_first" if client is None else "blend")
         dropped = None if stop_words is None else frozenset(word.lower() for word in stop_words)
-        self._planner = Planner(
-            Thesaurus(self.model, threshold, pin, block, dropped or ()),
-            told_schema(field_types or {}) if index is None else Lookups(index, cache_size, cache_seconds),
-            dropped,
-            self.ranking == "blend",
-            max_synonyms,
-            max_clauses,
+        thesaurus = Thesaurus(self.model, threshold, pin, block, dropped or ())
+        source = (
+            told_schema(field_types or {}) if index is None else Lookups(index, cache_size, cache_seconds)
         )
+        planner = Planner(
+            thesaurus, source, dropped, self.ranking != "exact_first", max_synonyms, max_clauses
+        )
+        self._planner: Planner | FeedbackPlanner = planner
+        if ranking == "feedback" and isinstance(source, Lookups):
+            self._planner = FeedbackPlanner(planner, source, WordChooser(self.model, thesaurus))
         self._client, self._timeout = client, timeout
         # Threads may race on these two, which at worst moves a pause by one request.
         self._failures, self._paused_until = 0, 0.0

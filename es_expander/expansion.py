@@ -19,7 +19,7 @@ class Addition(NamedTuple):
     typed: str
     term: str
     score: float
-    relation: str  # what `term` is to `typed`, or "pinned", "accepted" or "spelling"
+    relation: str  # what `term` is to `typed`, or "pinned", "accepted", "spelling" or "feedback"
     fields: tuple[str, ...]
 
 

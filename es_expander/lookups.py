@@ -131,6 +131,11 @@ class Lookups:
             counts |= fresh
         return counts
 
+    def hits(self, body: Query) -> Steps[list[dict[str, Any]]]:
+        """Never cached: they are large, and a document that was removed must stop counting at once."""
+        reply = yield Request("search", {"index": self._index, "body": body})
+        return check_complete(reply)["hits"]["hits"]
+
 
 def advance(steps: Steps[Result], reply: Any) -> Request | Result:
     """The next request, or the result. A `reply` that is an error is raised where it was asked for."""

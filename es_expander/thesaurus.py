@@ -92,6 +92,11 @@ class Thesaurus:
             first = last + 1
         return concepts
 
+    def is_barred(self, typed: str, term: str) -> bool:
+        """By a block, or by a review's decision."""
+        pair = self.key(typed), self.key(term)
+        return pair in self._rejected or not self._blocked.isdisjoint([pair, (pair[0], "*"), (pair[1], "*")])
+
     def _synonyms_of(self, typed: str) -> tuple[Synonym, ...] | None:
         """None where the words of the text may be expanded instead."""
         key = self.key(typed)

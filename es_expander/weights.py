@@ -73,5 +73,8 @@ def _forms(group: Group, synonym: Synonym) -> Iterator[tuple[str, str | None]]:
 def _idf(group: Group, fields: Iterable[str], probes: list[Probe], counts: Mapping[Probe, int]) -> float:
     """BM25's, by the field where the word is commonest, as the server blends them."""
     documents = max(counts[group.probe("exists", field)] for field in fields)
-    matches = max(counts[probe] for probe in probes)
+    return bm25_idf(max(counts[probe] for probe in probes), documents)
+
+
+def bm25_idf(matches: int, documents: int) -> float:
     return math.log(1 + (max(documents, matches) - matches + 0.5) / (matches + 0.5))

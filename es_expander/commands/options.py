@@ -17,6 +17,7 @@ from ..server import TIMEOUT, Server, connect
 class Ranking(StrEnum):
     blend = "blend"
     exact_first = "exact_first"
+    feedback = "feedback"
 
 
 class Operator(StrEnum):

@@ -95,6 +95,22 @@ def test_no_hit_is_ever_lost_and_only_synonyms_add_any(english, jumble, ranking,
     assert grown >= 15
 
 
+@pytest.mark.parametrize("access", ["full", "read"])
+def test_feedback_loses_no_hit_and_adds_none_where_words_are_required(english, jumble, access):
+    client = live.as_reader(jumble.client) if access == "read" else None
+    blend, feedback = (expander_for(english, jumble, client, ranking=name) for name in ("blend", "feedback"))
+    draw, grown = random.Random(access), 0
+    for _ in range(60):
+        query = random_clause(draw)
+        expansion = feedback.explain(query)
+        before, after = jumble.scores(blend.expand(query)).keys(), jumble.scores(expansion.query).keys()
+        assert expansion.error is None and before <= after, query
+        if "AND" in str(query) or "minimum_should_match" in str(query):
+            assert before == after, query
+        grown += before < after
+    assert grown >= 3
+
+
 def test_the_packaged_model_finds_the_red_couch(english, shop):
     query = match("the red sofa", operator="and")
     found = list(
