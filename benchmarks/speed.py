@@ -1,23 +1,30 @@
 """Look-up speed and start-up cost, as ratios to spaCy and gensim in the same run.
 
-python -m benchmarks.speed [--vectors en_core_web_lg] [--model DIR]
+python -m benchmarks.speed DATA [--vectors en_core_web_lg] [--model DIR]
 """
 
 import random
 import subprocess
 import sys
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from statistics import median
+from timeit import timeit
 from typing import Any
 
+import numpy as np
 import spacy
 import typer
 from gensim.models import KeyedVectors
+from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_relsim import load
+from spacy_relsim.readers.corpus import corpus_files, read_corpus
 
 ROUNDS = 5
 # The peak comes from /proc, because getrusage would report the parent's.
@@ -50,7 +57,21 @@ def start_up(code: str) -> tuple[float, float]:
     return median(float(run[0]) for run in runs), median(int(run[1]) / 1024 for run in runs)
 
 
-def main(vectors: str = "en_core_web_lg", model: str | None = None) -> None:
+def seconds_in_turns(calls: Sequence[Callable[[], object]], rounds: int = ROUNDS) -> list[float]:
+    """The median of each. They take turns, so that a busy moment slows each alike."""
+    times = [[timeit(call, number=1) for call in calls] for _ in range(rounds)]
+    return [median(own) for own in zip(*times, strict=True)]
+
+
+def pipe_seconds(nlp: Language, texts: Sequence[str]) -> list[float]:
+    """For each text, with the pipe and without. Both use one tokenizer, whose cache is warm."""
+    blank = spacy.blank("en", vocab=nlp.vocab)
+    blank.tokenizer = nlp.tokenizer
+    calls = [partial(lambda own: deque(own.pipe(texts), 0), own) for own in (nlp, blank)]
+    return [seconds / len(texts) for seconds in seconds_in_turns(calls, 10 * ROUNDS)]
+
+
+def main(data: Path, vectors: str = "en_core_web_lg", model: str | None = None) -> None:
     scorer, peer = load(model), spacy.load(vectors)
     nlp = spacy.blank("en")
     nlp.add_pipe("relsim", config={"model": model})
@@ -69,6 +90,18 @@ def main(vectors: str = "en_core_web_lg", model: str | None = None) -> None:
     their_start = start_up(
         f"import spacy; doc = spacy.load({vectors!r}).make_doc('car automobile'); doc[0].similarity(doc[1])"
     )
+    many = [(draw.choice(words), draw.choice(words)) for _ in range(1_000_000)]
+
+    def gensim_many() -> np.ndarray:
+        first, second = (
+            keyed.get_normed_vectors()[list(map(keyed.key_to_index.get, side))]
+            for side in zip(*many, strict=True)
+        )
+        return np.vecdot(first, second)
+
+    documents = islice(read_corpus(corpus_files([data / "corpus"])), 500)
+    paragraphs = [line for text in documents for line in text.split("\n") if line.strip()][:300]
+    lengths = sum(len(text.split()) for text in paragraphs) / len(paragraphs)
     rows = [
         (
             "`token._.relsim`",
@@ -76,6 +109,18 @@ def main(vectors: str = "en_core_web_lg", model: str | None = None) -> None:
             "µs",
             1e6 * seconds_each(lambda pair: ours[pair[0]]._.relsim(ours[pair[1]]), pairs),
             1e6 * seconds_each(lambda pair: theirs[pair[0]].similarity(theirs[pair[1]]), pairs),
+        ),
+        (
+            "`score_many`, a million pairs of words",
+            "gensim's vectors, looked up and multiplied in NumPy",
+            "s",
+            *seconds_in_turns([lambda: scorer.score_many(many), gensim_many]),
+        ),
+        (
+            f"A paragraph of {lengths:.0f} words through the pipe",
+            '`spacy.blank("en")` alone',
+            "µs",
+            *(1e6 * seconds for seconds in pipe_seconds(nlp, paragraphs)),
         ),
         (
             "`similar`",

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -45,15 +46,16 @@ class PairTable:
 
     def find_many(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """The row of each pair, or -1."""
-        starts, partners = self._section["starts"], self._section["partners"]
-        rarer, commoner = np.maximum(first, second), np.minimum(first, second)
-        low, stop = starts[rarer], starts[rarer + 1]
-        size = stop - low
-        while size.any():  # one step of every pair's binary search
-            half = size // 2
-            go_right = (size > 0) & (partners.take(low + half, mode="clip") < commoner)
-            low, size = np.where(go_right, low + half + 1, low), np.where(go_right, size - half - 1, half)
-        return np.where((low < stop) & (partners.take(low, mode="clip") == commoner), low, -1)
+        keys = np.maximum(first, second) << 32 | np.minimum(first, second)
+        order = np.argsort(keys)  # in order, the searches stay in the processor's cache
+        rows = np.empty_like(order)
+        rows[order] = np.searchsorted(self._keys, keys[order])
+        return np.where(self._keys.take(rows, mode="clip") == keys, rows, -1)
+
+    @cached_property
+    def _keys(self) -> np.ndarray:
+        starts = self._section["starts"]
+        return np.repeat(np.arange(len(starts) - 1) << 32, np.diff(starts)) | self._section["partners"]
 
     def rows_with(self, term: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows of all of a term's pairs, and the other term of each."""

@@ -7,7 +7,7 @@ from .storage import Section
 UNIT = 127  # the length of a vector in its int8 steps
 CURVE_STEPS = 1024  # points of the curve for each unit of cosine
 _DOT_PER_STEP = 16
-_ROWS_AT_ONCE = 8192
+_ROWS_AT_ONCE = 256  # which stay in the processor's cache
 
 
 def curve_cosines() -> np.ndarray:
@@ -31,9 +31,8 @@ class Vectors:
         dots = np.empty(len(first), np.int32)
         for start in range(0, len(first), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
-            dots[rows] = np.einsum(
-                "ij,ij->i", self.values[first[rows]], self.values[second[rows]], dtype=np.int32
-            )
+            one, other = self.values.take(first[rows], axis=0), self.values.take(second[rows], axis=0)
+            dots[rows] = np.vecdot(one.astype(np.float32), other.astype(np.float32))
         return self._curve[dots // _DOT_PER_STEP + 2 * CURVE_STEPS].astype(np.float64)
 
     def mean(self, terms: list[int]) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The terms of a model, and how typed text finds them."""
 
 from collections.abc import Collection, Mapping, Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -45,18 +46,26 @@ class Vocabulary:
 
     def find_loosely(self, text: str) -> int | None:
         """Also through what a span of text brings along: "the sofa", "dog's", "sofa."."""
-        term = self.find(text)
-        return self.find(bare(text)) if term is None else term
+        term = self._ids.get(text)
+        if term is None and (term := self._ids.get(self.key(text))) is None:
+            return self.find(bare(text))
+        return term
 
     def find_many(self, texts: Sequence[str], *, loosely: bool = False) -> np.ndarray:
         """-1 stands for an unknown term."""
         find = self.find_loosely if loosely else self.find
-        found = {text: -1 if (term := find(text)) is None else term for text in set(texts)}
-        return np.fromiter(map(found.__getitem__, texts), np.int64, len(texts))
+        terms = np.fromiter(map(self._ids.get, texts, repeat(-1)), np.int64, len(texts))
+        # Most texts are keys as they stand. Each of the others is normalised once.
+        others = list(map(texts.__getitem__, (places := np.flatnonzero(terms < 0)).tolist()))
+        found = {text: -1 if (term := find(text)) is None else term for text in set(others)}
+        terms[places] = np.fromiter(map(found.__getitem__, others), np.int64, len(others))
+        return terms
 
     def key(self, text: str) -> str:
         if not isinstance(text, str):
             raise TypeError(f"A term must be a str, not {type(text).__name__}.")
+        if text.isascii() and text.isalpha() and text[1:].islower():  # most words, and no acronym
+            return self.inflections.get(word := text.lower(), word)
         words = split_words(text)
         if len(words) == 1 and (acronym := acronym_in(words[0])) and acronym in self._ids:
             return acronym
