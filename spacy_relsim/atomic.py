@@ -13,7 +13,7 @@ PARTIAL_SUFFIX = ".relsim-partial"
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    partial = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL_SUFFIX}")
+    partial = path.with_name(f".{path.name}.{os.urandom(6).hex()}{PARTIAL_SUFFIX}")
     try:
         with partial.open("wb") as file:
             yield file

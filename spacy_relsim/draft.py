@@ -12,7 +12,7 @@ from .relations import RELATED_FROM, Relation
 from .storage import Contents, Section
 from .table import SCORE_STEPS, Origin
 from .training.candidates import distinct, rows_of
-from .training.neighbours import fill_neighbours
+from .training.neighbours import NeighbourLists
 from .vectors import UNIT, Vectors
 from .vocabulary import GrowingVocabulary
 
@@ -142,8 +142,9 @@ class Draft:
         is_usable = (
             (now["relations"] != Relation.ANTONYM) & ~is_rejected & (now["scores"] >= RELATED_FROM / 2)
         )
-        order = np.flatnonzero(is_usable & ((groups[pairs.rarer] != groups[pairs.commoner]) | is_alike))
-        order = order[np.argsort(-now["scores"][order], kind="stable")]
-        neighbours = fill_neighbours(order, *pairs, offer_rarer, offer_commoner, groups)
+        is_usable &= (groups[pairs.rarer] != groups[pairs.commoner]) | is_alike
+        lists = NeighbourLists(groups)
+        lists.offer(pairs, now["scores"], is_usable & offer_rarer, is_usable & offer_commoner)
+        neighbours = lists.terms
         neighbours[~is_touched] = old[~is_touched[: len(old)]]
         return neighbours

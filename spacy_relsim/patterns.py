@@ -20,12 +20,16 @@ from scipy import sparse
 
 from .corpus.index import Index
 from .corpus.snippets import Snippets, snippet_bounds, term_end
-from .keytable import MISSING, build_table, row_of
+from .keytable import MISSING, build_sieve, build_table, rows_of_keys
 from .settings import Settings
 
 NEGATION = "not"
 _PLACE_BITS = 3
 _X, _Y, _END = -2, -3, -4  # among the word ids of patterns' texts
+_BATCH = 2048  # keys
+_NO_PLACE = 31
+_HIGH_SHIFT = 31
+_LOW_BITS = (1 << _HIGH_SHIFT) - 1
 _SLOTS = 4  # words beside X and Y in the longest pattern that can be set
 
 
@@ -33,9 +37,8 @@ class Masks(NamedTuple):
     """Rows starts[d]:starts[d + 1] are for d words between X and Y. X is at place `context`."""
 
     starts: np.ndarray
-    places: np.ndarray  # of the words kept beside X and Y, then -1
-    kept: np.ndarray  # the same places, as bits
-    skipped: np.ndarray  # the places in gaps, as bits
+    places: np.ndarray  # of the words kept beside X and Y, in five bits each; _NO_PLACE for fewer than four
+    rules: np.ndarray  # as bits: the same places, and above them the places in gaps
     shapes: np.ndarray  # where in the pattern X and Y stand
     context: int
     word_bits: int
@@ -54,14 +57,13 @@ def masks_for(settings: Settings) -> Masks:
                 if max(gaps) <= settings.max_gap and sum(gaps) <= settings.max_total_gap:
                     skipped = set(range(places[0], places[-1])) - set(places)
                     shape = places.index(x) << _PLACE_BITS | places.index(y)
-                    rows.append((*chosen, *[-1] * (_SLOTS - size), _bits(chosen), _bits(skipped), shape))
+                    slots = (*chosen, *[_NO_PLACE] * (_SLOTS - size))
+                    packed = sum(place << 5 * slot for slot, place in enumerate(slots))
+                    rows.append((packed, _bits(chosen) | _bits(skipped) << _HIGH_SHIFT, shape))
         starts.append(len(rows))
-    table = np.array(rows, np.int64)
-    kept, skipped, shapes = table[:, _SLOTS:].T.copy()
     word_bits = (63 - 2 * _PLACE_BITS) // (settings.max_length - 2)
-    return Masks(
-        np.array(starts), table[:, :_SLOTS].copy(), kept, skipped, shapes, settings.context, word_bits
-    )
+    packed_places, rules, shapes = np.array(rows, np.int64).T.copy()
+    return Masks(np.array(starts), packed_places, rules, shapes, settings.context, word_bits)
 
 
 def _bits(places: Sequence[int] | set[int]) -> int:
@@ -91,8 +93,8 @@ def tally_patterns(index: Index, snippets: Snippets, settings: Settings) -> tupl
 class PatternSet:
     def __init__(self, keys: np.ndarray, words: Sequence[str], settings: Settings) -> None:
         self.keys = keys
-        self._words, self._settings = words, settings
-        self._table = build_table(keys)
+        self._words, self._settings = words[: 1 << masks_for(settings).word_bits], settings
+        self._table, self._sieve = build_table(keys), build_sieve(keys)
         self._masks = masks_for(settings)
 
     @classmethod
@@ -116,7 +118,7 @@ class PatternSet:
 
     def frequencies(self, index: Index, snippets: Snippets) -> sparse.csr_array:
         """f(a, b, p): a row for each pair in each order, as in `Snippets`, and a column for each pattern."""
-        arrays = _count_known(_text(index), snippets, self._masks, self._table, len(self))
+        arrays = _count_known(_text(index), snippets, self._masks, self._table, self._sieve, len(self))
         return sparse.csr_array(arrays, shape=(len(snippets.starts) - 1, len(self)))
 
 
@@ -154,7 +156,7 @@ def _text(index: Index) -> _Text:
     return _Text(index.tokens, index.terms, index.word_of_token, negation)
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, inline="always")
 def _snippet_keys(
     text: _Text, first: int, second: int, masks: Masks, words: np.ndarray, keys: np.ndarray
 ) -> int:
@@ -185,22 +187,21 @@ def _snippet_keys(
 
     size = 0
     between = second - first_end
-    for mask in range(masks.starts[between], masks.starts[between + 1]):
-        if masks.kept[mask] & ~usable or masks.skipped[mask] & negated:
-            continue
-        key = masks.shapes[mask]
-        for slot in range(_SLOTS):
-            if masks.places[mask, slot] < 0:
-                break
-            key |= words[masks.places[mask, slot]] << (2 * _PLACE_BITS + slot * masks.word_bits)
-        keys[size] = key
-        size += 1
+    barred = ~usable & _LOW_BITS | negated << _HIGH_SHIFT
+    bits, rules, shapes, places = masks.word_bits, masks.rules, masks.shapes, masks.places
+    for mask in range(np.uint64(masks.starts[between]), np.uint64(masks.starts[between + 1])):
+        # An unused slot has the last place, where `words` holds 0.
+        packed = 0
+        for slot in range(_SLOTS - 1, -1, -1):
+            packed = packed << bits | words[places[mask] >> 5 * slot & _NO_PLACE]
+        keys[np.uint64(size)] = shapes[mask] | packed << 2 * _PLACE_BITS
+        size += rules[mask] & barred == 0
     return size
 
 
 @njit(cache=True, nogil=True)
 def _all_keys(text: _Text, snippets: Snippets, masks: Masks) -> tuple[np.ndarray, np.ndarray]:
-    words = np.empty(64, np.int64)
+    words = np.zeros(64, np.int64)
     keys = np.empty(len(snippets.spans) * np.diff(masks.starts).max(), np.int64)
     is_first_of_pair = np.empty(len(keys), np.bool_)
     size = 0
@@ -218,27 +219,40 @@ def _all_keys(text: _Text, snippets: Snippets, masks: Masks) -> tuple[np.ndarray
 
 @njit(cache=True, nogil=True)
 def _count_known(
-    text: _Text, snippets: Snippets, masks: Masks, table: np.ndarray, pattern_count: int
+    text: _Text, snippets: Snippets, masks: Masks, table: np.ndarray, sieve: np.ndarray, pattern_count: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    words, keys = np.empty(64, np.int64), np.empty(np.diff(masks.starts).max(), np.int64)
-    capacity = len(snippets.spans) * len(keys)
-    counts, patterns = np.empty(capacity, np.float32), np.empty(capacity, np.int32)
-    starts = np.zeros(len(snippets.starts), np.int32)
+    """Keys are looked up in batches, since one at a time each would wait for memory."""
+    most_keys = np.diff(masks.starts).max()
+    words = np.zeros(64, np.int64)
+    most_snippets = np.diff(snippets.starts).max() if len(snippets.counts) else 0
+    keys = np.empty(_BATCH + most_keys * most_snippets, np.int64)
+    capacity = len(snippets.spans) * most_keys
+    counts, patterns = np.empty(capacity + 1, np.float32), np.empty(capacity + 1, np.int32)
+    starts, key_ends = np.zeros((2, len(snippets.starts)), np.int32)
     last_entry = np.full(pattern_count, -1, np.int32)
-    size = 0
+    size = key_count = first_row = 0
     for row in range(len(starts) - 1):
         for snippet in range(snippets.starts[row], snippets.starts[row + 1]):
-            for place in range(
-                _snippet_keys(
-                    text, snippets.spans[snippet, 0], snippets.spans[snippet, 1], masks, words, keys
-                )
-            ):
-                pattern = row_of(table, keys[place])
-                if pattern == MISSING:
-                    continue
-                if last_entry[pattern] < starts[row]:
-                    last_entry[pattern], patterns[size], counts[size] = size, pattern, 0
-                    size += 1
+            first, second = snippets.spans[snippet, 0], snippets.spans[snippet, 1]
+            key_count += _snippet_keys(text, first, second, masks, words, keys[key_count:])
+        key_ends[row] = key_count
+        if key_count < _BATCH and row < len(starts) - 2:
+            continue
+        found = rows_of_keys(table, sieve, keys[:key_count])
+        begin = 0
+        for done in range(first_row, row + 1):
+            end = size
+            for place in range(begin, key_ends[done]):  # drops the unknown ones, with no branch to guess
+                patterns[end] = found[place]
+                end += found[place] != MISSING
+            begin = key_ends[done]
+            for entry in range(size, end):
+                pattern = patterns[entry]
+                is_new = last_entry[pattern] < starts[done]
+                patterns[size], counts[size] = pattern, 0
+                last_entry[pattern] = size if is_new else last_entry[pattern]
                 counts[last_entry[pattern]] += 1
-        starts[row + 1] = size
+                size += is_new
+            starts[done + 1] = size
+        key_count, first_row = 0, row + 1
     return counts[:size].copy(), patterns[:size].copy(), starts

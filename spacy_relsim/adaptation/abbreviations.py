@@ -4,7 +4,6 @@ import zlib
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -79,8 +78,7 @@ def find_definitions(corpus: TokenizedCorpus, vocabulary: Vocabulary) -> list[De
     ]
 
 
-def _sites(shard: Path, texts: Sequence[str], is_opening: np.ndarray) -> Iterator[_Site]:
-    ids = np.load(shard)
+def _sites(ids: np.ndarray, texts: Sequence[str], is_opening: np.ndarray) -> Iterator[_Site]:
     for bracket in np.flatnonzero(is_opening[ids]).tolist():
         before = _words([texts[t] for t in ids[max(0, bracket - _TOKENS_AROUND) : bracket][::-1].tolist()])[
             ::-1

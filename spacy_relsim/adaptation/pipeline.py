@@ -46,9 +46,10 @@ def adapt(
     sources: Mapping[str, Any],
     work: Work,
 ) -> Model:
-    corpus = tokenize_corpus(texts, base.lang, work)
+    corpus, work = tokenize_corpus(texts, base.lang, work)
     words = fold_words(corpus, base.lang, work, base.vocabulary)
     size = require_words(words)
+    work = work.given("base", base.id, settings, [pair[:2] for pair in lexicon])
     draft = Draft(base)
     draft.vocabulary.add_inflections(words.inflections, words.keys)
     with work.step("Finding abbreviations"):
@@ -89,7 +90,7 @@ def adapt(
         meta = {
             "sources": {**sources, "base": base.id, "notice": "\n\n".join(notices)},
             "counts": {
-                "new_tokens": int(np.count_nonzero(index.tokens)),
+                "new_tokens": index.token_count,
                 "new_terms": len(draft.vocabulary) - len(base),
                 **{name: draft.new_synonyms(origin) for name, origin in _COUNTED.items()},
             },

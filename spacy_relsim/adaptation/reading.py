@@ -21,11 +21,12 @@ from ..training.pruning import describe_pairs
 from ..training.review import Networks
 from ..training.scorer import Describer
 from ..training.space import cosines, joint_space
-from ..training.specialise import specialise
+from ..training.specialise import links_of, specialise
 from ..training.spelling import Spellings
 from ..training.vectors import unit
 from ..vocabulary import Vocabulary
 from ..work import Work, blocks
+from ..work.merging import concatenated
 
 _MIN_SNIPPETS = 2
 _MIN_LIFT = 4  # how many times more often than by chance two terms must meet
@@ -70,12 +71,12 @@ def read_pairs(
         is_told &= probabilities[:, Relation.SIBLING :].sum(axis=1) >= _MIN_TELLING
         return pairs.keys[is_told], probabilities[is_told]
 
-    parts = list(work.map("Scoring pairs", judge, pair_blocks(index, candidates)))
+    parts = work.map("Scoring pairs", judge, pair_blocks(index, candidates))
     if not sum(len(keys) for keys, _ in parts):
         return candidates.take(slice(0)), {}
-    keys, probabilities = (np.concatenate(column) for column in zip(*parts, strict=True))
+    keys, probabilities = concatenated(parts)
     pairs = Pairs.from_keys(keys)
-    raw = raw_scores(probabilities, cosines(specialise(space, pairs, probabilities), pairs))
+    raw = raw_scores(probabilities, cosines(specialise(space, *links_of(keys, probabilities)), pairs))
     scores = Calibration(**base.meta["calibration"]).scores(raw)
     relations = predict_relations(probabilities, scores, cosines(space, pairs))
     return pairs, {
@@ -108,13 +109,13 @@ def knowledge_of(base: Model, pattern_set: PatternSet) -> tuple[Mined, Votes]:
 
 
 def _candidates(index: Index, settings: Settings, work: Work) -> Pairs:
-    counts = index.counts
+    counts, costs = index.counts, index.costs
     chance = 2 * (settings.window + 1) / len(index.tokens)
 
     def recurring(terms: range) -> np.ndarray:
         pairs, together = cooccurring_pairs(index, terms, settings.window)
-        expected = np.minimum(chance * counts[pairs.commoner] * _MIN_LIFT, 0.3) * counts[pairs.rarer]
+        expected = np.minimum(chance * counts[pairs.commoner] * _MIN_LIFT, 0.3) * costs[pairs.rarer]
         return pairs.keys[together >= np.maximum(_MIN_SNIPPETS, expected)]
 
-    parts = work.map("Finding pairs", recurring, blocks(counts, OCCURRENCES_PER_TASK))
-    return Pairs.from_keys(np.concatenate(list(parts)))
+    parts = work.map("Finding pairs", recurring, blocks(index.costs, OCCURRENCES_PER_TASK))
+    return Pairs.from_keys(concatenated((keys,) for keys in parts)[0])

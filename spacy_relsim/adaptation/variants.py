@@ -90,8 +90,7 @@ def _rewrites(word: str, targets: dict[str, list[str]]) -> Iterator[tuple[tuple[
 def hyphenation_variants(corpus: TokenizedCorpus, words: Words) -> list[Variant]:
     """Words that the corpus writes both with and without a hyphen: "co-culture" and "IL-6"."""
     counts = Counter[tuple[int, int]]()
-    for shard in corpus.shards:
-        ids = np.load(shard)
+    for ids in corpus.shards:
         hyphens = np.flatnonzero(ids == corpus.tokens.index(HYPHEN))
         sides = words.of_token[ids[hyphens - 1]], words.of_token[ids[hyphens + 1]]
         is_whole = (sides[0] != NO_WORD) & (sides[1] != NO_WORD)

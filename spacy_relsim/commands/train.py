@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ..errors import RelsimError
+from ..errors import RelsimError, ResumableError
 from ..model import load
 from ..settings import Settings
 from ..storage import check_writable
@@ -21,6 +21,10 @@ def _setting(description: str) -> Any:
 
 def _index(description: str, *names: str) -> Any:
     return typer.Option(*names, help=description, rich_help_panel="An index as the corpus")
+
+
+def _scale(description: str, metavar: str) -> Any:
+    return typer.Option(help=description, metavar=metavar, rich_help_panel="Large corpora")
 
 
 @app.command()
@@ -60,6 +64,10 @@ def train(
     vectors: Annotated[
         str | None, typer.Option(metavar="SOURCE", help="A spaCy pipeline or a word2vec-format file.")
     ] = None,
+    encoder: Annotated[
+        str | None,
+        typer.Option(metavar="MODEL", help="A sentence-transformers folder, or a downloaded one's name."),
+    ] = None,
     holdout: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Test pairs never to learn from. Repeatable.")
     ] = None,
@@ -68,6 +76,11 @@ def train(
     ] = None,
     workers: Annotated[
         int | None, typer.Option(min=1, help="Default: one a core, up to 8. Changes no result.")
+    ] = None,
+    memory_limit: Annotated[str | None, _scale("Like 4GB. What does not fit spills to disk.", "SIZE")] = None,
+    work_dir: Annotated[Path | None, _scale("Where checkpoints go. Default: TMPDIR.", "DIR")] = None,
+    scheduler: Annotated[
+        str | None, _scale("A Dask scheduler whose workers share --work-dir.", "ADDRESS")
     ] = None,
     seed: Annotated[int, typer.Option(help="The same input and seed give the same model.")] = Settings.seed,
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="No progress bars.")] = False,
@@ -90,7 +103,10 @@ def train(
     ] = Settings.max_pattern_chars,
     theta: Annotated[float, _setting("The cosine at which a pattern joins a cluster.")] = Settings.theta,
 ) -> None:
-    """Train a model on your text. With under tens of millions of words, add --base en."""
+    """Train a model on your text. With under tens of millions of words, add --base en.
+
+    If it is interrupted, the same command resumes it.
+    """
     if not (corpus or url or index):
         raise RelsimError("Name a corpus: files, folders, - for standard input, or --url and --index.")
     if (query or ca_file or insecure) and not (url or index):
@@ -120,14 +136,17 @@ def train(
     check_writable(output)
     exit_when_terminated()
 
-    from ..decisions import saved_decisions
+    from ..decisions import apply_decisions, saved_decisions
     from ..progress import progress_bars
     from ..readers.corpus import corpus_files, read_corpus, size_of
+    from ..readers.encoder import read_encoder
     from ..readers.files import read_lines
     from ..readers.pairs import read_labelled_pairs, read_plain_pairs
     from ..readers.vectors import read_vectors
     from ..review_table import read_decisions
-    from ..training import pipeline
+    from ..training.pipeline import Inputs, train_on
+    from ..work import working
+    from ..work.folder import folder_for
 
     files = corpus_files(corpus or ())
     # Names only: a model is shared, and paths tell about the machine.
@@ -138,6 +157,7 @@ def train(
         "pairs": None if base else pairs.name if pairs else "WordNet 3.0",
         "lexicon": lexicon and lexicon.name,
         "vectors": vectors and Path(vectors).name,
+        "encoder": encoder and Path(encoder).name,
         "holdout": [file.name for file in holdout or ()],
         "notice": notice and "".join(line for _, line in read_lines(notice)),
     }
@@ -146,7 +166,16 @@ def train(
         rest = read_vectors(vectors)
         entries = chain(list(islice(rest, 100)), rest)  # a wrong source fails now, not minutes from now
     try:
-        with progress_bars(quiet) as progress:
+        with (
+            progress_bars(quiet) as progress,
+            working(
+                workers,
+                progress,
+                folder=folder_for(output, work_dir),
+                memory_limit=memory_limit,
+                scheduler=scheduler,
+            ) as work,
+        ):
             reading = progress.add_task("Reading the corpus", total=sum(map(size_of, files)) or None)
             texts = read_corpus(files, lambda done: progress.update(reading, completed=done), field or ())
             if url or index:
@@ -161,27 +190,30 @@ def train(
                     on_progress=lambda done, total: progress.update(reading, completed=done, total=total),
                 )
                 texts = chain(texts, indexed)
-            model = pipeline.train(
+            decided = [
+                *saved_decisions(output),
+                *(read_decisions(decisions, base_model) if decisions else ()),
+            ]
+            inputs = Inputs(
                 texts,
                 base=base_model,
-                decisions=[
-                    *saved_decisions(output),
-                    *(read_decisions(decisions, base_model) if decisions else ()),
-                ],
                 pairs=read_labelled_pairs(pairs) if pairs else None,
                 lexicon=read_labelled_pairs(lexicon) if lexicon else (),
                 vectors=entries,
+                encoder=read_encoder(encoder) if encoder else None,
                 holdout=[pair for file in holdout or () for pair in read_plain_pairs(file)],
                 settings=settings,
                 sources={name: value for name, value in sources.items() if value},
-                workers=workers,
-                progress=progress,
             )
+            model = apply_decisions(train_on(inputs, work), decided)
+            try:
+                model.to_disk(output)
+            except RelsimError as error:
+                raise ResumableError(str(error)) from None
     except OSError as error:
         raise RelsimError(
-            f"Cannot write scratch files: {error.strerror}. Free space, or set TMPDIR."
+            f"Cannot write scratch files: {error.strerror}. Free space, or name another --work-dir."
         ) from None
-    model.to_disk(output)
     counts = model.meta["counts"]
     show(as_json, {"id": model.id, "output": str(output), **counts}, f"Saved {output}: {_summary(counts)}.")
 

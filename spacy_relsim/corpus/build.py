@@ -18,17 +18,19 @@ MIN_TERMS = 30
 
 def index_corpus(
     texts: Iterable[str], named_terms: Iterable[str], settings: Settings, work: Work
-) -> tuple[Index, Vocabulary]:
-    corpus = tokenize_corpus(texts, settings.lang, work)
+) -> tuple[Index, Vocabulary, Work]:
+    """Also the work of the stages that depend on the index."""
+    corpus, work = tokenize_corpus(texts, settings.lang, work)
     words = fold_words(corpus, settings.lang, work)
     if (size := require_words(words)) < MIN_WORDS:
         raise corpus_too_small(f"it has {size:,} words")
-    terms = choose_terms(corpus, words, named_terms, settings, work)
+    named = sorted(named_terms)
+    work = work.given("terms", "\n".join(named), settings.min_count, settings.max_terms)
+    terms = choose_terms(corpus, words, named, settings, work)
     if len(terms.keys) < MIN_TERMS:
         raise corpus_too_small(f"only {len(terms.keys)} terms occur often enough")
     index = build_index(corpus, words, terms, work)
-    with work.step("Naming terms"):
-        return index, build_vocabulary(corpus, words, terms, index)
+    return index, work.once("Naming terms", lambda _: build_vocabulary(corpus, words, terms, index)), work
 
 
 def require_words(words: Words) -> int:

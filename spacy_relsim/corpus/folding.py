@@ -40,10 +40,16 @@ def fold_words(corpus: TokenizedCorpus, lang: str, work: Work, base: Vocabulary 
     is_word = np.array([_is_word(token.text) and token.word != "D" for token in corpus.tokens])
     is_capitalised = np.array([text[:1].isupper() for text in texts])
     is_capitals = np.array([acronym_in(text) is not None for text in texts])
-    token_counts, inner_counts = sum(
-        work.map("Counting words", lambda shard: _count(np.load(shard), is_word, is_capitals), corpus.shards),
-        np.zeros((2, len(texts)), np.int64),
-    )
+    shards = corpus.shards
+
+    def count(shard: int) -> tuple[np.ndarray, np.ndarray]:
+        counts = _count(shards[shard], is_word, is_capitals)
+        return np.flatnonzero(counts[0]), counts[:, counts[0] > 0]
+
+    totals = np.zeros((2, len(texts)), np.int64)
+    for tokens, counts in work.map("Counting words", count, shards.numbers):
+        totals[:, tokens] += counts
+    token_counts, inner_counts = totals
     inflections, own_meaning = (dict(table) for table in listed_inflections(lang))
     if lang == "en":
         inflections |= _unlisted_plurals(

@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 
 from ..vocabulary import Vocabulary
+from ..work import blocks
 from .folding import Words
 from .index import Index
 from .phrases import INSIDE_TERM
@@ -12,14 +13,17 @@ from .terms import Terms
 from .tokens import TokenizedCorpus
 
 _PHRASE_SAMPLE = 24
+_POSITIONS_AT_ONCE = 1_000_000
 _BASE_FORM_BONUS = 8  # "shoe" is the name, unless it is nearly always "shoes"
 
 
 def build_vocabulary(corpus: TokenizedCorpus, words: Words, terms: Terms, index: Index) -> Vocabulary:
     names = _word_names(corpus, words, terms)
-    for term, key in enumerate(terms.keys):
-        if " " in key:
-            names[term] = _phrase_name(term, key, corpus, index)
+    phrases = np.flatnonzero([" " in key for key in terms.keys])
+    for block in blocks(index.costs[phrases], _POSITIONS_AT_ONCE):
+        excerpt = index.around(phrases[block], 0)
+        for term in phrases[block].tolist():
+            names[term] = _phrase_name(term, terms.keys[term], corpus, excerpt)
     used = {word for key in terms.keys for word in key.split(" ")}
     inflections = {form: base for form, base in sorted(words.inflections.items()) if base in used}
 

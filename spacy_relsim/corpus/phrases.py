@@ -1,15 +1,14 @@
 """Which runs of words are terms, and where they occur."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from numba import njit
 
 from ..keytable import MISSING, build_table, row_of
-from ..work import Work
+from ..work import Results, Work
+from ..work.merging import Tallies, add_up, keys_where
 from .folding import NO_WORD, Words
 
 Phrase = tuple[int, ...]  # of word ids
@@ -22,43 +21,36 @@ _MIN_COHESION = 0.4
 _MIN_SHARE_ENDING_A_CLAUSE = 0.12  # "closely related" hardly ever does, for it is no noun
 
 
-def propose_phrases(shards: Sequence[Path], words: Words, min_count: int, work: Work) -> list[Phrase]:
+def propose_phrases(shards: Results[np.ndarray], words: Words, min_count: int, work: Work) -> list[Phrase]:
     """Runs that often stand alone between stop words or punctuation, or in capitals, and far above chance."""
     is_content = ~words.is_stop & (words.counts >= min_count)
     word_of_content_token = np.where(
         (words.of_token != NO_WORD) & is_content[words.of_token], words.of_token, NO_WORD
     )
 
-    def count_runs(shard: Path) -> tuple[np.ndarray, np.ndarray]:
-        runs, ends_clause = _find_runs(
-            np.load(shard), word_of_content_token, words.of_token, words.is_capitalised
+    any_word, is_capitalised, word_counts = words.of_token, words.is_capitalised, words.counts
+    total = float(word_counts.sum())
+
+    def count_runs(shard: int) -> Tallies:
+        runs, ends_clause = _find_runs(shards[shard], word_of_content_token, any_word, is_capitalised)
+        return Tallies.of(
+            *add_up(runs.view(np.int64), np.stack([np.ones_like(ends_clause), ends_clause], axis=1))
         )
-        return _add_up(runs, np.stack([np.ones_like(ends_clause), ends_clause], axis=1))
 
-    parts = list(work.map("Finding phrases", count_runs, shards))
-    runs, tallies = _add_up(*(np.concatenate(column) for column in zip(*parts, strict=True)))
-    counts, clause_ends = tallies.T
-    last_words = runs[np.arange(len(runs)), (runs != NO_WORD).sum(axis=1) - 1]
-    total = words.counts.sum()
-    # Normalised pointwise mutual information of the run's first and last word.
-    cohesion = np.log(counts * float(total) / words.counts[runs[:, 0]] / words.counts[last_words]) / np.log(
-        total / counts
-    )
-    chosen = (
-        (counts >= min_count)
-        & (cohesion >= _MIN_COHESION)
-        & (clause_ends >= _MIN_SHARE_ENDING_A_CLAUSE * counts)
-    )
-    return [tuple(word for word in run if word != NO_WORD) for run in runs[chosen].tolist()]
+    def is_phrase(keys: np.ndarray, tallies: np.ndarray) -> np.ndarray:
+        runs, (counts, clause_ends) = keys.view(np.int32), tallies.T
+        last_words = runs[np.arange(len(runs)), (runs != NO_WORD).sum(axis=1) - 1]
+        # Normalised pointwise mutual information of the run's first and last word.
+        lift = counts * total / word_counts[runs[:, 0]] / word_counts[last_words]
+        return (
+            (counts >= min_count)
+            & (np.log(lift) / np.log(total / counts) >= _MIN_COHESION)
+            & (clause_ends >= _MIN_SHARE_ENDING_A_CLAUSE * counts)
+        )
 
-
-def _add_up(runs: np.ndarray, tallies: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    halves = np.ascontiguousarray(runs).view(np.int64)
-    order = np.lexsort(halves.T)
-    is_new = np.ones(len(runs), bool)
-    is_new[1:] = np.diff(halves[order], axis=0).any(axis=1)
-    starts = np.flatnonzero(is_new)
-    return runs[order[starts]], np.add.reduceat(tallies[order], starts) if len(runs) else tallies
+    parts = work.map("Finding phrases", count_runs, shards.numbers)
+    runs = keys_where("Choosing phrases", parts, is_phrase, work).view(np.int32)
+    return [tuple(word for word in run if word != NO_WORD) for run in runs.tolist()]
 
 
 @njit(cache=True, nogil=True)

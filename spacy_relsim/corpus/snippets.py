@@ -52,6 +52,7 @@ class Snippets(NamedTuple):
 
 def cooccurring_pairs(index: Index, terms: range, window: int) -> tuple[Pairs, np.ndarray]:
     """The pairs with a snippet whose rarer term is among `terms`, and how often each occurs."""
+    index = index.around(terms, window + 1)
     keys = _cooccurrences(
         index.tokens,
         index.terms,
@@ -64,6 +65,12 @@ def cooccurring_pairs(index: Index, terms: range, window: int) -> tuple[Pairs, n
     )
     keys, counts = np.unique(keys, return_counts=True)
     return Pairs.from_keys(keys), counts
+
+
+def read_snippets(index: Index, pairs: Pairs, settings: Settings) -> tuple[Index, Snippets]:
+    """The snippets, and the part of the index in which their spans lie."""
+    index = index.around(np.unique(pairs.rarer), settings.window + 1 + settings.context)
+    return index, find_snippets(index, pairs, settings)
 
 
 def find_snippets(index: Index, pairs: Pairs, settings: Settings) -> Snippets:

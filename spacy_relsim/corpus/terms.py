@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -68,11 +67,15 @@ def choose_terms(
         candidate_of_token[token] = acronym_ids.get(acronym_in(text) or "", candidate_of_token[token])
     trie = PhraseTrie.of({phrase: first_phrase + place for place, phrase in enumerate(phrases)})
 
-    def count_candidates(shard: Path) -> np.ndarray:
-        marked = trie.mark(np.load(shard), words.of_token, candidate_of_token)
-        return np.bincount(marked[marked >= 0], minlength=len(keys))
+    shards, word_of_token = corpus.shards, words.of_token
 
-    counts = sum(work.map("Counting terms", count_candidates, corpus.shards), np.zeros(len(keys), np.int64))
+    def count_candidates(shard: int) -> tuple[np.ndarray, np.ndarray]:
+        marked = trie.mark(shards[shard], word_of_token, candidate_of_token)
+        return np.unique(marked[marked >= 0], return_counts=True)
+
+    counts = np.zeros(len(keys), np.int64)
+    for candidates, own in work.map("Counting terms", count_candidates, shards.numbers):
+        counts[candidates] += own
     needed = np.full(len(keys), min_count)
     named_places = [phrase[0] for phrase in named_phrases if len(phrase) == 1 and phrase[0] != NO_WORD]
     named_places += [first_phrase + place for place, phrase in enumerate(phrases) if phrase in named_phrases]

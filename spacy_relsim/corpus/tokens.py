@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import chain, count
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import spacy
@@ -21,9 +20,10 @@ from spacy.vocab import Vocab
 
 from ..errors import RelsimError
 from ..normalise import clean
-from ..work import Work
+from ..work import Results, Work
+from .shapes import Parts, by_shape
 
-SHARD_CHARS = 16_000_000
+SHARD_CHARS = 8_000_000
 MAX_WORD_CHARS = 80  # anything longer is an address or data, and slow to tokenise
 
 
@@ -49,20 +49,32 @@ _SPACE = re.compile(r"\s")
 @dataclass(frozen=True)
 class TokenizedCorpus:
     tokens: list[Token]  # BREAK is 0 and HYPHEN is 1
-    shards: list[Path]  # arrays of ids that begin and end with BREAK
-    documents: int
+    shards: Results[np.ndarray]  # arrays of ids that begin and end with BREAK
 
 
-def tokenize_corpus(texts: Iterable[str], lang: str, work: Work) -> TokenizedCorpus:
+def tokenize_corpus(texts: Iterable[str], lang: str, work: Work) -> tuple[TokenizedCorpus, Work]:
+    """The corpus, and the work of the stages that depend on it."""
     blank_pipeline(lang)
-    documents = count()
-    counted = (text for text, _ in zip(texts, documents, strict=False))
-    ids = _new_ids()
-    shards: list[Path] = []
-    for tokens, local_ids in work.map_in_processes(partial(tokenize, lang=lang), _shard_texts(counted)):
-        shards.append(work.folder / f"tokens-{len(shards)}.npy")
-        np.save(shards[-1], np.fromiter(map(ids.__getitem__, tokens), np.int32)[local_ids])
-    return TokenizedCorpus(list(ids), shards, next(documents))
+    work = work.given("language", lang)
+    parts = work.map_texts("Tokenising", partial(_tokenize_shard, lang=lang), _shard_texts(texts))
+    work = work.given("corpus", [path.name for path in parts.paths])
+    ids: dict[Any, int] = _new_ids()
+    numbers = work.each(
+        "token numbers",
+        (np.fromiter(map(ids.__getitem__, zip(*part[:2], strict=True)), np.int32) for part in parts),
+    )
+    shards = work.map("Numbering tokens", lambda shard: numbers[shard][parts[shard][2]], parts.numbers)
+    distinct = list(ids)
+    ids.clear()
+    for number, token in enumerate(distinct):  # in place, for there can be millions
+        distinct[number] = Token(*token)
+    return TokenizedCorpus(distinct, shards), work
+
+
+def _tokenize_shard(text: str, lang: str) -> tuple[list[str], list[str], np.ndarray]:
+    """Lists of strings are many times quicker to save and load than a list of tokens."""
+    tokens, ids = tokenize(text, lang)
+    return [token.text for token in tokens], [token.word for token in tokens], ids
 
 
 def tokenize(text: str, lang: str) -> tuple[list[Token], np.ndarray]:
@@ -71,17 +83,17 @@ def tokenize(text: str, lang: str) -> tuple[list[Token], np.ndarray]:
     spaCy tokenises each run between spaces on its own, so it need only see each distinct run once.
     """
     run_ids: dict[str, int] = defaultdict(count().__next__)
-    runs = f"\n{text}\n".replace("\n", f" {_LINE_END} ").split()
-    text_runs = np.fromiter(map(run_ids.__getitem__, runs), np.int32, len(runs))
+    runs = chain.from_iterable((*line.split(), _LINE_END) for line in f"\n{text}".split("\n"))
+    text_runs = np.fromiter(map(run_ids.__getitem__, runs), np.int32)
     # A splitter takes a while to make, and remembers every word, so only short texts share one.
     split = _shared_splitter(lang) if len(run_ids) < _MANY_RUNS else _run_splitter(lang)
     split_runs = list(map(split, run_ids))
     ids = _new_ids()
     flat = np.fromiter(map(ids.__getitem__, chain.from_iterable(split_runs)), np.int32)
-    run_lengths = np.fromiter(map(len, split_runs), np.int64)
+    run_lengths = np.fromiter(map(len, split_runs), np.int32)
     lengths = run_lengths[text_runs]
-    shifts = np.cumsum(run_lengths)[text_runs] - np.cumsum(lengths)
-    return list(ids), flat[np.repeat(shifts, lengths) + np.arange(lengths.sum())]
+    shifts = np.cumsum(run_lengths, dtype=np.int32)[text_runs] - np.cumsum(lengths, dtype=np.int32)
+    return list(ids), flat[np.repeat(shifts, lengths) + np.arange(lengths.sum(), dtype=np.int32)]
 
 
 @cache
@@ -149,6 +161,12 @@ def _run_splitter(lang: str) -> Callable[[str], Sequence[Token]]:
             return Token(text, "D")
         return Token(text, (norm or BASE_NORMS.get(text, text)).lower())
 
+    def parts_of(run: str) -> Parts:
+        return [(part.text, part.norm_) for part in tokenizer(run)]
+
+    # Other languages' rules name particular words.
+    quick_parts_of = by_shape(parts_of, special_cases or ()) if lang == "en" else parts_of
+
     def split(run: str) -> Sequence[Token]:
         if run == _LINE_END or (special_cases is not None and len(run) > MAX_WORD_CHARS):
             return (BREAK,)
@@ -156,7 +174,7 @@ def _run_splitter(lang: str) -> Callable[[str], Sequence[Token]]:
             word, mark = plain.groups()
             if run not in special_cases and word not in special_cases:
                 return (Token(word, word.lower()), *_AFTER_WORD[mark])
-        parts = [(part.text, part.norm_) for part in tokenizer(clean(run))]
+        parts = quick_parts_of(clean(run))
         tokens = []
         for place, (text, norm) in enumerate(parts):
             if text in _HYPHENS and 0 < place < len(parts) - 1:

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 from pathlib import Path
+from sys import intern
 from typing import NamedTuple
 
 from ..errors import RelsimError
@@ -61,7 +62,7 @@ def read_labelled_pairs(path: Path) -> list[LabelledPair]:
         weight = row.number("weight") if row.get("weight") else 1.0
         if not 0 <= weight <= 1:
             raise row.error(f"the weight {row.get('weight')} is out of range. Give a number from 0 to 1.")
-        pairs.append(LabelledPair(*terms, relation, weight))
+        pairs.append(LabelledPair(intern(terms[0]), intern(terms[1]), relation, weight))
     if any_labelled and first_unlabelled:
         raise first_unlabelled.error("the relation is missing, though other rows have one. Fill it in.")
     if not pairs:

@@ -12,6 +12,7 @@ import numpy as np
 from ..corpus.tokens import tokenize_corpus
 from ..errors import RelsimError
 from ..work import Work
+from ..work.merging import concatenated
 from .text import TextSource, as_page, index_arrays
 
 _MANIFEST = "index.json"
@@ -44,13 +45,11 @@ def write_index(texts: Iterable[str], folder: Path, lang: str, work: Work) -> Lo
         raise RelsimError(
             f"{folder} holds more than a relsim index, so it was left alone. Name a new folder."
         )
-    corpus = tokenize_corpus(map(as_page, texts), lang, work)
+    corpus, work = tokenize_corpus(map(as_page, texts), lang, work)
     if not any(token.text.isalnum() for token in corpus.tokens):
         raise RelsimError("The corpus is empty: it has no words. Check that these are the right files.")
     with work.step("Indexing"):
-        arrays = index_arrays(
-            corpus.tokens, np.concatenate([np.load(shard, mmap_mode="r") for shard in corpus.shards])
-        )
+        arrays = index_arrays(corpus.tokens, concatenated((shard,) for shard in corpus.shards)[0])
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}-") as scratch:

@@ -68,7 +68,7 @@ def _as_corpus(found: Found, ids: dict[str, int]) -> tuple[Index, Snippets]:
     terms = np.array([_VARIABLES.get(word, NO_TERM) for word in words], np.int32)
     none = np.zeros(1, np.int64)
     index = Index(
-        tokens, terms, none, none, list(ids), np.arange(len(ids), dtype=np.int32), np.zeros(2, bool)
+        tokens, terms, none, none, none, list(ids), np.arange(len(ids), dtype=np.int32), np.zeros(2, bool)
     )
     counts = np.array(list(map(len, found)), np.int64)
     return index, Snippets(np.array(starts), np.array(spans, np.int64).reshape(-1, 2), counts)

@@ -1,6 +1,6 @@
 """The pairs that the scorer learns from: the listed ones, and negatives drawn as it will meet them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,9 +11,11 @@ from ..keytable import mix
 from ..readers.pairs import LabelledPair
 from ..relations import INVERSES, Relation
 from ..vocabulary import Vocabulary
+from ..work.merging import highest
 from .candidates import Candidates, contains, distinct, rows_of
 
 _MIN_WEIGHT = 0.3  # a lighter pair is too doubtful to be an example, whether positive or negative
+_MIN_WEIGHT_FOR_MAPS = 0.15
 _MAX_LISTED = 40_000  # of each relation
 _DRAWN_PER_LISTED = {"near": 1.6, "cooccurring": 0.6, "random": 0.1}
 _SHARE_OF_UNMET = 0.1  # of the listed pairs that are no candidates
@@ -47,7 +49,7 @@ class Labelled:
     def pairs(self) -> Pairs:
         return Pairs.from_keys(self.keys)
 
-    def take(self, rows: np.ndarray) -> "Labelled":
+    def take(self, rows: np.ndarray | slice) -> "Labelled":
         return Labelled(self.keys[rows], self.relations[rows], self.weights[rows])
 
 
@@ -56,28 +58,40 @@ def term_ids(pairs: Sequence[tuple[str, str]], vocabulary: Vocabulary) -> tuple[
     return ids[0::2], ids[1::2]
 
 
-def choose_examples(
-    listed: Labelled, candidates: Candidates, held_out: np.ndarray, counts: np.ndarray, seed: int
-) -> tuple[Labelled, Labelled]:
-    """The examples, and an unbiased sample of the candidates that is kept apart for calibration.
+@dataclass(frozen=True)
+class Syllabus:
+    """The listed pairs, and which of all pairs may be learned from."""
 
-    A pair that is not listed counts as related if its vectors are near, and else as unrelated.
-    """
-    near = candidates.keys[candidates.is_near]
+    listed: Labelled
+    held_out: np.ndarray
+    seed: int
 
-    def is_free(keys: np.ndarray) -> np.ndarray:
-        return may_teach(keys, listed, held_out, seed)
+    def may_teach(self, keys: np.ndarray) -> np.ndarray:
+        return ~contains(self.held_out, keys) & ~self._is_drawn(keys)
 
-    def label(keys: np.ndarray) -> Labelled:
-        rows = rows_of(listed.keys, keys)
-        presumed = np.where(contains(near, keys), Relation.RELATED, Relation.UNRELATED)
-        relations = np.where(rows >= 0, listed.relations[rows], presumed).astype(np.uint8)
-        return Labelled(keys, relations, np.where(rows >= 0, listed.weights[rows], np.float32(1)))
+    def is_reserved(self, keys: np.ndarray) -> np.ndarray:
+        """For calibration: an unbiased sample of the pairs that are not held out."""
+        return ~contains(self.held_out, keys) & self._is_drawn(keys)
 
-    is_met = contains(candidates.keys, listed.keys) | (lots(listed.keys, seed + 2) < _SHARE_OF_UNMET)
-    usable = listed.take(is_met & is_free(listed.keys) & (listed.weights >= _MIN_WEIGHT))
+    def taught(self, counts: np.ndarray) -> Labelled:
+        """The listed pairs from which maps of the vectors are learned, weighted towards common terms."""
+        own = self.listed.take(
+            self.may_teach(self.listed.keys) & (self.listed.weights >= _MIN_WEIGHT_FOR_MAPS)
+        )
+        return replace(own, weights=own.weights * emphasis_of(own.keys, counts))
+
+    def _is_drawn(self, keys: np.ndarray) -> np.ndarray:
+        share = _RESERVED_SHARE if len(self.listed.keys) >= _MIN_PAIRS_TO_RESERVE else 0.0
+        return lots(keys, self.seed) < share
+
+
+def choose_examples(syllabus: Syllabus, candidates: Candidates, counts: np.ndarray) -> Labelled:
+    """A pair that is not listed counts as related if its vectors are near, and else as unrelated."""
+    listed, seed, near = syllabus.listed, syllabus.seed, candidates.near
+    is_met = candidates.contain(listed.keys) | (lots(listed.keys, seed + 2) < _SHARE_OF_UNMET)
+    usable = listed.take(is_met & syllabus.may_teach(listed.keys) & (listed.weights >= _MIN_WEIGHT))
     samples = [
-        _draw(usable.keys[usable.relations == relation], _MAX_LISTED, counts, seed) for relation in Relation
+        _draw([usable.keys[usable.relations == relation]], _MAX_LISTED, counts, seed) for relation in Relation
     ]
     listed_count = sum(len(keys) for keys, _ in samples)
 
@@ -86,30 +100,21 @@ def choose_examples(
         np.random.default_rng(seed).random((2, listed_count + _MIN_DRAWN)) ** 3 * len(counts)
     ).astype(int)
     random = distinct(pair_keys(first, second)[first != second])
-    pools = {
-        "near": near,
-        "cooccurring": candidates.keys[~candidates.is_near],
-        "random": random[~contains(candidates.keys, random)],
+    pools: dict[str, Iterable[np.ndarray]] = {
+        "near": (keys[contains(near, keys)] for keys in candidates.blocks),
+        "cooccurring": (keys[~contains(near, keys)] for keys in candidates.blocks),
+        "random": [random[~candidates.contain(random)]],
     }
     for kind, pool in pools.items():
         count = max(_MIN_DRAWN, round(_DRAWN_PER_LISTED[kind] * listed_count))
-        samples.append(_draw(pool[is_free(pool) & ~contains(listed.keys, pool)], count, counts, seed))
+        free = (keys[syllabus.may_teach(keys) & ~contains(listed.keys, keys)] for keys in pool)
+        samples.append(_draw(free, count, counts, seed))
     keys, emphasis = (np.concatenate(column) for column in zip(*samples, strict=True))
-    examples = label(keys)
-    examples = replace(examples, weights=examples.weights * emphasis).take(np.argsort(keys))
-
-    reserved = candidates.keys[~is_free(candidates.keys) & ~contains(held_out, candidates.keys)]
-    # That a pair is not listed says most where the list has both its terms.
-    return examples, label(reserved[np.isin(Pairs.from_keys(reserved), listed.pairs).all(axis=0)])
-
-
-def may_teach(keys: np.ndarray, listed: Labelled, held_out: np.ndarray, seed: int) -> np.ndarray:
-    """Whether each pair is neither held out nor reserved for calibration."""
-    return ~contains(held_out, keys) & (lots(keys, seed) >= _reserved_share(listed))
-
-
-def _reserved_share(listed: Labelled) -> float:
-    return _RESERVED_SHARE if len(listed.keys) >= _MIN_PAIRS_TO_RESERVE else 0.0
+    rows = rows_of(listed.keys, keys)
+    presumed = np.where(contains(near, keys), Relation.RELATED, Relation.UNRELATED)
+    relations = np.where(rows >= 0, listed.relations[rows], presumed).astype(np.uint8)
+    weights = np.where(rows >= 0, listed.weights[rows], np.float32(1)) * emphasis
+    return Labelled(keys, relations, weights).take(np.argsort(keys))
 
 
 def emphasis_of(keys: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -117,18 +122,20 @@ def emphasis_of(keys: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return (np.minimum(counts[Pairs.from_keys(keys).rarer] / _COMMON_COUNT, 1) ** 0.5).astype(np.float32)
 
 
-def _draw(keys: np.ndarray, size: int, counts: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def _draw(
+    pool: Iterable[np.ndarray], size: int, counts: np.ndarray, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
     """A priority sample, and the weights with which it favours common terms as every other sample does.
 
     Were common terms favoured among the positives only, the scorer would learn that common means similar.
     """
-    emphasis = emphasis_of(keys, counts)
-    if not len(keys):
-        return keys, emphasis
-    priorities = emphasis / (1 - lots(keys, seed + 1))
-    order = np.argsort(-priorities, kind="stable")
-    weights = np.maximum(emphasis[order[:size]], priorities[order[size]] if size < len(keys) else 0)
-    return keys[order[:size]], (weights / weights.mean()).astype(np.float32)
+    parts = ((keys, emphasis_of(keys, counts) / (1 - lots(keys, seed + 1))) for keys in pool)
+    keys, priorities = highest(parts, size + 1)
+    least_weight = 0.0
+    if len(keys) > size:
+        keys, least_weight = np.delete(keys, priorities.argmin()), priorities.min()
+    weights = np.maximum(emphasis_of(keys, counts), least_weight)
+    return keys, (weights / weights.mean() if len(keys) else weights).astype(np.float32)
 
 
 @njit(cache=True, nogil=True)

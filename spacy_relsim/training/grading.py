@@ -6,7 +6,6 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from ..relations import RELATED_FROM, Relation
-from .examples import Labelled
 
 THRESHOLD = 0.7
 # What each relation is worth, and how much of the cosine counts with it. An opposite's nearness means little.
@@ -47,9 +46,10 @@ class Calibration:
     positives: int  # reserved synonyms that it was fitted on; 0 if there were too few
 
     @classmethod
-    def fit(cls, raw: np.ndarray, reserved: Labelled) -> "Calibration":
+    def fit(cls, raw: np.ndarray, can_stand_in: np.ndarray) -> "Calibration":
+        """On the reserved pairs, each listed as a synonym or not."""
         is_high = raw > 0.6
-        can_stand_in = (reserved.relations >= Relation.NEAR_SYNONYM)[is_high]
+        can_stand_in = can_stand_in[is_high]
         if min(can_stand_in.sum(), (~can_stand_in).sum()) < _MIN_POSITIVES:
             return cls(_UNCALIBRATED_CUT, 0)
         curve = LogisticRegression(C=100).fit(raw[is_high, None].astype(np.float64), can_stand_in)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,28 +12,39 @@ from ..errors import RelsimError
 from ..relations import Relation
 from ..settings import Settings
 from ..vocabulary import Vocabulary
-from ..work import Work
-from .candidates import find_candidates, pair_blocks, rows_of
+from ..work import Results, Work
+from .candidates import Candidates, find_candidates, rows_of
 from .evidence import Reader, Votes, learn_votes
-from .examples import Labelled, choose_examples, may_teach
+from .examples import Labelled, Syllabus, choose_examples
 from .mining import Mined, mine
-from .review import Networks, fit_second_network, is_sampled, sampling_rates
+from .polarity import Polarity, has_enough_opposites, learn_polarity
+from .reshaping import reshaped
+from .review import Networks, Sample, fit_second_network, sample_of
 from .scorer import Describer, fit_network, importance_of
-from .space import joint_space, nearest_terms
+from .space import DIMENSIONS, WIDE_DIMENSIONS, joint_space, nearest_terms
 from .spelling import Spellings
+from .vectors import unit
 
 MIN_POSITIVE_EXAMPLES = 5
 _NEAREST = 30
 
 
-@dataclass(frozen=True)
-class Judgement:
-    keys: np.ndarray  # of the candidates, sorted
+class Opinions(NamedTuple):
+    """Of a block of the candidates."""
+
+    keys: np.ndarray
     probabilities: np.ndarray  # of each relation
     has_snippets: np.ndarray
-    reserved: Labelled
+
+
+@dataclass(frozen=True)
+class Judgement:
+    candidates: Candidates
+    opinions: Results[Opinions]
+    syllabus: Syllabus
     example_count: int
     space: np.ndarray
+    reshaped_space: np.ndarray
     space_kinds: list[str]  # whose cosines the networks see, before that of `space`
     crowding: np.ndarray
     mined: Mined
@@ -45,72 +56,81 @@ def judge(
     index: Index,
     vocabulary: Vocabulary,
     vectors: Mapping[str, np.ndarray],
-    listed: Labelled,
-    held_out: np.ndarray,
+    syllabus: Syllabus,
     settings: Settings,
     work: Work,
 ) -> Judgement:
-    _require_positives(listed)
-    space = joint_space(vectors)
+    _require_positives(syllabus.listed)
+    space, reshaped_space, polarity = _learn_spaces(
+        vectors, syllabus.taught(index.counts), settings.seed, work
+    )
     nearest, nearness = nearest_terms(space, _NEAREST, work)
+    crowding = nearness[:, :10].mean(axis=1)
     candidates = find_candidates(index, space, nearest, settings.window, work)
-    examples, reserved = choose_examples(listed, candidates, held_out, index.counts, settings.seed)
+    examples = work.once("Choosing examples", lambda _: choose_examples(syllabus, candidates, index.counts))
     _require_positives(examples)
-    mined = mine(index, examples, settings, work)
+    mined = work.once("Mining patterns", lambda work: mine(index, examples, settings, work))
 
     reader = Reader(index, mined, Spellings(vocabulary.keys, vocabulary.names), settings)
-    votes, evidence = learn_votes(reader, examples, importance_of(examples, balance=0.5), work)
-    crowding = nearness[:, :10].mean(axis=1)
-    describer = Describer.of(vocabulary, [*vectors.values(), space], crowding)
-    with work.step("Learning the scorer"):
-        rows = describer.describe(examples.pairs, evidence)
-        first = fit_network(rows, examples.relations, importance_of(examples, balance=0.85), settings.seed)
+    votes, evidence = work.once(
+        "Learning votes",
+        lambda work: learn_votes(reader, examples, importance_of(examples, balance=0.5), work),
+    )
+    describer = Describer.of(vocabulary, [*vectors.values(), space], crowding, polarity)
+    rows = work.quiet().once("example rows", lambda _: describer.describe(examples.pairs, evidence))
+    first = work.once(
+        "Learning the scorer",
+        lambda _: fit_network(rows, examples.relations, importance_of(examples, balance=0.85), settings.seed),
+    )
+    candidate_count = len(candidates)
 
-    pairs = Pairs.from_keys(candidates.keys)
-
-    runs = pair_blocks(index, pairs)
-
-    def file_of(run: slice) -> Path:
-        return work.folder / f"described-{run.start}.npy"
-
-    def describe_run(run: slice) -> tuple[np.ndarray, ...]:
-        """Saves the rows of all the run's pairs, and returns a sample for the second network."""
-        keys = candidates.keys[run]
-        described = describer.describe(pairs.take(run), reader.evidence(pairs.take(run), votes))
-        np.save(file_of(run), described.astype(np.float16))
+    def describe(block: int) -> tuple[np.ndarray, Sample]:
+        """The rows of all the block's pairs, and a sample for the second network."""
+        pairs = Pairs.from_keys(keys := candidates.blocks[block])
+        described = describer.describe(pairs, reader.evidence(pairs, votes))
+        stored = described.astype(np.float16)
         places = rows_of(examples.keys, keys)
         described[places >= 0] = rows[places[places >= 0]]  # by votes that never saw the example
-        rates = sampling_rates(keys, first.probabilities(described), listed, len(candidates.keys))
-        chosen = is_sampled(keys, rates, settings.seed) & may_teach(keys, listed, held_out, settings.seed)
-        return keys[chosen], described[chosen], rates[chosen]
+        return stored, sample_of(keys, described, first, syllabus, candidate_count)
 
-    sampled, sampled_rows, rates = [
-        np.concatenate(column) for column in zip(*work.map("Reading pairs", describe_run, runs), strict=True)
-    ]
-    with work.step("Learning from mistakes"):
-        networks = Networks(
-            first, fit_second_network(sampled, sampled_rows, rates, listed, index.counts, settings.seed)
+    described = work.map("Reading pairs", describe, candidates.blocks.numbers)
+    second = work.once(
+        "Learning from mistakes",
+        lambda _: fit_second_network(lambda: (sample for _, sample in described), syllabus, index.counts),
+    )
+    networks = Networks(first, second)
+
+    def opine(block: int) -> Opinions:
+        own = described[block][0].astype(np.float32)
+        return Opinions(
+            candidates.blocks[block], networks.probabilities(own).astype(np.float16), own[:, 0] > 0
         )
 
-    def judge_run(run: slice) -> tuple[np.ndarray, np.ndarray]:
-        described = np.load(file_of(run)).astype(np.float32)
-        return networks.probabilities(described).astype(np.float16), described[:, 0] > 0
-
-    parts = work.map("Scoring pairs", judge_run, runs)
-    probabilities, has_snippets = (np.concatenate(column) for column in zip(*parts, strict=True))
     return Judgement(
-        candidates.keys,
-        probabilities,
-        has_snippets,
-        reserved,
+        candidates,
+        work.map("Scoring pairs", opine, described.numbers),
+        syllabus,
         len(examples.keys),
         space,
-        list(vectors),
+        reshaped_space,
+        [*(["polarity"] if polarity else []), *vectors],
         crowding,
         mined,
         votes,
         networks,
     )
+
+
+def _learn_spaces(
+    vectors: Mapping[str, np.ndarray], taught: Labelled, seed: int, work: Work
+) -> tuple[np.ndarray, np.ndarray, Polarity | None]:
+    """The joint space as it is and reshaped. With few opposites to learn from, those are the same."""
+    wide = work.once("Joining vectors", lambda _: joint_space(vectors, WIDE_DIMENSIONS))
+    space = work.quiet().once("space", lambda _: unit(wide[:, :DIMENSIONS]))
+    if not has_enough_opposites(taught):
+        return space, space, None
+    polarity = learn_polarity(wide, taught, seed, work)
+    return space, work.once("Reshaping vectors", lambda _: reshaped(wide, taught)), polarity
 
 
 def _require_positives(pairs: Labelled) -> None:

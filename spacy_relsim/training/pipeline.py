@@ -2,7 +2,9 @@
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
+from functools import partial
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,22 +20,38 @@ from ..decisions import apply_decisions
 from ..errors import RelsimError
 from ..model import Decision, Model, load
 from ..readers.pairs import LabelledPair, default_pairs
+from ..relations import Relation
 from ..review_table import read_decisions
 from ..settings import Settings
 from ..storage import Contents, pack_strings
 from ..vocabulary import Vocabulary
 from ..work import Work, working
+from ..work.folder import folder_in
 from .candidates import distinct
-from .examples import Labelled, term_ids
+from .examples import Labelled, Syllabus, term_ids
 from .grading import THRESHOLD
 from .judging import Judgement, judge
 from .neighbours import best_neighbours
-from .pruning import build_table, rows_to_keep
+from .pretrained import Encoder, completed, encode_terms, listed_vectors
+from .pruning import build_table, keys_to_keep
 from .space import COMMON_TERMS
-from .vectors import corpus_vectors, pretrained_vectors
+from .vectors import corpus_vectors
 from .verdicts import decide
 
 logger = logging.getLogger("spacy_relsim")
+
+
+@dataclass(frozen=True)
+class Inputs:
+    texts: Iterable[str]
+    base: Model | str | PathLike[str] | None
+    pairs: Sequence[LabelledPair] | None
+    lexicon: Sequence[LabelledPair]
+    vectors: Iterable[tuple[str, np.ndarray]] | None
+    encoder: Encoder | None
+    holdout: Sequence[tuple[str, str]]
+    settings: Settings | None
+    sources: Mapping[str, Any]
 
 
 def train(
@@ -44,10 +62,14 @@ def train(
     pairs: Sequence[LabelledPair] | None = None,
     lexicon: Sequence[LabelledPair] = (),
     vectors: Iterable[tuple[str, np.ndarray]] | None = None,
+    encoder: Encoder | None = None,
     holdout: Sequence[tuple[str, str]] = (),
     settings: Settings | None = None,
     sources: Mapping[str, Any] | None = None,
     workers: int | None = None,
+    memory_limit: int | str | None = None,
+    work_dir: str | PathLike[str] | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Model:
     """Trains from scratch, or adapts `base`. See docs/training.md for the arguments."""
@@ -55,31 +77,70 @@ def train(
         raise TypeError("train takes an iterable of texts, not one str. Wrap it in a list.")
     if isinstance(decisions, str | PathLike):
         decisions = read_decisions(Path(decisions))
-    if base is not None:
-        if pairs is not None or vectors is not None or holdout:
-            raise RelsimError("A base keeps what it learned. Leave out --pairs, --vectors and --holdout.")
-        base = base if isinstance(base, Model) else load(base)
-        own = Settings(**base.meta["settings"])
-        if settings:
-            own = own.changed(seed=settings.seed, min_count=settings.min_count, max_terms=settings.max_terms)
-        with working(workers, progress) as work:
-            return apply_decisions(adapt(base, texts, lexicon, own, sources or {}, work), decisions)
-    settings = settings or Settings()
-    if pairs is None and settings.lang != "en":
+    folder = None if work_dir is None else folder_in(Path(work_dir))
+    inputs = Inputs(texts, base, pairs, lexicon, vectors, encoder, holdout, settings, sources or {})
+    with working(workers, progress, folder=folder, memory_limit=memory_limit, scheduler=scheduler) as work:
+        return apply_decisions(train_on(inputs, work), decisions)
+
+
+def train_on(inputs: Inputs, work: Work) -> Model:
+    if inputs.base is not None:
+        return _adapted(inputs.base if isinstance(inputs.base, Model) else load(inputs.base), inputs, work)
+    settings = inputs.settings or Settings()
+    if inputs.pairs is None and settings.lang != "en":
         raise RelsimError(f"The default training pairs are English. Give --pairs in {settings.lang!r}.")
-    pairs = default_pairs() if pairs is None else pairs
-    with working(workers, progress) as work:
-        named_terms = {term for pair in (*pairs, *lexicon) for term in pair[:2]}
-        index, vocabulary = index_corpus(texts, named_terms, settings, work)
-        spaces = corpus_vectors(index, settings.seed, work)
-        if vectors is not None:
-            with work.step("Adding pretrained vectors"):
-                spaces["pretrained"] = pretrained_vectors(vectors, vocabulary, spaces)
-        listed, held_out = Labelled.of(pairs, vocabulary), held_out_keys(holdout, vocabulary)
-        judgement = judge(index, vocabulary, spaces, listed, held_out, settings, work)
-        del spaces
-        model = assemble(index, vocabulary, judgement, lexicon, settings, sources or {}, work)
-    return apply_decisions(model, decisions)
+    pairs = default_pairs() if inputs.pairs is None else inputs.pairs
+    named_terms = {term for pair in chain(pairs, inputs.lexicon) for term in pair[:2]}
+    index, vocabulary, work = index_corpus(inputs.texts, named_terms, settings, work)
+    syllabus = Syllabus(
+        Labelled.of(pairs, vocabulary), held_out_keys(inputs.holdout, vocabulary), settings.seed
+    )
+    del pairs, named_terms
+    spaces, work = all_vectors(index, vocabulary, inputs.vectors, inputs.encoder, settings.seed, work)
+    work = work.given("scorer", syllabus, settings)
+    judgement = judge(index, vocabulary, spaces, syllabus, settings, work)
+    del spaces
+    return assemble(index, vocabulary, judgement, inputs.lexicon, settings, inputs.sources, work)
+
+
+def _adapted(base: Model, inputs: Inputs, work: Work) -> Model:
+    if inputs.pairs is not None or inputs.vectors is not None or inputs.encoder or inputs.holdout:
+        raise RelsimError(
+            "A base keeps what it learned. Leave out --pairs, --vectors, --encoder and --holdout."
+        )
+    own = Settings(**base.meta["settings"])
+    if asked := inputs.settings:
+        own = own.changed(seed=asked.seed, min_count=asked.min_count, max_terms=asked.max_terms)
+    return adapt(base, inputs.texts, inputs.lexicon, own, inputs.sources, work)
+
+
+def all_vectors(
+    index: Index,
+    vocabulary: Vocabulary,
+    entries: Iterable[tuple[str, np.ndarray]] | None,
+    encoder: Encoder | None,
+    seed: int,
+    work: Work,
+) -> tuple[dict[str, np.ndarray], Work]:
+    """Also the work of the stages that depend on them."""
+    if encoder:
+        # What it makes of a few terms tells one encoder from another.
+        mark = encoder(vocabulary.names[:8])
+        encoded = work.given("encoder", mark).once(
+            "Encoding", partial(encode_terms, encoder, vocabulary.names)
+        )
+    work = work.given("seed", seed)
+    own = corpus_vectors(index, seed, work)
+    listed = None if entries is None else listed_vectors(entries, vocabulary)
+    work = work.given("vectors", listed, encoder and mark)
+    spaces = dict(own)
+    if listed is not None:
+        spaces["pretrained"] = work.once(
+            "Adding pretrained vectors", lambda _: completed(listed, vocabulary, own)
+        )
+    if encoder:
+        spaces["encoded"] = encoded
+    return spaces, work
 
 
 def held_out_keys(holdout: Sequence[tuple[str, str]], vocabulary: Vocabulary) -> np.ndarray:
@@ -96,24 +157,24 @@ def assemble(
     sources: Mapping[str, Any],
     work: Work,
 ) -> Model:
-    with work.step("Calibrating"):
-        known = Labelled.of(lexicon, vocabulary)
-        if unused := sum(
-            vocabulary.find(first) is None or vocabulary.find(second) is None for first, second, *_ in lexicon
-        ):
-            logger.warning(
-                "%s of the lexicon's %s rows are left out: the corpus lacks or hardly uses their terms.",
-                f"{unused:,}",
-                f"{len(lexicon):,}",
-            )
-        verdicts = decide(judgement, known)
-        kept = rows_to_keep(verdicts, vocabulary.counts, settings.max_pairs)
+    known = Labelled.of(lexicon, vocabulary)
+    if unused := int((np.minimum(*term_ids([pair[:2] for pair in lexicon], vocabulary)) < 0).sum()):
+        logger.warning(
+            "%s of the lexicon's %s rows are left out: the corpus lacks or hardly uses their terms.",
+            f"{unused:,}",
+            f"{len(lexicon):,}",
+        )
+    work = work.given("lexicon", known)
+    verdicts, vectors, calibration = decide(judgement, known, work)
+    with work.step("Pruning"):
+        kept = keys_to_keep(verdicts, vocabulary.counts, settings.max_pairs)
         neighbours = best_neighbours(verdicts, kept, vocabulary, index.is_function)
     mined, votes = judgement.mined, judgement.votes
+    table = build_table(verdicts, kept, index, mined, votes, settings, work)
     sections = {
         "vocabulary": vocabulary.to_section(),
-        "vectors": verdicts.vectors,
-        "pairs": build_table(verdicts, kept, index, mined, votes, settings, work),
+        "vectors": vectors,
+        "pairs": table,
         "neighbours": {"terms": neighbours},
         "patterns": {
             "texts": pack_strings(mined.patterns.texts),
@@ -131,23 +192,25 @@ def assemble(
             "crowding": judgement.crowding.astype(np.float16),
         },
     }
+    # Copies, since the files that some arrays map are about to go.
+    sections = {name: {key: np.array(array) for key, array in own.items()} for name, own in sections.items()}
     meta = {
         "settings": asdict(settings),
         "sources": dict(sources),
         "threshold": THRESHOLD,
-        "calibration": asdict(verdicts.calibration),
+        "calibration": asdict(calibration),
         "common_terms": COMMON_TERMS,
         "spaces": judgement.space_kinds,
         "counts": {
-            "tokens": int(np.count_nonzero(index.tokens)),
+            "tokens": index.token_count,
             "terms": len(vocabulary),
             "phrases": sum(" " in key for key in vocabulary.keys),
             "examples": judgement.example_count,
             "patterns": len(mined.patterns),
             "clusters": len(mined.clusters),
-            "pairs_scored": len(verdicts.scores),
+            "pairs_scored": sum(len(block.scores) for block in verdicts),
             "pairs_stored": len(kept),
-            "synonym_pairs": int((verdicts.scores[kept] >= THRESHOLD).sum()),
+            "synonym_pairs": int((table["relations"] == Relation.SYNONYM).sum()),
             "lexicon_pairs": len(known.keys),
         },
     }

@@ -4,14 +4,15 @@ import numpy as np
 from numba import njit
 
 from ..corpus.index import Index
-from ..corpus.snippets import Pairs, Snippets, find_snippets
+from ..corpus.snippets import Pairs, Snippets, read_snippets
 from ..measures.relational import relational_similarity
 from ..relations import Relation
 from ..settings import Settings
 from ..storage import Section
 from ..table import SCORE_STEPS
-from ..work import Work
-from .candidates import pair_blocks
+from ..work import Results, Work
+from ..work.merging import concatenated, highest
+from .candidates import contains, pair_blocks
 from .evidence import Votes
 from .grading import THRESHOLD
 from .mining import Mined, either_order
@@ -21,7 +22,11 @@ LEADING_PATTERNS = 3
 _WORTH_OF_A_RELATION = 0.05  # knowing it, beside any change in the score
 
 
-def rows_to_keep(verdicts: Verdicts, counts: np.ndarray, limit: int) -> np.ndarray:
+def keys_to_keep(verdicts: Results[Verdicts], counts: np.ndarray, limit: int) -> np.ndarray:
+    return highest(((block.pairs.keys, _worth(block, counts)) for block in verdicts), limit)[0]
+
+
+def _worth(verdicts: Verdicts, counts: np.ndarray) -> np.ndarray:
     """Users ask about common terms more often, so an error there weighs more."""
     change = np.abs(verdicts.scores - verdicts.fallback_scores) + _WORTH_OF_A_RELATION * (
         verdicts.relations > Relation.RELATED
@@ -29,27 +34,31 @@ def rows_to_keep(verdicts: Verdicts, counts: np.ndarray, limit: int) -> np.ndarr
     worth = change * counts[verdicts.pairs.rarer] ** 0.25
     is_near_opposite = verdicts.may_be_opposite & (verdicts.fallback_scores > THRESHOLD / 2)
     worth[(verdicts.scores >= THRESHOLD) | is_near_opposite | verdicts.in_lexicon] += 1000
-    return np.sort(np.argsort(-worth, kind="stable")[:limit])
+    return worth
 
 
 def build_table(
-    verdicts: Verdicts,
-    rows: np.ndarray,
+    verdicts: Results[Verdicts],
+    kept: np.ndarray,
     index: Index,
     mined: Mined,
     votes: Votes,
     settings: Settings,
     work: Work,
 ) -> Section:
-    pairs, relations = verdicts.pairs.take(rows), verdicts.relations[rows]
+    def kept_of(block: Verdicts) -> tuple[np.ndarray, ...]:
+        rows = contains(kept, block.pairs.keys)
+        return block.scores[rows], block.relations[rows], block.in_lexicon[rows]
+
+    pairs, (scores, relations, in_lexicon) = Pairs.from_keys(kept), concatenated(map(kept_of, verdicts))
     evidence = describe_pairs(pairs, relations, index, mined, votes, settings, work)
     return {
         **evidence,
         "starts": pairs.starts(len(index)),
         "partners": pairs.commoner,
-        "scores": (verdicts.scores[rows] * SCORE_STEPS).astype(np.uint8),
+        "scores": (scores * SCORE_STEPS).astype(np.uint8),
         "relations": relations,
-        "in_lexicon": verdicts.in_lexicon[rows],
+        "in_lexicon": in_lexicon,
         "patterns": evidence["patterns"].T,  # a row for each rank compresses better
         "pattern_counts": evidence["pattern_counts"].T,
     }
@@ -68,11 +77,12 @@ def describe_pairs(
 
     def describe(run: slice) -> tuple[np.ndarray, ...]:
         return describe_snippets(
-            index, find_snippets(index, pairs.take(run), settings), relations[run], mined, support
+            *read_snippets(index, pairs.take(run), settings), relations[run], mined, support
         )
 
-    parts = work.map("Choosing patterns", describe, pair_blocks(index, pairs))
-    snippets, relational, patterns, counts = (np.concatenate(column) for column in zip(*parts, strict=True))
+    snippets, relational, patterns, counts = concatenated(
+        work.map("Choosing patterns", describe, pair_blocks(index, pairs))
+    )
     return {
         "snippets": snippets.astype(np.uint32),
         "relational": relational.clip(max=np.finfo(np.float16).max).astype(np.float16),

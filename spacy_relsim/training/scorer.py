@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import softmax
@@ -14,12 +14,13 @@ from ..relations import Relation
 from ..storage import Section
 from ..vocabulary import Vocabulary
 from .examples import Labelled
+from .polarity import Polarity
 from .space import cosines
 
 _HIDDEN_LAYERS = (64, 32)
 _BATCH = 512
-_MIN_EPOCHS = 10
-_MIN_STEPS = 600
+_EPOCHS = 10
+_MIN_STEPS, _MAX_STEPS = 600, 14_000
 _IMPOSSIBLE = -30.0  # the log-odds of a relation that no example has
 
 
@@ -29,10 +30,18 @@ class Describer:
 
     term_facts: np.ndarray
     spaces: Sequence[np.ndarray]
+    polarity: Polarity | None = None
 
     @classmethod
-    def of(cls, vocabulary: Vocabulary, spaces: Sequence[np.ndarray], crowding: np.ndarray) -> "Describer":
-        return cls.of_terms(vocabulary.counts, vocabulary.names, vocabulary.keys, spaces, crowding)
+    def of(
+        cls,
+        vocabulary: Vocabulary,
+        spaces: Sequence[np.ndarray],
+        crowding: np.ndarray,
+        polarity: Polarity | None = None,
+    ) -> "Describer":
+        describer = cls.of_terms(vocabulary.counts, vocabulary.names, vocabulary.keys, spaces, crowding)
+        return replace(describer, polarity=polarity)
 
     @classmethod
     def of_terms(
@@ -59,6 +68,7 @@ class Describer:
                 evidence[:, 0] > 0,
                 self.term_facts[pairs.rarer],
                 self.term_facts[pairs.commoner],
+                *([self.polarity.cosines(pairs)] if self.polarity else []),
                 *(cosines(space, pairs) for space in self.spaces),
             ]
         )
@@ -97,9 +107,12 @@ def importance_of(examples: Labelled, balance: float) -> np.ndarray:
 
 
 def fit_network(rows: np.ndarray, relations: np.ndarray, importance: np.ndarray, seed: int) -> Network:
-    mean, scale = rows.mean(axis=0), np.maximum(rows.std(axis=0), 0.05)
+    mean = rows.mean(axis=0, dtype=np.float64).astype(np.float32)
+    rows = rows - mean
+    scale = np.maximum(np.sqrt(np.einsum("ij,ij->j", rows, rows) / len(rows)), 0.05)
+    rows /= scale
     batch = min(_BATCH, len(rows))
-    epochs = max(_MIN_EPOCHS, _MIN_STEPS * batch // len(rows))
+    epochs = max(min(_EPOCHS, _MAX_STEPS * batch // len(rows)), _MIN_STEPS * batch // len(rows))
     classifier = MLPClassifier(
         _HIDDEN_LAYERS,
         alpha=max(0.01, 300 / len(rows)),
@@ -114,7 +127,7 @@ def fit_network(rows: np.ndarray, relations: np.ndarray, importance: np.ndarray,
         # scikit-learn takes Ctrl-C to mean "good enough", and only warns.
         warnings.filterwarnings("error", "Training interrupted")
         try:
-            classifier.fit((rows - mean) / scale, relations, sample_weight=importance)
+            classifier.fit(rows, relations, sample_weight=importance)
         except UserWarning:
             raise KeyboardInterrupt from None
 

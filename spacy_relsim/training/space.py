@@ -1,28 +1,45 @@
 """The one vector space that a model keeps, and nearness in it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 from numba import njit
 
 from ..corpus.snippets import Pairs
 from ..work import Work
+from ..work.merging import concatenated
 from .vectors import unit
 
 DIMENSIONS = 256
 COMMON_TERMS = 60_000  # only these are near others on vectors alone; rarer terms' vectors are too noisy
-_SHARES = {"topic": 1.0, "slot": 0.25, "pretrained": 3.0}
-_ROWS_PER_TASK = 512
+WIDE_DIMENSIONS = 512  # of the space from which maps are learned
+_SHARES = {"topic": 1.0, "slot": 0.4, "pretrained": 2.5, "encoded": 3.0}
+_ROWS_PER_TASK = 2048
+_ROWS_AT_ONCE = 256
 
 
-def joint_space(vectors: Mapping[str, np.ndarray]) -> np.ndarray:
-    return principal_part(np.hstack([vectors[kind] * _SHARES[kind] ** 0.5 for kind in vectors]))
+def joint_space(vectors: Mapping[str, np.ndarray], dimensions: int = DIMENSIONS) -> np.ndarray:
+    """The strongest axes come first."""
+
+    def side_by_side(rows: slice) -> np.ndarray:
+        return np.hstack([vectors[kind][rows] * _SHARES[kind] ** 0.5 for kind in vectors])
+
+    axes = principal_axes(side_by_side, dimensions)
+    space = np.empty((len(vectors["topic"]), axes.shape[1]), np.float32)
+    for rows in _slices(len(space), _ROWS_PER_TASK):
+        space[rows] = unit(side_by_side(rows) @ axes)
+    return space
 
 
-def principal_part(vectors: np.ndarray) -> np.ndarray:
-    common = vectors[: COMMON_TERMS // 2]
-    _, axes = np.linalg.eigh(common.T @ common)
-    return unit(vectors @ axes[:, ::-1][:, :DIMENSIONS])
+def principal_axes(vectors_of: Callable[[slice], np.ndarray], count: int) -> np.ndarray:
+    """Of the common terms, as columns. `vectors_of` gives the rows of a run of terms."""
+    parts = (vectors_of(rows) for rows in _slices(COMMON_TERMS // 2, _ROWS_PER_TASK))
+    _, axes = np.linalg.eigh(sum(part.T @ part for part in parts))
+    return np.ascontiguousarray(axes[:, ::-1][:, :count])
+
+
+def _slices(stop: int, size: int, start: int = 0) -> list[slice]:
+    return [slice(first, min(first + size, stop)) for first in range(start, stop, size)]
 
 
 def nearest_terms(space: np.ndarray, count: int, work: Work) -> tuple[np.ndarray, np.ndarray]:
@@ -30,11 +47,11 @@ def nearest_terms(space: np.ndarray, count: int, work: Work) -> tuple[np.ndarray
     common = space[:COMMON_TERMS]
     count = min(count, len(common) - 1)
 
-    def search(start: int) -> tuple[np.ndarray, np.ndarray]:
-        return _highest(space[start : start + _ROWS_PER_TASK] @ common.T, start, count)
+    def search(run: slice) -> tuple[np.ndarray, ...]:
+        steps = _slices(run.stop, _ROWS_AT_ONCE, run.start)
+        return concatenated(_highest(space[rows] @ common.T, rows.start, count) for rows in steps)
 
-    parts = list(work.map("Finding near terms", search, range(0, len(space), _ROWS_PER_TASK)))
-    terms, values = (np.vstack(column) for column in zip(*parts, strict=True))
+    terms, values = concatenated(work.map("Finding near terms", search, _slices(len(space), _ROWS_PER_TASK)))
     return terms, values
 
 

@@ -9,29 +9,37 @@ from ..relations import Relation
 from .space import COMMON_TERMS
 from .vectors import unit
 
-_ATTRACTION = 1.6
-_REPULSION = 1.0
+_ATTRACTION = 1.4
+_REPULSION = 0.5
 _LIKENESS = np.zeros(len(Relation), np.float32)
 _LIKENESS[[Relation.SYNONYM, Relation.NEAR_SYNONYM, Relation.BROADER, Relation.NARROWER]] = 1, 1, 0.3, 0.3
 _MIN_PROBABILITY = 0.3
-_INERTIA = 0.3  # a term with only doubtful links hardly moves
+_INERTIA = 0.4  # a term with only doubtful links hardly moves
 
 
-def specialise(space: np.ndarray, pairs: Pairs, probabilities: np.ndarray) -> np.ndarray:
-    def centre_of(strengths: np.ndarray) -> np.ndarray:
+def links_of(keys: np.ndarray, probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The pairs that are likely alike or opposed, and the probability of each."""
+    likeness, opposition = probabilities @ _LIKENESS, probabilities[:, Relation.ANTONYM].astype(np.float32)
+    is_link = np.maximum(likeness, opposition) > _MIN_PROBABILITY
+    return keys[is_link], likeness[is_link], opposition[is_link]
+
+
+def specialise(
+    space: np.ndarray, keys: np.ndarray, likeness: np.ndarray, opposition: np.ndarray
+) -> np.ndarray:
+    def averaging(strengths: np.ndarray) -> sparse.csr_array:
         strong = strengths > _MIN_PROBABILITY
         links = sparse.csr_array(
-            (strengths[strong].astype(np.float32) ** 4, pairs.take(strong)), shape=(len(space), len(space))
+            (strengths[strong] ** 4, Pairs.from_keys(keys[strong])), shape=(len(space),) * 2
         )
         links += links.T
-        return (links @ space) / (links.sum(axis=1) + _INERTIA)[:, None]
+        return sparse.diags_array(1 / (links.sum(axis=1) + _INERTIA)) @ links
 
-    moved = unit(
-        space
-        + _ATTRACTION * centre_of(probabilities @ _LIKENESS)
-        - _REPULSION * centre_of(probabilities[:, Relation.ANTONYM])
-    )
-    return unit(moved - moved[: COMMON_TERMS // 2].mean(axis=0))
+    moved = (_ATTRACTION * averaging(likeness) - _REPULSION * averaging(opposition)) @ space
+    moved += space
+    moved = unit(moved, in_place=True)
+    moved -= moved[: COMMON_TERMS // 2].mean(axis=0)
+    return unit(moved, in_place=True)
 
 
 def cosine_once_linked(cosines: np.ndarray, probabilities: np.ndarray) -> np.ndarray:

@@ -1,90 +1,148 @@
-"""Term vectors: from the corpus by PPMI and SVD, and from a pretrained source."""
+"""Term vectors from the corpus, by PPMI and SVD."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 import numpy as np
 from numba import njit
-from scipy import sparse
+from scipy import linalg, sparse
 from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
 from ..corpus.index import Index
 from ..corpus.snippets import term_end
-from ..errors import RelsimError
-from ..normalise import split_words
-from ..vocabulary import Vocabulary
-from ..work import Work, blocks
+from ..work import Results, Work, blocks
 
+TERMS_THAT_SHAPE_THE_SPACE = 40_000
 _TOPIC_WINDOW = 10  # tokens on each side
 _TOPIC_CONTEXTS = 30_000
 _SLOT_WINDOW = 2
 _SLOT_CONTEXTS = 10_000
+_WIDTHS = _TOPIC_CONTEXTS, 2 * _SLOT_WINDOW * _SLOT_CONTEXTS
+_WIDEST = max(_WIDTHS)
 _DIMENSIONS = {"topic": 256, "slot": 192}
-_TERMS_THAT_SHAPE_THE_SPACE = 40_000
-_SHARE_OF_WORDS = 0.6
+_SPARE_DIMENSIONS = 16
+_POWER_STEPS = 2
 _CONTEXT_SMOOTHING = 0.75
+_OCCURRENCES_PER_TASK = 300_000
 
 
 def corpus_vectors(index: Index, seed: int, work: Work) -> dict[str, np.ndarray]:
     """ "topic" tells what a term is about, from the terms around it. "slot" tells what could take its
     place, from the exact words before and after it."""
 
-    def count(terms: range) -> tuple[sparse.csr_array, ...]:
-        keys = _contexts(
-            index.tokens,
-            index.terms,
-            index.word_of_token,
-            index.is_function,
-            index.positions[index.starts[terms.start] : index.starts[terms.stop]],
-        )
-        widths = _TOPIC_CONTEXTS, 2 * _SLOT_WINDOW * _SLOT_CONTEXTS
-        return tuple(_to_matrix(part, terms, width) for part, width in zip(keys, widths, strict=True))
+    def build(work: Work) -> dict[str, np.ndarray]:
+        ranges = blocks(index.costs, _OCCURRENCES_PER_TASK)
+        counts = work.map("Counting contexts", partial(count_contexts, index), ranges)
+        totals = [sum(part[kind].sum(axis=0, dtype=np.float64) for part in counts) for kind in range(2)]
 
-    parts = zip(*work.map("Counting contexts", count, blocks(index.counts, 500_000)), strict=True)
-    counts = dict(zip(_DIMENSIONS, (sparse.vstack(part, format="csr") for part in parts), strict=True))
+        def weigh(block: int) -> list[sparse.csr_array]:
+            return [
+                normalize(positive_pmi(*both), copy=False) for both in zip(counts[block], totals, strict=True)
+            ]
 
-    def reduce(kind: str) -> np.ndarray:
-        return _reduce(positive_pmi(counts.pop(kind)), _DIMENSIONS[kind], seed)
+        weighed = work.map("Weighing contexts", weigh, counts.numbers)
+        common = sum(terms.start < TERMS_THAT_SHAPE_THE_SPACE for terms in ranges)
+        reduced = work.map("Reducing contexts", partial(_reduce, weighed, common, len(index), seed), range(2))
+        return dict(zip(_DIMENSIONS, reduced, strict=True))
 
-    return dict(zip(_DIMENSIONS, work.map("Building vectors", reduce, list(_DIMENSIONS)), strict=True))
+    return work.once("Building vectors", build)
 
 
-def positive_pmi(counts: sparse.csr_array) -> sparse.csr_array:
-    """max(0, log P(c | t) / P(c)), with P(c) flattened so that rare contexts do not rule. In place."""
-    context_shares = counts.sum(axis=0, dtype=np.float64) ** _CONTEXT_SMOOTHING
-    context_shares /= max(context_shares.sum(), 1)
-    counts.data /= np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
-    counts.data /= context_shares.astype(np.float32)[counts.indices]
-    np.log(np.maximum(counts.data, 1), out=counts.data)
-    counts.eliminate_zeros()
-    return counts
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return normalize(vectors.astype(np.float32, copy=False))
-
-
-def _reduce(ppmi: sparse.csr_array, dimensions: int, seed: int) -> np.ndarray:
-    ppmi = normalize(ppmi, copy=False)
-    common = ppmi[:_TERMS_THAT_SHAPE_THE_SPACE]
-    dimensions = max(2, min(dimensions, common.shape[0] // 4))
-    _, strengths, axes = randomized_svd(common, dimensions, n_iter=3, random_state=seed)
-    vectors = unit(ppmi @ (axes.T / np.sqrt(strengths + 1e-3)))
-    return _centred(vectors)
-
-
-def _centred(vectors: np.ndarray) -> np.ndarray:
-    is_known = vectors.any(axis=1)
-    vectors[is_known] -= vectors[:_TERMS_THAT_SHAPE_THE_SPACE].mean(axis=0)
-    return unit(vectors)
-
-
-def _to_matrix(keys: np.ndarray, terms: range, width: int) -> sparse.csr_array:
-    keys, counts = np.unique(keys, return_counts=True)
-    starts = np.searchsorted(keys >> 32, np.arange(terms.start, terms.stop + 1)).astype(np.int32)
-    return sparse.csr_array(
-        (counts.astype(np.float32), keys.astype(np.int32), starts), shape=(len(terms), width)
+def count_contexts(index: Index, terms: range) -> list[sparse.csr_array]:
+    """A row for each term, in a matrix of topic contexts and one of slot contexts."""
+    index = index.around(terms, _TOPIC_WINDOW)
+    starts = index.starts[terms.start : terms.stop + 1]
+    arrays = _contexts(
+        index.tokens, index.terms, index.word_of_token, index.is_function, starts, index.positions
     )
+    return [
+        sparse.csr_array((counts[: ends[-1]], columns[: ends[-1]], ends), shape=(len(terms), width))
+        for counts, columns, ends, width in zip(*arrays, _WIDTHS, strict=True)
+    ]
+
+
+def positive_pmi(counts: sparse.csr_array, context_totals: np.ndarray) -> sparse.csr_array:
+    """max(0, log P(c | t) / P(c)), with P(c) flattened so that rare contexts do not rule."""
+    context_shares = context_totals**_CONTEXT_SMOOTHING
+    context_shares /= max(context_shares.sum(), 1)
+    ppmi = counts.copy()
+    ppmi.data /= np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
+    ppmi.data /= context_shares.astype(np.float32)[counts.indices]
+    np.log(np.maximum(ppmi.data, 1), out=ppmi.data)
+    ppmi.eliminate_zeros()
+    return ppmi
+
+
+def unit(vectors: np.ndarray, *, in_place: bool = False) -> np.ndarray:
+    return normalize(vectors.astype(np.float32, copy=False), copy=not in_place)
+
+
+def _reduce(
+    weighed: Results[list[sparse.csr_array]], common: int, size: int, seed: int, kind: int
+) -> np.ndarray:
+    dimensions = max(2, min(list(_DIMENSIONS.values())[kind], min(size, TERMS_THAT_SHAPE_THE_SPACE) // 4))
+    shaping = Results(weighed.paths[:common])
+    strengths, axes = leading_axes(lambda: (part[kind] for part in shaping), _WIDTHS[kind], dimensions, seed)
+    axes = np.ascontiguousarray(axes / np.sqrt(strengths + 1e-3), np.float32)
+    vectors, done = np.zeros((size, dimensions), np.float32), 0
+    for part in weighed:
+        rows = part[kind]
+        _multiply(rows.indptr, rows.indices, rows.data, axes, vectors[done : done + rows.shape[0]])
+        done += rows.shape[0]
+    vectors = unit(vectors, in_place=True)
+    mean = vectors[:TERMS_THAT_SHAPE_THE_SPACE].mean(axis=0)
+    np.subtract(vectors, mean, out=vectors, where=vectors.any(axis=1, keepdims=True))
+    return unit(vectors, in_place=True)
+
+
+def leading_axes(
+    read_blocks: Callable[[], Iterable[sparse.csr_array]], width: int, count: int, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The greatest singular values, and their right vectors as columns, of a matrix that comes in blocks of
+    rows. This is randomised SVD; scikit-learn's needs the whole matrix in memory, and takes thrice as long."""
+    product = np.random.default_rng(seed).standard_normal((width, count + _SPARE_DIMENSIONS), np.float32)
+    for _ in range(_POWER_STEPS + 1):
+        basis = np.ascontiguousarray(linalg.qr(product, mode="economic", check_finite=False)[0])
+        product = np.zeros_like(basis)
+        for rows in read_blocks():
+            _add_gram_product(rows.indptr, rows.indices, rows.data, basis, product)
+    # Nyström's approximation of AᵀA is product @ inverse(basisᵀ product) @ productᵀ.
+    values, turns = np.linalg.eigh((basis.T @ product).astype(np.float64))
+    is_real = values > values[-1] * 1e-6
+    root = product @ (turns * np.where(is_real, values, np.inf) ** -0.5).astype(np.float32)
+    squares, turns = np.linalg.eigh((root.T @ root).astype(np.float64))
+    strengths = np.sqrt(squares[::-1][:count].clip(1e-12))
+    return strengths, root @ (turns[:, ::-1][:, :count] / strengths.clip(strengths[0] * 1e-3)).astype(
+        np.float32
+    )
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _multiply(
+    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, dense: np.ndarray, result: np.ndarray
+) -> None:
+    """result += A @ dense, for the sparse A."""
+    for row in range(len(starts) - 1):
+        total = result[row]
+        for entry in range(starts[row], starts[row + 1]):
+            value, other = values[entry], dense[columns[entry]]
+            for axis in range(len(total)):
+                total[axis] += value * other[axis]
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _add_gram_product(
+    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, dense: np.ndarray, result: np.ndarray
+) -> None:
+    """result += Aᵀ @ A @ dense, for the sparse A."""
+    image = np.zeros((len(starts) - 1, dense.shape[1]), np.float32)
+    _multiply(starts, columns, values, dense, image)
+    for row in range(len(starts) - 1):
+        own = image[row]
+        for entry in range(starts[row], starts[row + 1]):
+            value, total = values[entry], result[columns[entry]]
+            for axis in range(len(total)):
+                total[axis] += value * own[axis]
 
 
 @njit(cache=True, nogil=True)
@@ -93,66 +151,39 @@ def _contexts(
     terms: np.ndarray,
     word_of_token: np.ndarray,
     is_function: np.ndarray,
+    starts: np.ndarray,
     positions: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """A key of term and context for each topic context, and each slot context, of the given positions."""
-    topics = np.empty(len(positions) * 2 * _TOPIC_WINDOW, np.int64)
-    slots = np.empty(len(positions) * 2 * _SLOT_WINDOW, np.int64)
-    topic_count = slot_count = 0
-    for position in positions:
-        row = np.int64(terms[position]) << 32
-        for side, step in enumerate((-1, 1)):
-            other = position - 1 if step < 0 else term_end(terms, position)
-            for distance in range(_TOPIC_WINDOW):
-                word, term = word_of_token[tokens[other]], terms[other]
-                if distance < _SLOT_WINDOW and word < _SLOT_CONTEXTS:
-                    slots[slot_count] = row | ((side * _SLOT_WINDOW + distance) * _SLOT_CONTEXTS + word)
-                    slot_count += 1
-                if tokens[other] == 0:
-                    break
-                if 0 <= term < _TOPIC_CONTEXTS and not is_function[term]:
-                    topics[topic_count] = row | term
-                    topic_count += 1
-                other += step
-    return topics[:topic_count], slots[:slot_count]
-
-
-def pretrained_vectors(
-    entries: Iterable[tuple[str, np.ndarray]], vocabulary: Vocabulary, own: dict[str, np.ndarray]
-) -> np.ndarray:
-    """A term that the source lacks, as most phrases are, is placed from its words and its corpus vectors."""
-    found: dict[int, tuple[int, np.ndarray]] = {}
-    for word, vector in entries:
-        if (term := vocabulary.find(word)) is not None and vector.any():
-            name = vocabulary.names[term]
-            fit = (word == name) + (word.casefold() == name.casefold())
-            if term not in found or fit > found[term][0]:
-                found[term] = fit, vector
-    if len(found) < 10:
-        raise RelsimError(
-            f"The vectors cover only {len(found)} terms of the corpus. Check that they are of its language."
-        )
-    known = np.array(sorted(found))
-    vectors = np.zeros((len(vocabulary), len(found[known[0]][1])), np.float32)
-    vectors[known] = unit(np.array([found[term][1] for term in known]))
-    vectors[known] = _without_common_directions(vectors[known])
-
-    corpus = np.hstack(list(own.values()))
-    anchors = known[:_TERMS_THAT_SHAPE_THE_SPACE]
-    gram = corpus[anchors].T @ corpus[anchors] + np.eye(corpus.shape[1], dtype=np.float32)
-    missing = np.setdiff1d(np.arange(len(vocabulary)), known)
-    placed = unit(corpus @ np.linalg.solve(gram, corpus[anchors].T @ vectors[anchors]))
-    for term in missing.tolist():
-        words = [word for word in map(vocabulary.find, split_words(vocabulary.names[term])) if word in found]
-        if words:
-            placed[term] += _SHARE_OF_WORDS * vectors[words].mean(axis=0)
-    vectors[missing] = placed[missing]
-    return unit(vectors)
-
-
-def _without_common_directions(vectors: np.ndarray) -> np.ndarray:
-    """The strongest directions mostly encode frequency and spelling, so even them out."""
-    vectors = vectors - vectors[:_TERMS_THAT_SHAPE_THE_SPACE].mean(axis=0)
-    common = vectors[:_TERMS_THAT_SHAPE_THE_SPACE]
-    variances, axes = np.linalg.eigh(common.T @ common)
-    return unit(vectors @ (axes * np.maximum(variances, variances.max() / 100) ** -0.25))
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The arrays of a sparse matrix, with a row for each of the two. Each has room to spare."""
+    capacity = (starts[-1] - starts[0]) * 2 * _TOPIC_WINDOW
+    counts, columns = np.empty((2, capacity), np.float32), np.empty((2, capacity), np.int32)
+    ends, tallies = np.zeros((2, len(starts)), np.int32), np.zeros((2, _WIDEST), np.int32)
+    for row in range(len(starts) - 1):
+        topics, slots = ends[0, row], ends[1, row]
+        for position in positions[starts[row] : starts[row + 1]]:
+            for side, step in enumerate((-1, 1)):
+                other = position - 1 if step < 0 else term_end(terms, position)
+                for distance in range(_TOPIC_WINDOW):
+                    term = terms[other]
+                    if distance < _SLOT_WINDOW and word_of_token[tokens[other]] < _SLOT_CONTEXTS:
+                        slot = (side * _SLOT_WINDOW + distance) * _SLOT_CONTEXTS + word_of_token[
+                            tokens[other]
+                        ]
+                        if not tallies[1, slot]:
+                            columns[1, slots] = slot
+                            slots += 1
+                        tallies[1, slot] += 1
+                    if tokens[other] == 0:
+                        break
+                    if 0 <= term < _TOPIC_CONTEXTS and not is_function[term]:
+                        if not tallies[0, term]:
+                            columns[0, topics] = term
+                            topics += 1
+                        tallies[0, term] += 1
+                    other += step
+        ends[0, row + 1], ends[1, row + 1] = topics, slots
+        for kind in range(2):
+            for entry in range(ends[kind, row], ends[kind, row + 1]):
+                counts[kind, entry] = tallies[kind, columns[kind, entry]]
+                tallies[kind, columns[kind, entry]] = 0
+    return counts, columns, ends

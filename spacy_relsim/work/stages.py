@@ -1,52 +1,139 @@
-"""Runs the tasks of a stage on the workers, in order, with a progress bar."""
+"""Runs the stages of training, and keeps each finished task on disk."""
 
+import hashlib
+import re
+import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache
+from importlib.metadata import version
 from itertools import pairwise
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TypeVar
+from typing import Any, Generic, TypeVar
 
+import joblib
 import numpy as np
-from joblib import Parallel, cpu_count, delayed
+from numpy.typing import DTypeLike
 from rich.progress import Progress
-from threadpoolctl import threadpool_limits
+
+from . import spill
+from .memory import Budget
+from .runners import LocalRunner, Runner
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
+class Results(Generic[Result]):
+    """Those of a stage's tasks, in order. Each is read from disk when it is asked for."""
+
+    paths: list[Path]
+
+    def __len__(self) -> int:
+        return len(self.paths)
+
+    def __getitem__(self, number: int) -> Result:
+        return spill.load(self.paths[number])
+
+    def __iter__(self) -> Iterator[Result]:
+        return map(spill.load, self.paths)
+
+    @property
+    def numbers(self) -> range:
+        return range(len(self.paths))
+
+
+@dataclass(frozen=True)
 class Work:
-    """Tasks are cut by the data alone and merged in order, so the number of workers changes no result."""
+    """Tasks are cut by the data alone and merged in order, so where and when they run changes no result.
 
-    folder: Path  # for what does not fit in memory
-    workers: int = 1
+    A checkpoint is known by its folder and title. So all that it depends on must have gone through `given`.
+    """
+
+    folder: Path
+    runner: Runner = field(default_factory=LocalRunner)
     progress: Progress = field(default_factory=lambda: Progress(disable=True))
+    budget: Budget = field(default_factory=Budget)
 
-    def map(self, title: str, task: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-        """For tasks that spend their time in compiled code, which threads can share."""
-        bar = self.progress.add_task(title, total=len(items))
-        pool = ThreadPoolExecutor(self.workers)
-        try:
-            for result in pool.map(task, items):
+    def given(self, name: str, *inputs: Any) -> "Work":
+        """For the stages that depend on these inputs too. What was done for other ones is removed."""
+        folder = self.folder / f"{name}-{joblib.hash(inputs)[:16]}"
+        for stale in set(self.folder.glob(f"{name}-*")) - {folder}:
+            shutil.rmtree(stale)
+        folder.mkdir(exist_ok=True)
+        return replace(self, folder=folder)
+
+    def quiet(self) -> "Work":
+        """For steps too short to be worth a line of progress."""
+        return replace(self, progress=Progress(disable=True))
+
+    def map(self, title: str, task: Callable[[Item], Result], items: Sequence[Item]) -> Results[Result]:
+        """For tasks that spend their time in compiled code. They may run on other machines."""
+        (folder := self._path(title)).mkdir(exist_ok=True)
+        paths = [folder / str(number) for number in range(len(items))]
+        if jobs := [(item, path) for item, path in zip(items, paths, strict=True) if not path.exists()]:
+            bar = self.progress.add_task(title, total=len(items), completed=len(items) - len(jobs))
+            for _ in self.runner.run(task, jobs):
+                self.budget.check()
                 self.progress.advance(bar)
-                yield result
-        finally:
-            pool.shutdown(cancel_futures=True)
+        return Results(paths)
 
-    def map_in_processes(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        """For tasks that spend their time in Python. Items are read only as the workers need them."""
-        pool = Parallel(self.workers, return_as="generator", batch_size=1, pre_dispatch="n_jobs+1")
-        return pool(delayed(task)(item) for item in items)
+    def map_texts(self, title: str, task: Callable[[str], Result], texts: Iterable[str]) -> Results[Result]:
+        """For tasks that spend their time in Python. A text is known by its hash, and is read only once."""
+        (folder := self._path(title)).mkdir(exist_ok=True)
+        paths: list[Path] = []
+
+        def jobs() -> Iterator[tuple[str, Path]]:
+            for text in texts:
+                paths.append(folder / hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:32])
+                if not paths[-1].exists():
+                    yield text, paths[-1]
+
+        for _ in self.runner.stream(task, jobs()):
+            self.budget.check()
+        return Results(paths)
+
+    def once(self, title: str, compute: Callable[["Work"], Result]) -> Result:
+        """A step in this process. The checkpoints of its own stages go when it is done."""
+        path = self._path(title)
+        if not path.exists():
+            (inner := path.with_suffix(".parts")).mkdir(exist_ok=True)
+            with self.step(title):
+                spill.save(path, compute(replace(self, folder=inner)))
+            shutil.rmtree(inner, ignore_errors=True)
+        return spill.load(path)
+
+    def each(self, title: str, values: Iterable[Result]) -> Results[Result]:
+        """Puts values on disk as they come."""
+        (folder := self._path(title)).mkdir(exist_ok=True)
+        paths: list[Path] = []
+        for value in values:
+            paths.append(folder / str(len(paths)))
+            spill.save(paths[-1], value)
+        return Results(paths)
+
+    def joined(self, title: str, parts: Iterable[np.ndarray], dtype: DTypeLike) -> np.ndarray:
+        """The parts end to end in one flat array on disk."""
+        if not (path := self._path(title)).exists():
+            spill.save_joined(path, parts, dtype)
+        return spill.load_joined(path, dtype)
+
+    @property
+    def spill_folder(self) -> Path | None:
+        """For large scratch arrays, which without a limit are quicker in memory."""
+        return None if self.budget.limit is None else self.folder
 
     @contextmanager
     def step(self, title: str) -> Iterator[None]:
         bar = self.progress.add_task(title, total=None)
         yield
+        self.budget.check()
         self.progress.update(bar, total=1, completed=1)
+
+    def _path(self, title: str) -> Path:
+        return self.folder / re.sub(r"\W+", "_", title.lower())
 
 
 def blocks(costs: np.ndarray, budget: int) -> list[range]:
@@ -56,8 +143,8 @@ def blocks(costs: np.ndarray, budget: int) -> list[range]:
     return [range(start, stop) for start, stop in pairwise(edges)]
 
 
-@contextmanager
-def working(workers: int | None = None, progress: Progress | None = None) -> Iterator[Work]:
-    # BLAS sums in another order on another number of threads, so the workers get one each.
-    with TemporaryDirectory(prefix="relsim-", ignore_cleanup_errors=True) as folder, threadpool_limits(1):
-        yield Work(Path(folder), workers or min(cpu_count(), 8), progress or Progress(disable=True))
+@cache
+def code_version() -> str:
+    """Checkpoints and workers of other code would give a model that neither would train alone."""
+    sources = [path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
+    return joblib.hash((sources, [version(name) for name in ("numpy", "scipy", "spacy")]))

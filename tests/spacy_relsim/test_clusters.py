@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from spacy_relsim.clusters import cluster_patterns
+from spacy_relsim.clusters import cluster_blocks, cluster_patterns
 
 
 def algorithm_1(patterns, theta):
@@ -27,6 +27,8 @@ def test_the_inverted_index_gives_exactly_algorithm_1(seed, theta):
     frequencies = frequencies[:, frequencies.any(axis=0)]
     clusters = cluster_patterns(sparse.csr_array(frequencies.astype(np.float32)), theta)
     assert clusters.of_pattern.tolist() == algorithm_1(frequencies.T, theta)
+    blocks = [sparse.csr_array(rows.astype(np.float32)) for rows in np.array_split(frequencies, 5)]
+    assert cluster_blocks(blocks, theta).of_pattern.tolist() == clusters.of_pattern.tolist()
 
 
 def test_equations_5_to_7_on_a_case_worked_by_hand():

@@ -11,7 +11,7 @@ from spacy_relsim.work import Work
 
 def index_of(texts, folder, named=(), min_count=1, find_phrases=False):
     work = Work(folder)
-    corpus = tokenize_corpus(texts, "en", work)
+    corpus, work = tokenize_corpus(texts, "en", work)
     words = fold_words(corpus, "en", work)
     if not find_phrases:
         words.is_stop[:] = True  # no phrase is proposed from stop words

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from spacy_relsim import load
+from spacy_relsim import Model, RelsimError, load
 
 
 @pytest.mark.parametrize(
@@ -76,8 +76,8 @@ def test_options_reach_the_model_and_paths_do_not(relsim, toy_inputs, tmp_path):
     assert str(toy_inputs[0].parent).encode() not in model.to_bytes()
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_run_leaves_the_old_model_and_no_scratch_files(
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_an_interrupted_run_leaves_the_old_model_and_the_same_command_resumes(
     toy_inputs, toy_folder, toy, tmp_path, monkeypatch, number
 ):
     output = shutil.copytree(toy_folder, tmp_path / "model")
@@ -87,6 +87,8 @@ def test_an_interrupted_run_leaves_the_old_model_and_no_scratch_files(
         Path(sys.executable).with_name("relsim"),
         "train",
         *toy_inputs[:3],
+        "--workers",
+        "1",
         "--seed",
         "5",
         "--output",
@@ -99,9 +101,28 @@ def test_an_interrupted_run_leaves_the_old_model_and_no_scratch_files(
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        next(line for line in process.stderr if "Counting words" in line)
+        next(line for line in process.stderr if "Finding near terms" in line)
         process.send_signal(number)
         assert "Traceback" not in process.stderr.read()
-    assert process.returncode == 128 + number
+    assert process.returncode in (128 + number, -signal.SIGKILL)
     assert load(output).id == toy.id
-    assert not list(scratch.glob("relsim-*"))
+    log = subprocess.run(command, stderr=subprocess.PIPE, text=True, check=True).stderr
+    assert "Resuming" in log and "Reading pairs" in log and "Counting contexts" not in log
+    assert load(output).id != toy.id and not list(scratch.glob("relsim-*"))
+
+
+def test_a_model_that_cannot_be_saved_is_not_trained_twice(relsim, toy_inputs, toy, tmp_path, monkeypatch):
+    def fail(*_):
+        raise RelsimError("The disk is full.")
+
+    arguments = "train", *toy_inputs[:-1], "--output", tmp_path / "model", "--work-dir", tmp_path / "work"
+    with monkeypatch.context() as patch:
+        patch.setattr(Model, "to_disk", fail)
+        assert "The disk is full" in relsim(*arguments).stderr
+    assert "Reading pairs" not in relsim(*arguments).stderr
+    assert load(tmp_path / "model").id == toy.id
+
+
+def test_an_encoder_that_is_not_there_is_explained(relsim, toy_inputs, tmp_path):
+    result = relsim("train", *toy_inputs, "--output", tmp_path / "model", "--encoder", tmp_path / "absent")
+    assert result.exit_code == 1 and "sentence-transformers" in result.stderr

@@ -4,6 +4,7 @@ import pytest
 import spacy
 
 from spacy_relsim.corpus import tokens
+from spacy_relsim.corpus.shapes import by_shape
 from spacy_relsim.corpus.tokens import BREAK, DASH, HYPHEN, tokenize
 
 
@@ -37,6 +38,20 @@ def test_it_splits_as_spacy_does(lang):
     ]
     expected = [token.text for token in spacy.blank(lang)(" ".join(runs))]
     assert [token.text for token in tokens_of(" ".join(runs), lang) if token != BREAK] == expected
+
+
+def test_runs_of_one_shape_split_as_each_does_alone():
+    nlp, draw = spacy.blank("en"), random.Random(0)
+
+    def split(run):
+        return [(token.text, "") for token in nlp(run)]
+
+    pieces = ["cat", "Paris", "NASA", "McKay", "Mrs", "can", "not", "com", "http", "km", "zqz", "é", "s", "A"]
+    pieces += ["1999", "10", "777", "333", "192", *"..,-/:'\"()$%<—", "://", "n't"]
+    quick = by_shape(split, nlp.tokenizer.rules)
+    for _ in range(5000):
+        run = "".join(draw.choices(pieces, k=draw.randint(1, 6)))
+        assert quick(run) == split(run)
 
 
 def test_sentences_end_at_full_stops_and_lines_but_not_abbreviations():

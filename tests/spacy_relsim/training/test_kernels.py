@@ -12,11 +12,12 @@ from scipy.special import softmax
 from spacy_relsim.corpus.snippets import Pairs
 from spacy_relsim.training import softmax as regression
 from spacy_relsim.training import vectors
-from spacy_relsim.training.neighbours import NEIGHBOURS, fill_neighbours
+from spacy_relsim.training.neighbours import NEIGHBOURS, NeighbourLists
 from spacy_relsim.training.pruning import LEADING_PATTERNS, _leading
 from spacy_relsim.training.space import cosines, nearest_terms
 from spacy_relsim.training.spelling import Spellings
 from spacy_relsim.work import Work
+from spacy_relsim.work.runners import LocalRunner
 
 pytestmark = pytest.mark.parametrize("seed", range(4))
 
@@ -30,7 +31,7 @@ def test_nearest_terms_and_cosines(seed, tmp_path):
     table = space @ space.T
     assert cosines(space, all_pairs(40)) == pytest.approx(table[all_pairs(40)], abs=1e-6)
     np.fill_diagonal(table, -2)
-    terms, values = nearest_terms(space, 5, Work(tmp_path, 2))
+    terms, values = nearest_terms(space, 5, Work(tmp_path, LocalRunner(2)))
     assert terms.tolist() == np.argsort(-table)[:, :5].tolist()
     assert values == pytest.approx(-np.sort(-table)[:, :5], abs=1e-6)
 
@@ -39,7 +40,21 @@ def test_positive_pmi(seed):
     counts = np.random.default_rng(seed).integers(0, 9, (6, 7)).astype(np.float32)
     shares = counts.sum(axis=0) ** 0.75 / (counts.sum(axis=0) ** 0.75).sum()
     expected = np.log(np.maximum(1, counts / counts.sum(axis=1, keepdims=True) / shares))
-    assert vectors.positive_pmi(sparse.csr_array(counts)).toarray() == pytest.approx(expected, abs=1e-5)
+    found = vectors.positive_pmi(sparse.csr_array(counts), counts.sum(axis=0))
+    assert found.toarray() == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("rank", [3, 40])
+def test_leading_axes_are_those_of_an_exact_svd(seed, rank):
+    draw = np.random.default_rng(seed)
+    matrix = (draw.normal(size=(90, rank)) * 0.8 ** np.arange(rank) @ draw.normal(size=(rank, 60))).astype(
+        np.float32
+    )
+    parts = [sparse.csr_array(rows) for rows in np.array_split(matrix, 4)]
+    strengths, axes = vectors.leading_axes(lambda: parts, 60, 5, seed)
+    _, exact, exact_axes = np.linalg.svd(matrix)
+    assert strengths == pytest.approx(exact[:5], rel=1e-3, abs=0.1) and np.isfinite(axes).all()
+    assert np.abs(exact_axes[:3] @ axes[:, :3]) == pytest.approx(np.eye(3), abs=1e-2)
 
 
 def test_contexts(seed, tmp_path):
@@ -56,10 +71,8 @@ def test_contexts(seed, tmp_path):
             for slot, offset in enumerate([-1, -2, 1, 2]):
                 if -1 <= place + offset <= len(words):  # the break at either end is a context too
                     slots[row | (slot * 10_000 + index.words.index([*words, ""][place + offset]))] += 1
-    found = vectors._contexts(
-        index.tokens, index.terms, index.word_of_token, index.is_function, index.positions
-    )
-    assert [Counter(keys.tolist()) for keys in found] == [topics, slots]
+    found = [matrix.todok().items() for matrix in vectors.count_contexts(index, range(len(index)))]
+    assert [{int(row) << 32 | int(column): n for (row, column), n in own} for own in found] == [topics, slots]
 
 
 def test_softmax_regression(seed):
@@ -72,15 +85,17 @@ def test_softmax_regression(seed):
         np.random.default_rng(1),
     )
     for _ in range(regression._EPOCHS):
-        for row in shuffle.permutation(30):
+        for row in shuffle.permutation(np.arange(5, 30)):
             slopes = importance[row] * np.outer(
                 rows[row], softmax(rows[row] @ weights) - np.eye(3)[classes[row]]
             )
             squares += slopes**2
             weights -= regression._RATE * slopes / np.sqrt(squares)
-    assert regression.fit_softmax(sparse.csr_array(rows), classes, importance, 3, 1) == pytest.approx(
-        weights, abs=1e-4
-    )
+    matrix, chosen = sparse.csr_array(rows), np.arange(5, 30)
+    own = regression.SparseRows(matrix.indptr, matrix.indices, matrix.data)
+    found = regression.fit_softmax(own, 6, chosen, classes, importance, 3, 1)
+    assert found == pytest.approx(weights, abs=1e-4)
+    assert regression.log_odds(own, chosen, found) == pytest.approx(rows[5:] @ weights, abs=1e-3)
 
 
 def test_spelling_measures(seed):
@@ -117,10 +132,11 @@ def test_the_same_edit_gets_the_same_mark(seed):
 def test_neighbour_lists(seed):
     draw = np.random.default_rng(seed)
     pairs, groups = all_pairs(40), draw.integers(0, 30, 40).astype(np.int32)
-    order, (offer_rarer, offer_commoner) = draw.permutation(780)[:600], draw.random((2, 780)) < 0.7
-    for term, found in enumerate(
-        fill_neighbours(order, *pairs, offer_rarer, offer_commoner, groups).tolist()
-    ):
+    scores, (offer_rarer, offer_commoner) = draw.integers(0, 99, 780), draw.random((2, 780)) < 0.7
+    lists, order = NeighbourLists(groups), np.argsort(-scores, kind="stable")
+    for rows in np.array_split(np.arange(780), 3):
+        lists.offer(pairs.take(rows), scores[rows], offer_rarer[rows], offer_commoner[rows])
+    for term, found in enumerate(lists.terms.tolist()):
         best = {}
         for row in order:
             if (pairs.rarer[row] == term and offer_commoner[row]) or (

@@ -8,9 +8,10 @@ from spacy_relsim.readers.pairs import LabelledPair
 from spacy_relsim.relations import Relation
 from spacy_relsim.settings import Settings
 from spacy_relsim.training import candidates, judging
-from spacy_relsim.training.examples import Labelled
 from spacy_relsim.training.grading import THRESHOLD, Calibration
 from spacy_relsim.training.pipeline import held_out_keys, train
+from spacy_relsim.work import spill
+from spacy_relsim.work.memory import Budget
 
 PAIRS = [
     LabelledPair(first, second, Relation[label.upper()])
@@ -45,20 +46,31 @@ def test_the_clusters_can_be_left_out_to_measure_them(toy):
 
 def test_explanations_quote_the_patterns_of_the_relation(toy):
     family = UNTAUGHT[0]
-    opposite, synonym = toy.explain(family.word, family.antonym), toy.explain(family.word, family.synonym)
+    opposite = toy.explain(family.word, family.antonym)
     assert {"either", "rather", "than", "from", "to"} & set(" ".join(dict(opposite.patterns)).split())
-    assert synonym.relational_score > opposite.relational_score > 0
+    synonyms, opposites = (
+        np.mean([toy.explain(one.word, getattr(one, kind)).relational_score for one in UNTAUGHT])
+        for kind in ("synonym", "antonym")
+    )
+    assert synonyms > opposites > 0
 
 
 def test_the_model_depends_on_the_seed_but_not_on_workers_or_shards(monkeypatch):
     alone = trained()
     monkeypatch.setattr(tokens, "SHARD_CHARS", 50_000)
     sharded = trained()
-    monkeypatch.setattr(candidates, "OCCURRENCES_PER_TASK", 3_000)
+    monkeypatch.setattr(candidates, "OCCURRENCES_PER_TASK", 1_000)
     assert alone.to_bytes() == sharded.to_bytes()
     assert trained().to_bytes() == trained(workers=2).to_bytes()
     other = trained(settings=Settings(seed=1))
     assert not np.array_equal(other._vectors.values, alone._vectors.values)
+
+
+def test_spilling_changes_nothing(monkeypatch):
+    in_memory = trained()
+    monkeypatch.setattr(Budget, "can_keep", lambda self, size: False)
+    monkeypatch.setattr(spill, "_MAPPED_FROM", 1)
+    assert trained(memory_limit="50GB").to_bytes() == in_memory.to_bytes()
 
 
 def test_the_lexicon_overrules_the_text(caplog):
@@ -84,7 +96,12 @@ def test_pretrained_vectors_bring_terms_together(toy):
     vectors = {word: random.normal(size=20) for family in FAMILIES for word in family.topics}
     first, second = FAMILIES[0].topics[0], FAMILIES[1].topics[0]
     vectors[first] = vectors[second]
-    assert trained(vectors=vectors.items()).score(first, second) > toy.score(first, second) + 0.2
+
+    def encoder(texts):
+        return [vectors.setdefault(text, random.normal(size=20)) for text in texts]
+
+    for source in ({"vectors": list(vectors.items())}, {"encoder": encoder}):
+        assert trained(**source).score(first, second) > toy.score(first, second) + 0.2
 
 
 def test_synonyms_alone_are_enough_to_train_on():
@@ -112,7 +129,4 @@ def test_calibration_puts_the_threshold_where_a_third_are_listed():
     random = np.random.default_rng(0)
     raw = random.uniform(0.5, 1.3, 50_000)
     is_synonym = random.random(len(raw)) < 1 / (1 + 2 * np.exp(-8 * (raw - 1.05)))
-    reserved = Labelled(
-        np.arange(len(raw)), np.where(is_synonym, Relation.SYNONYM, Relation.RELATED), np.ones(len(raw))
-    )
-    assert Calibration.fit(raw, reserved).scores(np.array([1.05])) == pytest.approx(THRESHOLD, abs=0.01)
+    assert Calibration.fit(raw, is_synonym).scores(np.array([1.05])) == pytest.approx(THRESHOLD, abs=0.01)

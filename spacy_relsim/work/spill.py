@@ -1,0 +1,128 @@
+"""Values on disk, whose arrays are memory-mapped when they are read back."""
+
+import io
+import mmap
+import pickle
+import tempfile
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+from threading import Lock
+from typing import Any, BinaryIO
+from weakref import WeakSet
+
+import cloudpickle
+import numpy as np
+from numba.core.dispatcher import Dispatcher
+from numpy.typing import DTypeLike
+
+from ..atomic import replacing
+
+_ALIGNMENT = 64
+_TRAILER_BYTES = 8
+_MAPPED_FROM = 1 << 20  # bytes; each mapping holds a file open
+_WRITE_BYTES = 1 << 24
+
+_mappings: WeakSet["_Mapping"] = WeakSet()
+_lock = Lock()
+
+
+class _Mapping(mmap.mmap):
+    path: Path | None
+
+
+def save(path: Path, value: Any, *, by_reference: bool = False) -> None:
+    """With `by_reference`, an array that already lies in a file is not copied, but only named."""
+    buffers: list[pickle.PickleBuffer] = []
+    head = io.BytesIO()
+    (_ReferringPickler if by_reference else cloudpickle.Pickler)(head, 5, buffers.append).dump(value)
+    with replacing(path) as file:
+        spans = []
+        for buffer in buffers:
+            file.write(bytes(-file.tell() % _ALIGNMENT))
+            spans.append((file.tell(), file.tell() + buffer.raw().nbytes))
+            _write(file, buffer.raw())
+        trailer = pickle.dumps((head.getvalue(), spans))
+        file.write(trailer + len(trailer).to_bytes(_TRAILER_BYTES))
+
+
+def load(path: Path) -> Any:
+    """Its arrays are read-only. The file is a pickle, so it must lie where only its user can write."""
+    data = _contents(path)
+    size = int.from_bytes(data[-_TRAILER_BYTES:])
+    head, spans = pickle.loads(data[-_TRAILER_BYTES - size : -_TRAILER_BYTES])
+    return pickle.loads(head, buffers=[data[start:stop] for start, stop in spans])
+
+
+def save_joined(path: Path, parts: Iterable[np.ndarray], dtype: DTypeLike) -> None:
+    with replacing(path) as file:
+        for part in parts:
+            _write(file, np.ascontiguousarray(part, dtype).reshape(-1).view(np.uint8).data)
+
+
+def load_joined(path: Path, dtype: DTypeLike) -> np.ndarray:
+    return np.frombuffer(_contents(path), dtype)
+
+
+def scratch_array(folder: Path | None, size: int, dtype: DTypeLike) -> np.ndarray:
+    """Zeros, in a nameless file in the folder if there is one."""
+    if folder is None or (length := size * np.dtype(dtype).itemsize) < _MAPPED_FROM:
+        return np.zeros(size, dtype)
+    with tempfile.TemporaryFile(dir=folder) as file:
+        # Written out, since a full disk would kill the process if a mapped page found no room.
+        for start in range(0, length, _WRITE_BYTES):
+            file.write(bytes(min(_WRITE_BYTES, length - start)))
+        file.flush()
+        return np.frombuffer(_map(file, mmap.ACCESS_WRITE, None), dtype)
+
+
+def release(*arrays: np.ndarray) -> None:
+    """Takes the pages of these arrays' files, or of all, out of the process. They come back when used."""
+    with _lock:
+        mappings = [_mapping_of(array) for array in arrays] if arrays else list(_mappings)
+    for mapping in mappings:
+        if mapping is not None and hasattr(mmap, "MADV_DONTNEED"):
+            mapping.madvise(mmap.MADV_DONTNEED)
+
+
+def _write(file: BinaryIO, data: memoryview) -> None:
+    for start in range(0, len(data), _WRITE_BYTES):
+        file.write(data[start : start + _WRITE_BYTES])
+
+
+def _contents(path: Path) -> memoryview:
+    with path.open("rb") as file:
+        is_small = path.stat().st_size < _MAPPED_FROM
+        return memoryview(file.read() if is_small else _map(file, mmap.ACCESS_READ, path))
+
+
+def _map(file: Any, access: int, path: Path | None) -> _Mapping:
+    mapping = _Mapping(file.fileno(), 0, access=access)
+    mapping.path = path
+    with _lock:
+        _mappings.add(mapping)
+    return mapping
+
+
+def _mapping_of(owner: Any) -> _Mapping | None:
+    while isinstance(owner, np.ndarray | memoryview):
+        owner = owner.base if isinstance(owner, np.ndarray) else owner.obj
+    return owner if isinstance(owner, _Mapping) else None
+
+
+def _view(path: Path, *layout: Any, **options: Any) -> np.ndarray:
+    return np.ndarray(*layout, buffer=_contents(path), **options)
+
+
+class _ReferringPickler(cloudpickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, Dispatcher):  # by name, or the reader would compile it afresh
+            return value.__name__
+        if isinstance(value, np.ndarray) and (mapping := _mapping_of(value)) is not None and mapping.path:
+            offset = value.ctypes.data - np.frombuffer(mapping, np.uint8).ctypes.data
+            return partial(_view, offset=offset, strides=value.strides), (
+                mapping.path,
+                value.shape,
+                value.dtype,
+            )
+        return super().reducer_override(value)
