@@ -1,12 +1,11 @@
-"""What adapting to the documents of test collections gains, on a live server with stemmers.
+"""What adapting to the documents of the three medical collections finds, and what it costs.
 
-python -m benchmarks.adaptation DATA --url http://127.0.0.1:9255 [--sample FILE]
+python -m benchmarks.adaptation DATA [--sample FILE]
 """
 
 import json
 import random
 import re
-import subprocess
 import sys
 import warnings
 from collections import Counter
@@ -19,16 +18,13 @@ from gensim.models import Word2Vec
 from gensim.utils import simple_preprocess
 
 from es_expander.beir import read_collection
-from es_expander.evaluation import Comparison, compare, plain_query, scratch_index, search_all
-from es_expander.server import connect
 from spacy_relsim import Model, UnknownTermWarning, load
 from spacy_relsim.evaluation import evaluate
 from spacy_relsim.review_table import review_rows
 
 from . import datasets, footprint
-from .search import print_changes, run_with
 
-CORPORA = (("nfcorpus", "scifact", "med"), ("cranfield",), ("homedepot",))
+COLLECTIONS = ("nfcorpus", "scifact", "med")
 SAMPLE = 100
 
 
@@ -49,8 +45,7 @@ def adapted(texts: Sequence[str], folder: Path) -> Model:
         "-o",
         str(folder / "model"),
     ]
-    if status := footprint.main(command):
-        raise subprocess.CalledProcessError(status, command)
+    print(footprint.measure(command))
     return load(folder / "model")
 
 
@@ -117,25 +112,16 @@ def write_sample(base: Model, model: Model, texts: Sequence[str], path: Path) ->
     )
 
 
-def main(data: Path, url: str = "http://127.0.0.1:9255", sample: Path | None = None) -> None:
-    server, base = connect(url), load()
-    results: dict[str, dict[str, dict[str, Comparison]]] = {"Packaged model": {}, "Adapted model": {}}
+def main(data: Path, sample: Path | None = None) -> None:
+    texts = [
+        text for name in COLLECTIONS for _, text in read_collection(data / "retrieval" / name).documents()
+    ]
     with TemporaryDirectory() as folder:
-        for names in CORPORA:
-            collections = {name: read_collection(data / "retrieval" / name) for name in names}
-            texts = [text for collection in collections.values() for _, text in collection.documents()]
-            model = adapted(texts, Path(folder, names[0]))
-            if names == CORPORA[0]:
-                adapted(texts[::10], Path(folder, "tenth"))
-                print_vocabulary(base, model, texts, data)
-                if sample:
-                    write_sample(base, model, texts, sample)
-            for name, collection in collections.items():
-                with scratch_index(server, collection, {"analyzer": "english"}) as index:
-                    plain = search_all(server, index, collection, plain_query)
-                    for own, scorer in zip(results.values(), (base, model), strict=True):
-                        own[name] = compare(collection, plain, run_with(server, index, collection, scorer))
-    print_changes(results)
+        adapted(texts[::10], Path(folder, "tenth"))
+        base, model = load(), adapted(texts, Path(folder, "all"))
+        print_vocabulary(base, model, texts, data)
+        if sample:
+            write_sample(base, model, texts, sample)
 
 
 if __name__ == "__main__":

@@ -1,27 +1,40 @@
-"""Time and peak memory of a command and all its workers together.
+"""Time, peak memory and peak disk of a command and all its workers together."""
 
-python -m benchmarks.footprint relsim train CORPUS --output DIR
-"""
-
-import sys
+import subprocess
 import time
 from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
+_SECONDS_BETWEEN_LOOKS = 0.05
 
-def main(command: list[str]) -> int:
-    start, peak = time.perf_counter(), 0
+
+class Footprint(NamedTuple):
+    minutes: float
+    memory: int  # resident bytes, mapped files included
+    disk: int
+
+    def __str__(self) -> str:
+        return f"{self.minutes:.1f} minutes, {self.memory / 1e9:.2f} GB resident at the peak"
+
+
+def measure(command: list[str], folder: Path | None = None) -> Footprint:
+    start, memory, disk = time.perf_counter(), 0, 0
     process = psutil.Popen(command)
-    while process.poll() is None:
-        with suppress(psutil.NoSuchProcess):
-            peak = max(
-                peak, sum(member.memory_info().rss for member in (process, *process.children(recursive=True)))
-            )
-        time.sleep(0.2)
-    print(f"{(time.perf_counter() - start) / 60:.1f} minutes, {peak / 1e9:.2f} GB resident at the peak")
-    return process.returncode
-
-
-if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    members = [process]
+    for look in count():
+        if process.poll() is not None:
+            break
+        with suppress(psutil.NoSuchProcess, FileNotFoundError):
+            if look % 10 == 0:
+                members = [process, *process.children(recursive=True)]
+            memory = max(memory, sum(member.memory_info().rss for member in members))
+            if folder and look % 100 == 0:
+                disk = max(disk, sum(path.stat().st_size for path in folder.rglob("*")))
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return Footprint((time.perf_counter() - start) / 60, memory, disk)

@@ -62,8 +62,8 @@ def spacy_system(pipeline: str, model: Model) -> System:
         return (first * second).sum(axis=1)
 
     def top_five(word: str) -> list[str]:
-        nearest = np.argsort(-(matrix @ nlp.vocab[word].vector))[:6]
-        return [words[row] for row in nearest if words[row] != word][:5]
+        nearest = np.argsort(-(matrix @ nlp.make_doc(word).vector))[:10]
+        return [words[row] for row in nearest if words[row] not in word.split()][:5]
 
     return System(scores, top_five)
 

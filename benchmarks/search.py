@@ -110,10 +110,20 @@ def print_product_search(server: Server, index: str, collection: Collection, mod
         server.ask("search", index=index, body={"query": query})
 
     queries = [plain_query(text) for text in collection.queries.values()]
-    for query in queries * 2:  # fills the cache and warms the server
-        search(expander.expand(query))
-    plain, slower = _medians([search, lambda query: search(expander.expand(query))], queries)
-    print(f"Median search: {plain:.2f} ms plain, {slower:.2f} ms expanded, {slower / plain:.2f} times.")
+    feedback = Expander(model, client=server.client, index=index, timeout=TIMEOUT, ranking="feedback")
+
+    def search_expanded(own: Expander, query: Query) -> None:
+        search(own.expand(query))
+
+    calls: list[Callable[[Query], object]] = [
+        search,
+        partial(search_expanded, expander),
+        partial(search_expanded, feedback),
+    ]
+    _medians(calls, queries)  # fills the caches and warms the server
+    plain, *slower = _medians(calls, queries)
+    for name, cost in zip(("blend", "feedback"), slower, strict=True):
+        print(f"Median search: {plain:.2f} ms plain, {cost:.2f} ms with {name}, {cost / plain:.2f} times.")
     five_words = [query for query in queries if len(query["match"][FIELD]["query"].split()) == 5]
     (cost,) = _medians([expander.expand], five_words * 5)
     print(f"Median `expand` on five words: {cost:.3f} ms, {cost / plain:.2f} of a plain search.")
@@ -163,6 +173,7 @@ def main(
             limited = rules.safe_rules(scorer, partial(rules.document_counts, server, index, fields))
             unusable = rules.unusable_terms(limited, server, fields)
             runs = {
+                "relsim, `feedback`": run_with(server, index, collection, scorer, ranking="feedback"),
                 "relsim, `blend`": run_with(server, index, collection, scorer),
                 "relsim, `exact_first`": run_with(server, index, collection, scorer, ranking="exact_first"),
                 "spaCy's five nearest words, `blend`": run_with(server, index, collection, peer),

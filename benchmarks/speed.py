@@ -102,7 +102,7 @@ def main(data: Path, vectors: str = "en_core_web_lg", model: str | None = None) 
     documents = islice(read_corpus(corpus_files([data / "corpus"])), 500)
     paragraphs = [line for text in documents for line in text.split("\n") if line.strip()][:300]
     lengths = sum(len(text.split()) for text in paragraphs) / len(paragraphs)
-    rows = [
+    rows: list[tuple[Any, ...]] = [
         (
             "`token._.relsim`",
             "`Token.similarity`",

@@ -82,7 +82,7 @@ class FeedbackPlanner:
             body["should"] += [
                 target.match(word, boost=round(strength * share, 5)) for word, share in shares.items()
             ]
-            # Beside other clauses, or where words are required, the user means the clause to narrow the search.
+            # Beside other clauses, or where words are required, the clause is meant to narrow the search.
             if len(clauses) == 1 and not (target.clause.needs_all or target.clause.counts_tokens):
                 body["should"].insert(0, body.pop("must"))
             typed = set(map(self.chooser.thesaurus.key, target.typed))
@@ -123,7 +123,7 @@ class FeedbackPlanner:
         ]
 
     def _wrap(self, target: _Target, idfs: Mapping[str, float]) -> Query:
-        """Puts a `bool` in the clause's place, with rewards for its own words, and returns that one's body."""
+        """Puts a `bool` in the clause's place, with rewards for its own words, and returns its body."""
         clause, top_boost = target.clause, max(target.boosts.values())
         blended = clause.node.get("dis_max")
         inner = {"dis_max": {"queries": blended["queries"]}} if blended else clause.original
@@ -146,7 +146,7 @@ class FeedbackPlanner:
             for left, right in pairwise(words_in(clause.text))
             if target.phrase_fields and left[0] in idfs and right[0] in idfs
         ]
-        body = {"must": inner, "should": rewards, **clause.outermost}
+        body: Query = {"must": inner, "should": rewards, **clause.outermost}
         clause.node.clear()
         clause.node["bool"] = body
         return body
@@ -156,7 +156,7 @@ class FeedbackPlanner:
         searched = query.get("query", query)
         if "post_filter" in query:
             searched = {"bool": {"must": searched, "filter": query["post_filter"]}}
-        body = {
+        body: Query = {
             "query": plain_copy(searched),
             "size": _HITS,
             "_source": False,

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
+from huggingface_hub import snapshot_download
 
 from benchmarks import datasets, footprint, quality
 from spacy_relsim import load
@@ -22,6 +23,7 @@ from .wordnet_inflections import derive_inflections
 from .wordnet_pairs import as_lexicon, derive_pairs
 
 HERE = Path(__file__).parent
+ENCODER = "sentence-transformers/paraphrase-mpnet-base-v2"
 
 
 def build(
@@ -53,20 +55,28 @@ def build(
         options = {
             "--output": HERE / "en",
             "--vectors": vectors,
+            "--encoder": fetched(ENCODER),
             "--lexicon": lexicon,
             "--holdout": holdout,
             "--notice": HERE / "notice.md",
         }
         arguments = [str(part) for option in options.items() for part in option]
-        if footprint.main(
-            [sys.executable, str(HERE.parent / "cli.py"), "train", str(data / "corpus"), *arguments]
-        ):
-            raise typer.Exit(1)
+        print(
+            footprint.measure(
+                [sys.executable, str(HERE.parent / "cli.py"), "train", str(data / "corpus"), *arguments]
+            )
+        )
 
     model = load(HERE / "en")
     results = quality.report(model, data, vectors, database)
     with replacing(HERE / "en" / CARD) as card:
         card.write(f"{model_card(model.id, model.meta)}\n## Results\n\n{results}\n".encode())
+
+
+def fetched(encoder: str) -> str:
+    """Downloads it, since training opens only what is on this machine."""
+    snapshot_download(encoder, allow_patterns=["*.json", "*.txt", "*.safetensors"])
+    return encoder
 
 
 def _rows(pairs: Sequence[LabelledPair]) -> list[tuple[str, ...]]:

@@ -6,6 +6,7 @@ import numpy as np
 from numba import njit
 
 from ..work import Work, blocks, spill
+from ..work.merging import total
 from .folding import Words
 from .phrases import INSIDE_TERM, NO_TERM
 from .terms import Terms
@@ -100,12 +101,12 @@ def _excerpt(
 def build_index(corpus: TokenizedCorpus, words: Words, terms: Terms, work: Work) -> Index:
     shards, word_of_token = corpus.shards, words.of_token
 
-    def mark(shard: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def mark(shard: int) -> tuple[np.ndarray, ...]:
         marked = terms.phrases.mark(shards[shard], word_of_token, terms.of_token)
         return marked, *positions_by_term(marked, len(terms.keys))
 
     marks = work.map("Indexing", mark, shards.numbers)
-    counts = sum(np.diff(starts) for _, starts, _ in marks)
+    counts = total(np.diff(starts) for _, starts, _ in marks)
     strides = np.maximum(-(-counts // MAX_POSITIONS), 1)
     starts = np.concatenate([[0], np.cumsum(-(-counts // strides))])
 

@@ -14,7 +14,7 @@ from ..patterns import PatternSet, pattern_text, tally_patterns
 from ..relations import Relation
 from ..settings import Settings
 from ..work import Work
-from ..work.merging import Tallies, keys_where
+from ..work.merging import Tallies, keys_where, total
 from .candidates import pair_blocks
 from .examples import Labelled
 
@@ -39,7 +39,7 @@ def mine(index: Index, examples: Labelled, settings: Settings, work: Work) -> Mi
         "Clustering patterns", lambda _: cluster_blocks(frequencies, settings.theta, work.spill_folder)
     )
     is_synonym = examples.relations == Relation.SYNONYM
-    synonym_total = sum(
+    synonym_total = total(
         clusters.features(rows[np.repeat(is_synonym[run], 2)]).sum(axis=0)
         for run, rows in zip(runs, frequencies, strict=True)
     )

@@ -47,12 +47,15 @@ def best_neighbours(
         offer_rarer &= (rarer < COMMON_TERMS) | is_alike
         offer_rarer &= is_synonym | (is_name[rarer] <= is_name[commoner])
         offer_commoner = is_synonym | (is_name[commoner] <= is_name[rarer])
+        # Even as a synonym, "chemical equilibrium" only names one sense of "equilibrium".
+        offer_rarer &= ~(holds_word & is_word[commoner] & ~is_name[commoner])
+        offer_commoner &= ~(holds_word & is_word[rarer] & ~is_name[rarer])
         lists.offer(block.pairs, scores, is_usable & offer_rarer, is_usable & offer_commoner)
     return lists.terms
 
 
 class NeighbourLists:
-    """The best terms offered so far, one of each echo group, and then -1. Of equals, the first offered wins."""
+    """The best terms offered so far, one of each echo group, and then -1. Of equals, the first wins."""
 
     def __init__(self, echo_groups: np.ndarray) -> None:
         self._groups = np.array(echo_groups, np.int32)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import partial
 from itertools import chain
 from os import PathLike
@@ -44,14 +44,14 @@ logger = logging.getLogger("spacy_relsim")
 @dataclass(frozen=True)
 class Inputs:
     texts: Iterable[str]
-    base: Model | str | PathLike[str] | None
-    pairs: Sequence[LabelledPair] | None
-    lexicon: Sequence[LabelledPair]
-    vectors: Iterable[tuple[str, np.ndarray]] | None
-    encoder: Encoder | None
-    holdout: Sequence[tuple[str, str]]
-    settings: Settings | None
-    sources: Mapping[str, Any]
+    base: Model | str | PathLike[str] | None = None
+    pairs: Sequence[LabelledPair] | None = None
+    lexicon: Sequence[LabelledPair] = ()
+    vectors: Iterable[tuple[str, np.ndarray]] | None = None
+    encoder: Encoder | None = None
+    holdout: Sequence[tuple[str, str]] = ()
+    settings: Settings | None = None
+    sources: Mapping[str, Any] = field(default_factory=dict)
 
 
 def train(

@@ -26,7 +26,7 @@ _SHARES = {Relation.ANTONYM: 0.5, Relation.NEAR_SYNONYM: 0.17, Relation.SYNONYM:
 
 @dataclass(frozen=True)
 class Polarity:
-    """A space for each fold of the pairs, learned from the other folds. No pair is judged by a map that saw it."""
+    """A space for each fold of the pairs, learned from the others, so that no map judges a pair it saw."""
 
     spaces: list[np.ndarray]
     seed: int

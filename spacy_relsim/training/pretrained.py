@@ -35,7 +35,7 @@ def listed_vectors(entries: Iterable[tuple[str, np.ndarray]], vocabulary: Vocabu
 
 def completed(vectors: np.ndarray, vocabulary: Vocabulary, own: Mapping[str, np.ndarray]) -> np.ndarray:
     """A term that the source lacks, as most phrases are, is placed from its words and its corpus vectors."""
-    is_known = vectors.any(axis=1)
+    is_known = np.count_nonzero(vectors, axis=1) > 0
     anchors = np.flatnonzero(is_known)[:TERMS_THAT_SHAPE_THE_SPACE]
     vectors = _evened(vectors, _evening(vectors[anchors])) * is_known[:, None]
 
@@ -78,7 +78,7 @@ def _encoded(encoder: Encoder, texts: Sequence[str]) -> np.ndarray:
 
 
 def _evening(common: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A mean and a map. The strongest directions mostly encode frequency and spelling, so it evens them out."""
+    """A mean, and a map that evens out the strongest directions, which encode frequency and spelling."""
     common = unit(common)
     common -= (mean := common.mean(axis=0))
     variances, axes = np.linalg.eigh(common.T @ common)

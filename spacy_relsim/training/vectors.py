@@ -1,6 +1,7 @@
 """Term vectors from the corpus, by PPMI and SVD."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,6 +12,7 @@ from sklearn.preprocessing import normalize
 from ..corpus.index import Index
 from ..corpus.snippets import term_end
 from ..work import Results, Work, blocks
+from ..work.merging import total
 
 TERMS_THAT_SHAPE_THE_SPACE = 40_000
 _TOPIC_WINDOW = 10  # tokens on each side
@@ -33,7 +35,7 @@ def corpus_vectors(index: Index, seed: int, work: Work) -> dict[str, np.ndarray]
     def build(work: Work) -> dict[str, np.ndarray]:
         ranges = blocks(index.costs, _OCCURRENCES_PER_TASK)
         counts = work.map("Counting contexts", partial(count_contexts, index), ranges)
-        totals = [sum(part[kind].sum(axis=0, dtype=np.float64) for part in counts) for kind in range(2)]
+        totals = [total(part[kind].sum(axis=0, dtype=np.float64) for part in counts) for kind in range(2)]
 
         def weigh(block: int) -> list[sparse.csr_array]:
             return [
@@ -81,7 +83,7 @@ def _reduce(
     weighed: Results[list[sparse.csr_array]], common: int, size: int, seed: int, kind: int
 ) -> np.ndarray:
     dimensions = max(2, min(list(_DIMENSIONS.values())[kind], min(size, TERMS_THAT_SHAPE_THE_SPACE) // 4))
-    shaping = Results(weighed.paths[:common])
+    shaping = replace(weighed, paths=weighed.paths[:common])
     strengths, axes = leading_axes(lambda: (part[kind] for part in shaping), _WIDTHS[kind], dimensions, seed)
     axes = np.ascontiguousarray(axes / np.sqrt(strengths + 1e-3), np.float32)
     vectors, done = np.zeros((size, dimensions), np.float32), 0
@@ -99,7 +101,7 @@ def leading_axes(
     read_blocks: Callable[[], Iterable[sparse.csr_array]], width: int, count: int, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """The greatest singular values, and their right vectors as columns, of a matrix that comes in blocks of
-    rows. This is randomised SVD; scikit-learn's needs the whole matrix in memory, and takes thrice as long."""
+    rows. This is randomised SVD. scikit-learn's needs the whole matrix in memory."""
     product = np.random.default_rng(seed).standard_normal((width, count + _SPARE_DIMENSIONS), np.float32)
     for _ in range(_POWER_STEPS + 1):
         basis = np.ascontiguousarray(linalg.qr(product, mode="economic", check_finite=False)[0])

@@ -59,7 +59,8 @@ def connected(address: str, folder: Path) -> Iterator[ClusterRunner]:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, RuntimeError, TypeError, ValueError) as error:
         raise ResumableError(
-            f"Cannot reach a Dask scheduler at {address} ({error}). Start `dask scheduler`, and check the address."
+            f"Cannot reach a Dask scheduler at {address} ({error}). "
+            "Start `dask scheduler`, and check the address."
         ) from None
     try:
         with _explaining_failure():

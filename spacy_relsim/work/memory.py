@@ -56,8 +56,8 @@ class Budget:
     def check(self) -> None:
         if self.limit and self.overdraft:
             raise ResumableError(
-                f"Training needs {(self.limit + self.overdraft) / GB:.2f} GB or more for what cannot spill to disk, "
-                f"and the limit is {self.limit / GB:.2f} GB. Raise --memory-limit, or lower --workers or --max-terms."
+                f"What training cannot spill to disk took {(self.limit + self.overdraft) / GB:.2f} GB, and "
+                f"the limit is {self.limit / GB:.2f} GB. Raise --memory-limit, or lower --workers."
             )
 
 

@@ -1,6 +1,7 @@
 """Merges of many tasks' results that hold only a part of them in memory at a time."""
 
 from collections.abc import Callable, Iterable
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -54,8 +55,12 @@ def keys_where(
         distinct, totals = add_up(np.concatenate(keys), np.concatenate(counts))
         return distinct[is_wanted(distinct, totals)]
 
-    sizes = sum(np.diff(part.starts) for part in parts)
+    sizes = total(np.diff(part.starts) for part in parts)
     return concatenated((keys,) for keys in work.map(title, merge, blocks(sizes, _ROWS_PER_MERGE)))[0]
+
+
+def total(arrays: Iterable[np.ndarray]) -> np.ndarray:
+    return reduce(np.add, arrays)
 
 
 def concatenated(parts: Iterable[Columns]) -> Columns:

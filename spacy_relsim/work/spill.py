@@ -5,7 +5,6 @@ import mmap
 import pickle
 import tempfile
 from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
 from threading import Lock
 from typing import Any, BinaryIO
@@ -110,19 +109,17 @@ def _mapping_of(owner: Any) -> _Mapping | None:
     return owner if isinstance(owner, _Mapping) else None
 
 
-def _view(path: Path, *layout: Any, **options: Any) -> np.ndarray:
-    return np.ndarray(*layout, buffer=_contents(path), **options)
+def _view(
+    path: Path, shape: tuple[int, ...], dtype: np.dtype, offset: int, strides: tuple[int, ...]
+) -> np.ndarray:
+    return np.ndarray(shape, dtype, _contents(path), offset, strides)
 
 
 class _ReferringPickler(cloudpickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, Dispatcher):  # by name, or the reader would compile it afresh
-            return value.__name__
+            return vars(value)["__name__"]
         if isinstance(value, np.ndarray) and (mapping := _mapping_of(value)) is not None and mapping.path:
             offset = value.ctypes.data - np.frombuffer(mapping, np.uint8).ctypes.data
-            return partial(_view, offset=offset, strides=value.strides), (
-                mapping.path,
-                value.shape,
-                value.dtype,
-            )
+            return _view, (mapping.path, value.shape, value.dtype, offset, value.strides)
         return super().reducer_override(value)

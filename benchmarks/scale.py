@@ -1,0 +1,77 @@
+"""Training's time, memory and disk as the corpus grows, and its time beside gensim's skip-gram.
+
+python -m benchmarks.scale sizes DATA [--memory-limit 2GB]
+python -m benchmarks.scale race DATA
+"""
+
+import json
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import typer
+from gensim.models import Word2Vec
+from gensim.utils import simple_preprocess
+
+from spacy_relsim import load
+from spacy_relsim.readers.corpus import corpus_files, read_corpus
+
+from . import footprint
+
+app = typer.Typer()
+EPOCHS = 5
+
+
+def documents(data: Path) -> Iterator[str]:
+    return read_corpus(corpus_files([data / "corpus"]))
+
+
+def train(folder: Path, *arguments: object) -> footprint.Footprint:
+    options = ["--output", folder / "model", "--work-dir", folder / "work", "--workers", 2]
+    return footprint.measure(
+        [sys.executable, "cli.py", "train", *map(str, (*arguments, *options))], folder / "work"
+    )
+
+
+@app.command()
+def sizes(data: Path, memory_limit: str = "2GB") -> None:
+    """The corpus is short of 100 million tokens, so the largest size has the test collections too."""
+    print("| Tokens | Terms | Pairs scored | Minutes | Peak memory | Peak disk |\n|---|---|---|---|---|---|")
+    for stride in (92, 9, 1):
+        with TemporaryDirectory() as name:
+            corpus = [(folder := Path(name)) / "corpus.jsonl"]
+            with corpus[0].open("w") as file:
+                file.writelines(
+                    json.dumps({"text": text}) + "\n"
+                    for n, text in enumerate(documents(data))
+                    if n % stride == 0
+                )
+            corpus += sorted(data.glob("retrieval/*/corpus.jsonl.gz")) if stride == 1 else []
+            used = train(folder, *corpus, "--memory-limit", memory_limit)
+            counts = load(folder / "model").meta["counts"]
+            sizes = " | ".join(f"{counts[kind]:,}" for kind in ("tokens", "terms", "pairs_scored"))
+            print(
+                f"| {sizes} | {used.minutes:.1f} | {used.memory / 1e9:.2f} GB | {used.disk / 1e9:.1f} GB |",
+                flush=True,
+            )
+
+
+@app.command()
+def race(data: Path) -> None:
+    """gensim is handed the text already split into words, in the file format that it reads fastest."""
+    with TemporaryDirectory() as name:
+        ours = train(Path(name), data / "corpus")
+        print(f"relsim: {ours}", flush=True)
+        with (words := Path(name, "words.txt")).open("w") as file:
+            lines = (line for text in documents(data) for line in text.split("\n"))
+            file.writelines(" ".join(simple_preprocess(line, min_len=1, max_len=80)) + "\n" for line in lines)
+        start = time.perf_counter()
+        Word2Vec(corpus_file=str(words), vector_size=300, sg=1, epochs=EPOCHS, workers=2)
+        minutes = (time.perf_counter() - start) / 60
+    print(f"gensim: {minutes:.1f} minutes. Ratio: {ours.minutes / minutes:.2f}")
+
+
+if __name__ == "__main__":
+    app()
