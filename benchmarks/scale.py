@@ -1,15 +1,15 @@
 """Training's time, memory and disk as the corpus grows, and its time beside gensim's skip-gram.
 
 python -m benchmarks.scale sizes DATA [--memory-limit 2GB]
-python -m benchmarks.scale race DATA
+python -m benchmarks.scale race DATA [--timed-epochs 5]
 """
 
 import json
 import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from timeit import timeit
 
 import typer
 from gensim.models import Word2Vec
@@ -59,17 +59,21 @@ def sizes(data: Path, memory_limit: str = "2GB") -> None:
 
 
 @app.command()
-def race(data: Path) -> None:
-    """gensim is handed the text already split into words, in the file format that it reads fastest."""
+def race(data: Path, timed_epochs: int = EPOCHS) -> None:
+    """gensim is handed the text already split into words, in the file format that it reads fastest.
+
+    With fewer `timed_epochs`, their time is scaled up to all five.
+    """
     with TemporaryDirectory() as name:
         ours = train(Path(name), data / "corpus")
         print(f"relsim: {ours}", flush=True)
         with (words := Path(name, "words.txt")).open("w") as file:
             lines = (line for text in documents(data) for line in text.split("\n"))
             file.writelines(" ".join(simple_preprocess(line, min_len=1, max_len=80)) + "\n" for line in lines)
-        start = time.perf_counter()
-        Word2Vec(corpus_file=str(words), vector_size=300, sg=1, epochs=EPOCHS, workers=2)
-        minutes = (time.perf_counter() - start) / 60
+        peer = Word2Vec(vector_size=300, sg=1, epochs=timed_epochs, workers=2)
+        counting = timeit(lambda: peer.build_vocab(corpus_file=str(words)), number=1)
+        options = {"corpus_file": str(words), "total_words": peer.corpus_total_words, "epochs": timed_epochs}
+        minutes = (counting + timeit(lambda: peer.train(**options), number=1) * EPOCHS / timed_epochs) / 60
     print(f"gensim: {minutes:.1f} minutes. Ratio: {ours.minutes / minutes:.2f}")
 
 
