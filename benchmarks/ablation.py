@@ -1,6 +1,6 @@
 """What the lexicon, the pretrained vectors and the pattern clusters each add, by training without them.
 
-python -m benchmarks.ablation DATA [--vectors en_core_web_lg] [--work-dir DIR]
+python -m benchmarks.ablation DATA [--vectors en_core_web_lg] [--only NAME] [--work-dir DIR]
 """
 
 from pathlib import Path
@@ -23,7 +23,7 @@ from . import datasets, quality
 
 # Pretrained vectors and the encoder, pattern clusters, lexicon. In this order most checkpoints are shared.
 VARIANTS = {
-    "No `--lexicon`": (True, True, False),
+    "No lexicon": (True, True, False),
     "Packaged, no clusters": (True, False, True),
     "Corpus only": (False, True, False),
     "Corpus only, no clusters": (False, False, False),
@@ -31,14 +31,19 @@ VARIANTS = {
 
 
 def main(
-    data: Path, vectors: str = "en_core_web_lg", wordnet: Path = DEBIAN_FOLDER, work_dir: Path | None = None
+    data: Path,
+    vectors: str = "en_core_web_lg",
+    wordnet: Path = DEBIAN_FOLDER,
+    only: list[str] | None = None,
+    work_dir: Path | None = None,
 ) -> None:
     database, encoder = WordNet(wordnet), read_encoder(fetched(ENCODER))
     folded = {form for form, _, use in derive_inflections(database) if use == "fold"}
     lexicon = as_lexicon(derive_pairs(database, folded))
     systems = {}
     with progress_bars() as progress, working(progress=progress, folder=work_dir) as work:
-        for name, (use_vectors, use_clusters, use_lexicon) in VARIANTS.items():
+        for name in only or VARIANTS:
+            use_vectors, use_clusters, use_lexicon = VARIANTS[name]
             inputs = Inputs(
                 read_corpus(corpus_files([data / "corpus"])),
                 lexicon=lexicon if use_lexicon else (),

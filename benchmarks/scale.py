@@ -1,7 +1,7 @@
 """Training's time, memory and disk as the corpus grows, and its time beside gensim's skip-gram.
 
 python -m benchmarks.scale sizes DATA [--memory-limit 2GB]
-python -m benchmarks.scale race DATA [--timed-epochs 5]
+python -m benchmarks.scale race DATA [--timed-epochs 5] [--keep DIR]
 """
 
 import json
@@ -18,7 +18,7 @@ from gensim.utils import simple_preprocess
 from spacy_relsim import load
 from spacy_relsim.readers.corpus import corpus_files, read_corpus
 
-from . import footprint
+from . import datasets, footprint
 
 app = typer.Typer()
 EPOCHS = 5
@@ -59,13 +59,19 @@ def sizes(data: Path, memory_limit: str = "2GB") -> None:
 
 
 @app.command()
-def race(data: Path, timed_epochs: int = EPOCHS) -> None:
+def race(data: Path, timed_epochs: int = EPOCHS, keep: Path | None = None) -> None:
     """gensim is handed the text already split into words, in the file format that it reads fastest.
 
-    With fewer `timed_epochs`, their time is scaled up to all five.
+    The time of fewer `timed_epochs` is scaled up to all five. `keep` is a folder for relsim's model.
     """
     with TemporaryDirectory() as name:
-        ours = train(Path(name), data / "corpus")
+        holdout = Path(name, "holdout.tsv")
+        holdout.write_text(
+            "word1\tword2\n" + "".join(f"{a}\t{b}\n" for a, b in datasets.held_out_pairs(data))
+        )
+        ours = train(Path(name), data / "corpus", "--holdout", holdout)
+        if keep:
+            load(Path(name, "model")).to_disk(keep)
         print(f"relsim: {ours}", flush=True)
         with (words := Path(name, "words.txt")).open("w") as file:
             lines = (line for text in documents(data) for line in text.split("\n"))

@@ -83,7 +83,8 @@ class FeedbackPlanner:
                 target.match(word, boost=round(strength * share, 5)) for word, share in shares.items()
             ]
             # Beside other clauses, or where words are required, the clause is meant to narrow the search.
-            if len(clauses) == 1 and not (target.clause.needs_all or target.clause.counts_tokens):
+            is_narrowing = len(clauses) > 1 or target.clause.needs_all or target.clause.counts_tokens
+            if not is_narrowing and "sort" not in query:  # a sort could put the weakest hit first
                 body["should"].insert(0, body.pop("must"))
             typed = set(map(self.chooser.thesaurus.key, target.typed))
             expansion.added.extend(
@@ -190,4 +191,4 @@ def _shares(weights: Mapping[str, float], idfs: Mapping[str, float], room: int) 
             chosen.append(word)
             room -= token_count(word)
     total = sum(weights[word] for word in chosen)
-    return {word: weights[word] / total for word in chosen}
+    return {word: weights[word] / total for word in sorted(chosen, key=lambda word: -weights[word])}

@@ -68,6 +68,8 @@ def expander_of(
     terms: dict[str, Any],
 ) -> Expander:
     """`terms` is from `pinned_and_blocked`. A command waits for the server, where a service would go on."""
+    if client is None and ranking in (Ranking.blend, Ranking.feedback):
+        raise RelsimError(f"--ranking {ranking} needs the index's statistics. Add --url and --index.")
     return Expander(
         model,
         client=client,

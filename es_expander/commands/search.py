@@ -116,7 +116,7 @@ def search(
         for hit in found["hits"]
     ]
     totals = {"total": found["total"]["value"], "plain_total": hits_of(plain)["total"]["value"]}
-    terms = ", ".join(addition.term for addition in expansion.added) or "nothing"
+    terms = ", ".join(dict.fromkeys(addition.term for addition in expansion.added)) or "nothing"
     summary = (
         f"{totals['total']:,} hits, of which the plain query finds {totals['plain_total']:,}. Added: {terms}."
     )

@@ -161,7 +161,7 @@ def train(
         "holdout": [file.name for file in holdout or ()],
         "notice": notice and "".join(line for _, line in read_lines(notice)),
     }
-    entries = None
+    entries, encode = None, read_encoder(encoder) if encoder else None
     if vectors:
         rest = read_vectors(vectors)
         entries = chain(list(islice(rest, 100)), rest)  # a wrong source fails now, not minutes from now
@@ -200,7 +200,7 @@ def train(
                 pairs=read_labelled_pairs(pairs) if pairs else None,
                 lexicon=read_labelled_pairs(lexicon) if lexicon else (),
                 vectors=entries,
-                encoder=read_encoder(encoder) if encoder else None,
+                encoder=encode,
                 holdout=[pair for file in holdout or () for pair in read_plain_pairs(file)],
                 settings=settings,
                 sources={name: value for name, value in sources.items() if value},

@@ -1,18 +1,18 @@
 """Term vectors from the corpus, by PPMI and SVD."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from numba import njit
-from scipy import linalg, sparse
+from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from ..corpus.index import Index
 from ..corpus.snippets import term_end
 from ..work import Results, Work, blocks
 from ..work.merging import total
+from .svd import add_product, leading_axes
 
 TERMS_THAT_SHAPE_THE_SPACE = 40_000
 _TOPIC_WINDOW = 10  # tokens on each side
@@ -22,8 +22,6 @@ _SLOT_CONTEXTS = 10_000
 _WIDTHS = _TOPIC_CONTEXTS, 2 * _SLOT_WINDOW * _SLOT_CONTEXTS
 _WIDEST = max(_WIDTHS)
 _DIMENSIONS = {"topic": 256, "slot": 192}
-_SPARE_DIMENSIONS = 16
-_POWER_STEPS = 2
 _CONTEXT_SMOOTHING = 0.75
 _OCCURRENCES_PER_TASK = 300_000
 
@@ -89,62 +87,12 @@ def _reduce(
     vectors, done = np.zeros((size, dimensions), np.float32), 0
     for part in weighed:
         rows = part[kind]
-        _multiply(rows.indptr, rows.indices, rows.data, axes, vectors[done : done + rows.shape[0]])
+        add_product(rows.indptr, rows.indices, rows.data, axes, vectors[done : done + rows.shape[0]])
         done += rows.shape[0]
     vectors = unit(vectors, in_place=True)
     mean = vectors[:TERMS_THAT_SHAPE_THE_SPACE].mean(axis=0)
     np.subtract(vectors, mean, out=vectors, where=vectors.any(axis=1, keepdims=True))
     return unit(vectors, in_place=True)
-
-
-def leading_axes(
-    read_blocks: Callable[[], Iterable[sparse.csr_array]], width: int, count: int, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The greatest singular values, and their right vectors as columns, of a matrix that comes in blocks of
-    rows. This is randomised SVD. scikit-learn's needs the whole matrix in memory."""
-    product = np.random.default_rng(seed).standard_normal((width, count + _SPARE_DIMENSIONS), np.float32)
-    for _ in range(_POWER_STEPS + 1):
-        basis = np.ascontiguousarray(linalg.qr(product, mode="economic", check_finite=False)[0])
-        product = np.zeros_like(basis)
-        for rows in read_blocks():
-            _add_gram_product(rows.indptr, rows.indices, rows.data, basis, product)
-    # Nyström's approximation of AᵀA is product @ inverse(basisᵀ product) @ productᵀ.
-    values, turns = np.linalg.eigh((basis.T @ product).astype(np.float64))
-    is_real = values > values[-1] * 1e-6
-    root = product @ (turns * np.where(is_real, values, np.inf) ** -0.5).astype(np.float32)
-    squares, turns = np.linalg.eigh((root.T @ root).astype(np.float64))
-    strengths = np.sqrt(squares[::-1][:count].clip(1e-12))
-    return strengths, root @ (turns[:, ::-1][:, :count] / strengths.clip(strengths[0] * 1e-3)).astype(
-        np.float32
-    )
-
-
-@njit(cache=True, nogil=True, fastmath=True)
-def _multiply(
-    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, dense: np.ndarray, result: np.ndarray
-) -> None:
-    """result += A @ dense, for the sparse A."""
-    for row in range(len(starts) - 1):
-        total = result[row]
-        for entry in range(starts[row], starts[row + 1]):
-            value, other = values[entry], dense[columns[entry]]
-            for axis in range(len(total)):
-                total[axis] += value * other[axis]
-
-
-@njit(cache=True, nogil=True, fastmath=True)
-def _add_gram_product(
-    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, dense: np.ndarray, result: np.ndarray
-) -> None:
-    """result += Aᵀ @ A @ dense, for the sparse A."""
-    image = np.zeros((len(starts) - 1, dense.shape[1]), np.float32)
-    _multiply(starts, columns, values, dense, image)
-    for row in range(len(starts) - 1):
-        own = image[row]
-        for entry in range(starts[row], starts[row + 1]):
-            value, total = values[entry], result[columns[entry]]
-            for axis in range(len(total)):
-                total[axis] += value * own[axis]
 
 
 @njit(cache=True, nogil=True)

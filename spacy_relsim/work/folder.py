@@ -61,13 +61,17 @@ def _is_empty(folder: Path) -> bool:
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
+    if folder.parent.is_file():
+        raise RelsimError(f"{folder.parent} is a file. Name a folder as --work-dir.")
     try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
+        folder.parent.mkdir(exist_ok=True)  # but not its parents, which may be a disk that is not mounted
         with suppress(FileExistsError):
             folder.mkdir(0o700)
         about = folder.lstat()
     except OSError as error:
-        raise RelsimError(f"Cannot make {folder}: {error.strerror}. Name another --work-dir.") from None
+        raise RelsimError(
+            f"Cannot work in {folder.parent}: {error.strerror}. Name another --work-dir."
+        ) from None
     # Checkpoints are pickles, so whoever can write them can run code as this user.
     if os.name == "posix" and (about.st_uid != os.getuid() or about.st_mode & 0o022 or not folder.is_dir()):
         raise RelsimError(

@@ -66,6 +66,11 @@ def test_where_words_are_required_it_only_reorders(english, library, query):
     assert library.scores(expansion.query).keys() == library.scores(query).keys()
 
 
+def test_under_a_sort_it_adds_no_hit(english, library):
+    body = expander_for(english, library).expand({"query": match("kettle"), "sort": ["sku"]})
+    assert library.scores(body["query"]).keys() == library.scores(match("kettle")).keys()
+
+
 def test_no_word_comes_from_a_document_that_a_filter_hides(english, library):
     expander, public = expander_for(english, library), {"term": {"sku": "public"}}
     assert "merger" in learned(expander.explain(match("kettle")))
@@ -109,6 +114,7 @@ def test_a_failed_first_search_gives_the_original(english, library):
     assert expander.expand(match("kettle")) == match("kettle")
 
 
-def test_it_needs_a_client(english):
+def test_it_needs_a_client(english, relsim):
+    assert "Add --url" in relsim("expand", "sofa", "--ranking", "feedback").stderr
     with pytest.raises(RelsimError, match="Give a client"):
         Expander(english, ranking="feedback")

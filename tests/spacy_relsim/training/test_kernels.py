@@ -16,6 +16,7 @@ from spacy_relsim.training.neighbours import NEIGHBOURS, NeighbourLists
 from spacy_relsim.training.pruning import LEADING_PATTERNS, _leading
 from spacy_relsim.training.space import cosines, nearest_terms
 from spacy_relsim.training.spelling import Spellings
+from spacy_relsim.training.svd import leading_axes
 from spacy_relsim.work import Work
 from spacy_relsim.work.runners import LocalRunner
 
@@ -51,7 +52,7 @@ def test_leading_axes_are_those_of_an_exact_svd(seed, rank):
         np.float32
     )
     parts = [sparse.csr_array(rows) for rows in np.array_split(matrix, 4)]
-    strengths, axes = vectors.leading_axes(lambda: parts, 60, 5, seed)
+    strengths, axes = leading_axes(lambda: parts, 60, 5, seed)
     _, exact, exact_axes = np.linalg.svd(matrix)
     assert strengths == pytest.approx(exact[:5], rel=1e-3, abs=0.1) and np.isfinite(axes).all()
     assert np.abs(exact_axes[:3] @ axes[:, :3]) == pytest.approx(np.eye(3), abs=1e-2)

@@ -88,6 +88,14 @@ def test_two_runs_never_share_a_folder(tmp_path):
         assert first.folder.is_dir()
 
 
+@pytest.mark.parametrize(("name", "cause"), [("file", "is a file"), ("unmounted/disk", "No such file")])
+def test_a_wrong_work_dir_is_explained(tmp_path, name, cause):
+    (tmp_path / "file").touch()
+    with pytest.raises(RelsimError, match=cause):
+        train(["A text."], work_dir=tmp_path / name)
+    assert [path.name for path in tmp_path.iterdir()] == ["file"]
+
+
 def test_a_folder_that_others_can_write_is_refused_and_left_alone(tmp_path):
     (folder := tmp_path / "a").mkdir()
     folder.chmod(0o777)
