@@ -34,7 +34,9 @@ def read_encoder(source: str) -> Callable[[Sequence[str]], np.ndarray]:
     def encode(texts: Sequence[str]) -> np.ndarray:
         torch.set_num_threads(cpu_count())  # training holds every library to one
         # Batches of one length in tokens need no padding.
-        order = np.argsort([len(ids) for ids in model.tokenizer(list(texts))["input_ids"]], kind="stable")
+        order = np.argsort(
+            [len(ids) for ids in model.tokenizer(list(texts), truncation=True)["input_ids"]], kind="stable"
+        )
         batches = (
             [texts[row] for row in order[start : start + _BATCH]] for start in range(0, len(order), _BATCH)
         )
