@@ -48,11 +48,12 @@ def test_explanations_quote_the_patterns_of_the_relation(toy):
     family = UNTAUGHT[0]
     opposite = toy.explain(family.word, family.antonym)
     assert {"either", "rather", "than", "from", "to"} & set(" ".join(dict(opposite.patterns)).split())
-    synonyms, opposites = (
+    # Eq. 3 learns from synonyms alone, and opposites share so many of their patterns that they can tie.
+    synonyms, siblings, broader = (
         np.mean([toy.explain(one.word, getattr(one, kind)).relational_score for one in UNTAUGHT])
-        for kind in ("synonym", "antonym")
+        for kind in ("synonym", "sibling", "broader")
     )
-    assert synonyms > opposites > 0
+    assert synonyms > max(siblings, broader) > 0
 
 
 def test_the_model_depends_on_the_seed_but_not_on_workers_or_shards(monkeypatch):
