@@ -125,6 +125,10 @@ def _read_fields(fields: Any) -> dict[str, float] | None:
     return boosts if len(boosts) == len(listed) else None
 
 
+def boosted_name(field: str, boost: float) -> str:
+    return field if boost == 1 else f"{field}^{boost:g}"
+
+
 def token_count(text: str) -> int:
     return len(_TOKEN.findall(text))
 

@@ -53,7 +53,7 @@ class Planner:
             return expansion
         schema = self.source if isinstance(self.source, Schema) else (yield from self.source.schema())
         groups = {number: groups_of(clauses[number], schema) for number in sorted({o.clause for o in offers})}
-        field_count = sum(about.is_text for about in schema.fields.values())
+        field_count = schema.text_field_count
         room = self.max_clauses - clause_count(searched, field_count)
         if room <= 0:
             expansion.notes.append("The query leaves no room within max_clauses.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from .clauses import Clause, Query, clause_count, find_clauses, plain_copy, token_count
+from .clauses import Clause, Query, boosted_name, clause_count, find_clauses, plain_copy, token_count
 from .expansion import Addition, Expansion, Planner
 from .feedback_words import WordChooser, words_in
 from .fields import Schema
@@ -33,10 +33,7 @@ class _Target:
     typed: list[str]
 
     def match(self, text: str, fields: Iterable[str] = (), **options: Any) -> Query:
-        names = [
-            name if self.boosts[name] == 1 else f"{name}^{self.boosts[name]:g}"
-            for name in fields or self.boosts
-        ]
+        names = [boosted_name(name, self.boosts[name]) for name in fields or self.boosts]
         analyzer = {"analyzer": self.clause.analyzer} if self.clause.analyzer else {}
         return {"multi_match": {"query": text, "fields": names, **analyzer, **options}}
 
@@ -58,12 +55,11 @@ class FeedbackPlanner:
             return expansion
         schema = yield from self.lookups.schema()
         targets = [target for clause in clauses if (target := self._target(clause, schema))]
-        field_count = sum(about.is_text for about in schema.fields.values())
-        room = self.planner.max_clauses - clause_count(searched, field_count)
-        room -= sum(3 * token_count(target.clause.text) * len(target.boosts) for target in targets)
-        width = sum(len(target.boosts) for target in targets)
         if not targets:
             return expansion
+        room = self.planner.max_clauses - clause_count(searched, schema.text_field_count)
+        room -= sum(3 * token_count(target.clause.text) * len(target.boosts) for target in targets)
+        width = sum(len(target.boosts) for target in targets)
         if room < width or any(len(target.typed) > _MAX_TYPED_WORDS for target in targets):
             expansion.notes.append("The query is too long for feedback.")
             return expansion

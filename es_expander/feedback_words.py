@@ -59,10 +59,11 @@ class WordChooser:
         forms = Counter(word for words in documents for word in words)
         usual = {key(form): form for form, _ in reversed(forms.most_common())}
         weights: dict[str, float] = dict.fromkeys(usual.values(), 0.0)
+        word_total = max(forms.total(), 1)
         top_score = max((score for score, _ in hits), default=0)
         for (score, _), words in zip(hits, documents, strict=True):
             share = (score / top_score) ** _FOCUS if top_score else 1
-            saturation = _K1 * (1 - _B + _B * len(words) * len(hits) / max(forms.total(), 1))
+            saturation = _K1 * (1 - _B + _B * len(words) * len(hits) / word_total)
             for folded, count in Counter(map(key, words)).items():
                 weights[usual[folded]] += share * count / (count + saturation)
         return {word: weight for word, weight in weights.items() if weight}

@@ -32,6 +32,10 @@ class Schema:
         found = ((name, boost, self.field(name)) for name, boost in resolved.items())
         return [(name, boost, field) for name, boost, field in found if field.is_text]
 
+    @property
+    def text_field_count(self) -> int:
+        return sum(field.is_text for field in self.fields.values())
+
     def naming_text_fields(self) -> str:
         """The remedy for a misspelt one."""
         names = [name for name, field in self.fields.items() if field.is_text]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .clauses import Clause, Query
+from .clauses import Clause, Query, boosted_name
 from .slots import Group, Slot
 from .weights import Alternative
 
@@ -77,7 +77,7 @@ def _match(group: Group, text: str, options: Query) -> Query:
     clause, options = group.clause, _options(group, text, options)
     if _is_one_field(group):
         return {"match": {next(iter(group.fields)): options}}
-    options["fields"] = [name if boost == 1 else f"{name}^{boost:g}" for name, boost in group.boosts.items()]
+    options["fields"] = [boosted_name(name, boost) for name, boost in group.boosts.items()]
     if clause.type == "combined_fields":
         return {"combined_fields": options}
     if clause.tie_breaker is not None:

@@ -16,12 +16,11 @@ from ..settings import Settings
 from ..work import Results, Work
 from ..work.merging import concatenated
 from .candidates import pair_blocks
-from .examples import Labelled, lots
+from .examples import FOLDS, Labelled, folds_of
 from .mining import Mined, either_order
 from .softmax import SparseRows, fit_softmax, log_odds
 from .spelling import MEASURES, Spellings
 
-_FOLDS = 4
 _PLAIN_COLUMNS = 3 + len(MEASURES)
 CLUSTER_VOTES = slice(_PLAIN_COLUMNS, _PLAIN_COLUMNS + len(Relation))  # their columns in the evidence
 
@@ -104,9 +103,9 @@ def learn_votes(
         (is_narrower.astype(np.uint8), has_snippets & (undirected == Relation.BROADER), 2),
         (undirected, np.ones(len(plain), bool), len(Relation)),
     ]
-    folds = (lots(examples.keys, reader.settings.seed + 3) * _FOLDS).astype(int)
     widths = [parts[0][1][kind].shape[1] for kind in range(len(problems))]
     seed = reader.settings.seed
+    folds = folds_of(examples.keys, seed)
 
     def fit(job: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
         problem, fold = job
@@ -117,13 +116,13 @@ def learn_votes(
         weights[-2:] = 0
         return weights[:-2], log_odds(rows, np.flatnonzero(folds == fold), weights)
 
-    jobs = list(product(range(len(problems)), range(_FOLDS)))
+    jobs = list(product(range(len(problems)), range(FOLDS)))
     votes = [
         np.zeros((width - 2, count), np.float32) for width, (*_, count) in zip(widths, problems, strict=True)
     ]
     unseen = [np.zeros((len(plain), count), np.float32) for *_, count in problems]
     for (problem, fold), (weights, odds) in zip(jobs, work.map("Weighing clusters", fit, jobs), strict=True):
-        votes[problem] += weights / _FOLDS
+        votes[problem] += weights / FOLDS
         unseen[problem][folds == fold] = odds
     return Votes(*votes), np.hstack([plain, *unseen])
 

@@ -14,6 +14,7 @@ from ..vocabulary import Vocabulary
 from ..work.merging import highest
 from .candidates import Candidates, contains, distinct, rows_of
 
+FOLDS = 4  # for what must judge a pair without having seen it
 _MIN_WEIGHT = 0.3  # a lighter pair is too doubtful to be an example, whether positive or negative
 _MIN_WEIGHT_FOR_MAPS = 0.15
 _MAX_LISTED = 40_000  # of each relation
@@ -115,6 +116,10 @@ def choose_examples(syllabus: Syllabus, candidates: Candidates, counts: np.ndarr
     relations = np.where(rows >= 0, listed.relations[rows], presumed).astype(np.uint8)
     weights = np.where(rows >= 0, listed.weights[rows], np.float32(1)) * emphasis
     return Labelled(keys, relations, weights).take(np.argsort(keys))
+
+
+def folds_of(keys: np.ndarray, seed: int) -> np.ndarray:
+    return (lots(keys, seed + 3) * FOLDS).astype(int)
 
 
 def emphasis_of(keys: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -11,12 +11,11 @@ from scipy.special import expit
 from ..corpus.snippets import Pairs
 from ..relations import Relation
 from ..work import Work
-from .examples import Labelled, lots
+from .examples import FOLDS, Labelled, folds_of
 from .space import cosines
 from .vectors import unit
 
 MIN_PAIRS = 500  # of synonyms, and of opposites
-_FOLDS = 4
 _DIMENSIONS = 48
 _STEPS, _BATCH = 400, 512
 _RATE, _DECAY = 0.006, 0.5
@@ -32,7 +31,7 @@ class Polarity:
     seed: int
 
     def cosines(self, pairs: Pairs) -> np.ndarray:
-        folds, result = _folds(pairs.keys, self.seed), np.empty(len(pairs.rarer), np.float32)
+        folds, result = folds_of(pairs.keys, self.seed), np.empty(len(pairs.rarer), np.float32)
         for fold, space in enumerate(self.spaces):
             result[folds == fold] = cosines(space, pairs.take(folds == fold))
         return result
@@ -45,13 +44,9 @@ def has_enough_opposites(taught: Labelled) -> bool:
 
 def learn_polarity(space: np.ndarray, taught: Labelled, seed: int, work: Work) -> Polarity:
     def learn(fold: int) -> np.ndarray:
-        return unit(space @ _fit(space, taught.take(_folds(taught.keys, seed) != fold), seed))
+        return unit(space @ _fit(space, taught.take(folds_of(taught.keys, seed) != fold), seed))
 
-    return Polarity(list(work.map("Learning opposites", learn, range(_FOLDS))), seed)
-
-
-def _folds(keys: np.ndarray, seed: int) -> np.ndarray:
-    return (lots(keys, seed + 3) * _FOLDS).astype(int)
+    return Polarity(list(work.map("Learning opposites", learn, range(FOLDS))), seed)
 
 
 def _fit(space: np.ndarray, taught: Labelled, seed: int) -> np.ndarray:

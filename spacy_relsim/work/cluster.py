@@ -29,8 +29,6 @@ class ClusterRunner:
     client: Client
 
     def run(self, task: Task, jobs: list[Job]) -> Iterator[None]:
-        if not jobs:
-            return
         # A task holds the index and the vectors, so workers map it from the folder.
         saved = jobs[0][1].with_name(f"task-{uuid.uuid4().hex}")
         spill.save(saved, task, by_reference=True)
