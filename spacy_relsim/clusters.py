@@ -6,9 +6,9 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
+from .util.compiled import compiled
 from .work.spill import scratch_array
 
 
@@ -76,7 +76,7 @@ def cluster_blocks(
     return Clusters(_cluster(order, starts, entries, slabs, listed, theta), mu)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _transpose(
     starts: np.ndarray,
     patterns: np.ndarray,
@@ -92,7 +92,7 @@ def _transpose(
             next_free[patterns[entry]] += 1
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _cluster(
     order: np.ndarray,
     starts: np.ndarray,

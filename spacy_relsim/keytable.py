@@ -1,15 +1,15 @@
 """A hash table from 64-bit keys to row numbers, held in one array so that compiled loops can share it."""
 
 import numpy as np
-from numba import njit
 
 from .prefetch import prefetch
+from .util.compiled import compiled
 
 MISSING = -1
 _KEYS_PER_SIEVE_WORD = 8
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def mix(value: int) -> int:
     """Scramble a number into a non-negative one, the same on every machine."""
     bits = np.uint64(value) * np.uint64(0x9E3779B97F4A7C15)
@@ -17,7 +17,7 @@ def mix(value: int) -> int:
     return np.int64((bits ^ (bits >> np.uint64(32))) >> np.uint64(1))  # type: ignore[return-value]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def build_table(keys: np.ndarray) -> np.ndarray:
     """The keys must differ from each other."""
     size = 8
@@ -33,7 +33,7 @@ def build_table(keys: np.ndarray) -> np.ndarray:
     return table
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def row_of(table: np.ndarray, key: int) -> int:
     last = len(table) - 1
     slot = mix(key) & last
@@ -42,7 +42,7 @@ def row_of(table: np.ndarray, key: int) -> int:
     return table[slot, 1]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def build_sieve(keys: np.ndarray) -> np.ndarray:
     """A Bloom filter, small enough to stay in the processor's cache where the table cannot."""
     size = 1
@@ -55,13 +55,13 @@ def build_sieve(keys: np.ndarray) -> np.ndarray:
     return sieve
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def _sieve_bits(key: int, size: int) -> tuple[int, int]:
     mixed = mix(key)
     return mixed >> 24 & (size - 1), 1 << (mixed >> 50 & 63) | 1 << (mixed >> 56 & 63)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def rows_of_keys(table: np.ndarray, sieve: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """`row_of` for many keys, most of them missing, without waiting for memory at each."""
     rows, passed = np.full(len(keys), MISSING, np.int64), np.empty(len(keys) + 1, np.int64)

@@ -15,13 +15,13 @@ from itertools import combinations, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from .corpus.index import Index
 from .corpus.snippets import Snippets, snippet_bounds, term_end
 from .keytable import MISSING, build_sieve, build_table, rows_of_keys
 from .settings import Settings
+from .util.compiled import compiled
 
 NEGATION = "not"
 _PLACE_BITS = 3
@@ -122,7 +122,7 @@ class PatternSet:
         return sparse.csr_array(arrays, shape=(len(snippets.starts) - 1, len(self)))
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _pack(words: np.ndarray, count: int, word_bits: int) -> np.ndarray:
     keys = np.zeros(count, np.int64)
     row = place = slot = 0
@@ -156,7 +156,7 @@ def _text(index: Index) -> _Text:
     return _Text(index.tokens, index.terms, index.word_of_token, negation)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def _snippet_keys(
     text: _Text, first: int, second: int, masks: Masks, words: np.ndarray, keys: np.ndarray
 ) -> int:
@@ -199,7 +199,7 @@ def _snippet_keys(
     return size
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _all_keys(text: _Text, snippets: Snippets, masks: Masks) -> tuple[np.ndarray, np.ndarray]:
     words = np.zeros(64, np.int64)
     keys = np.empty(len(snippets.spans) * np.diff(masks.starts).max(), np.int64)
@@ -217,7 +217,7 @@ def _all_keys(text: _Text, snippets: Snippets, masks: Masks) -> tuple[np.ndarray
     return keys[:size], is_first_of_pair[:size]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _count_known(
     text: _Text, snippets: Snippets, masks: Masks, table: np.ndarray, sieve: np.ndarray, pattern_count: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from numba import njit
 
 from ..normalise import acronym_in
 from ..packaged import packaged
 from ..readers.files import read_lines
+from ..util.compiled import compiled
 from ..vocabulary import Vocabulary
 from ..work import Work
 from .tokens import TokenizedCorpus, blank_pipeline, number_test
@@ -90,7 +90,7 @@ def _is_word(text: str) -> bool:
     return text == "'s" or text.isalpha() or (text[:1].isalnum() and any(map(str.isalpha, text)))
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _count(ids: np.ndarray, is_word: np.ndarray, is_capitals: np.ndarray) -> np.ndarray:
     counts = np.zeros((2, len(is_word)), np.int64)
     has_begun = False

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numba import njit
 
+from ..util.compiled import compiled
 from ..work import Work, blocks, spill
 from ..work.merging import total
 from .folding import Words
@@ -69,7 +69,7 @@ class Index:
         )
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _excerpt(
     tokens: np.ndarray, terms: np.ndarray, positions: np.ndarray, reach: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -147,7 +147,7 @@ def _pattern_words(corpus: TokenizedCorpus, words: Words) -> tuple[list[str], np
     return [unsorted_words[word] for word in order], np.argsort(order).astype(np.int32)[unsorted]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def positions_by_term(terms: np.ndarray, term_count: int) -> tuple[np.ndarray, np.ndarray]:
     """Term t occurs at positions[starts[t]:starts[t + 1]]."""
     starts = np.zeros(term_count + 1, np.int64)
@@ -160,7 +160,7 @@ def positions_by_term(terms: np.ndarray, term_count: int) -> tuple[np.ndarray, n
     return starts, positions
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def fill_positions(terms: np.ndarray, next_free: np.ndarray, positions: np.ndarray) -> None:
     for position, term in enumerate(terms):
         if term >= 0:
@@ -168,7 +168,7 @@ def fill_positions(terms: np.ndarray, next_free: np.ndarray, positions: np.ndarr
             next_free[term] += 1
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _take_sample(
     starts: np.ndarray,
     found: np.ndarray,

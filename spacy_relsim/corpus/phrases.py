@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from ..keytable import MISSING, build_table, row_of
+from ..util.compiled import compiled
 from ..work import Results, Work
 from ..work.merging import Tallies, add_up, keys_where
 from .folding import NO_WORD, Words
@@ -53,7 +53,7 @@ def propose_phrases(shards: Results[np.ndarray], words: Words, min_count: int, w
     return [tuple(word for word in run if word != NO_WORD) for run in runs.tolist()]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _find_runs(
     ids: np.ndarray, content_word: np.ndarray, any_word: np.ndarray, is_capitalised: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -104,7 +104,7 @@ class PhraseTrie:
         return _mark_terms(ids, word_of_token, term_of_token, self.edges, self.term_of_node)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _mark_terms(
     ids: np.ndarray,
     word_of_token: np.ndarray,

@@ -6,10 +6,10 @@ A pair is always asked for by its rarer term, which has the higher id and the fe
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from ..keytable import mix
 from ..settings import Settings
+from ..util.compiled import compiled
 from .index import Index
 from .phrases import INSIDE_TERM
 
@@ -91,7 +91,7 @@ def find_snippets(index: Index, pairs: Pairs, settings: Settings) -> Snippets:
     return Snippets(*_sample(rows, spans, hashes, len(pairs.rarer), settings.max_snippets))
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def term_end(terms: np.ndarray, start: int) -> int:
     stop = start + 1
     while terms[stop] == INSIDE_TERM:
@@ -99,7 +99,7 @@ def term_end(terms: np.ndarray, start: int) -> int:
     return stop
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def snippet_bounds(
     tokens: np.ndarray, terms: np.ndarray, first: int, second: int, context: int
 ) -> tuple[int, int]:
@@ -112,7 +112,7 @@ def snippet_bounds(
     return start, stop
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def _partners(tokens: np.ndarray, terms: np.ndarray, position: int, window: int, found: np.ndarray) -> int:
     """Fill `found` with the positions of the terms that are within the window, and return how many."""
     size = 0
@@ -134,7 +134,7 @@ def _partners(tokens: np.ndarray, terms: np.ndarray, position: int, window: int,
     return size
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _cooccurrences(
     tokens: np.ndarray,
     terms: np.ndarray,
@@ -160,7 +160,7 @@ def _cooccurrences(
     return keys[:size]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _find(
     tokens: np.ndarray,
     terms: np.ndarray,
@@ -209,7 +209,7 @@ def _find(
     return rows[:size], spans[:size], hashes[:size]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _sample(
     rows: np.ndarray, spans: np.ndarray, hashes: np.ndarray, pair_count: int, cap: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numba import njit
 
 from ..corpus.snippets import Pairs, pair_keys
 from ..keytable import mix
 from ..readers.pairs import LabelledPair
 from ..relations import INVERSES, Relation
+from ..util.compiled import compiled
 from ..vocabulary import Vocabulary
 from ..work.merging import highest
 from .candidates import Candidates, contains, distinct, rows_of
@@ -143,7 +143,7 @@ def _draw(
     return keys, (weights / weights.mean() if len(keys) else weights).astype(np.float32)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def lots(keys: np.ndarray, seed: int) -> np.ndarray:
     """A number in [0, 1) for each pair that depends on nothing but the pair and the seed."""
     result = np.empty(len(keys), np.float64)

@@ -1,10 +1,10 @@
 """Each term's best neighbours, by the scores that the finished model gives."""
 
 import numpy as np
-from numba import njit
 
 from ..corpus.snippets import Pairs
 from ..relations import Relation
+from ..util.compiled import compiled
 from ..vocabulary import Vocabulary
 from ..work import Results
 from .candidates import contains
@@ -71,7 +71,7 @@ class NeighbourLists:
         _insert(*offers, self._groups, self.terms, self._scores)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _insert(
     owners: np.ndarray,
     others: np.ndarray,

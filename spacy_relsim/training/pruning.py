@@ -1,7 +1,6 @@
 """Keeps the pairs whose evidence changes most, with the patterns that explain them."""
 
 import numpy as np
-from numba import njit
 
 from ..corpus.index import Index
 from ..corpus.snippets import Pairs, Snippets, read_snippets
@@ -10,6 +9,7 @@ from ..relations import Relation
 from ..settings import Settings
 from ..storage import Section
 from ..table import SCORE_STEPS
+from ..util.compiled import compiled
 from ..work import Results, Work
 from ..work.merging import concatenated, highest
 from .candidates import contains, pair_blocks
@@ -119,7 +119,7 @@ def pattern_support(mined: Mined, votes: Votes) -> np.ndarray:
     )
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _leading(
     starts: np.ndarray,
     patterns: np.ndarray,

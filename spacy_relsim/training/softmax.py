@@ -4,7 +4,8 @@ and takes a second where scikit-learn's solvers take a minute."""
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from ..util.compiled import compiled
 
 _RATE = 0.6
 _DAMPING = 0.3  # keeps the weights of a column with few examples near 0
@@ -34,7 +35,7 @@ def fit_softmax(
     return weights
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def log_odds(rows: SparseRows, chosen: np.ndarray, weights: np.ndarray) -> np.ndarray:
     odds = np.zeros((len(chosen), weights.shape[1]), np.float32)
     for place, row in enumerate(chosen):
@@ -44,7 +45,7 @@ def log_odds(rows: SparseRows, chosen: np.ndarray, weights: np.ndarray) -> np.nd
     return odds
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _descend(
     starts: np.ndarray,
     columns: np.ndarray,

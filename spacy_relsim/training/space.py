@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 
 import numpy as np
-from numba import njit
 
 from ..corpus.snippets import Pairs
+from ..util.compiled import compiled
 from ..work import Work
 from ..work.merging import concatenated
 from .vectors import unit
@@ -55,7 +55,7 @@ def nearest_terms(space: np.ndarray, count: int, work: Work) -> tuple[np.ndarray
     return terms, values
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _highest(similarities: np.ndarray, first_term: int, count: int) -> tuple[np.ndarray, np.ndarray]:
     terms = np.zeros((len(similarities), count), np.int32)
     values = np.full(terms.shape, -np.inf, np.float32)
@@ -73,7 +73,7 @@ def _highest(similarities: np.ndarray, first_term: int, count: int) -> tuple[np.
     return terms, values
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def cosines(space: np.ndarray, pairs: Pairs) -> np.ndarray:
     result = np.empty(len(pairs.rarer), np.float32)
     for row in range(len(result)):

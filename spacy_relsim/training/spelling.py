@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from ..corpus.snippets import Pairs
 from ..keytable import mix
+from ..util.compiled import compiled
 
 EDITS = 1 << 15
 MEASURES = ("shared start", "shared end", "shared first word", "shared last word", "initials")
@@ -36,7 +36,7 @@ class Spellings:
         return measures, sparse.csr_array(marks, shape=(len(edits), EDITS))
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _compare(letters: np.ndarray, starts: np.ndarray, pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
     measures = np.zeros((len(pairs.rarer), len(MEASURES)), np.float32)
     edits = np.full(len(pairs.rarer), -1, np.int32)
@@ -60,7 +60,7 @@ def _compare(letters: np.ndarray, starts: np.ndarray, pairs: Pairs) -> tuple[np.
     return measures, edits
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _shared_start(short: np.ndarray, long: np.ndarray) -> tuple[int, bool]:
     """How many letters are the same, and whether they hold a whole word."""
     size, has_word = 0, False
@@ -70,7 +70,7 @@ def _shared_start(short: np.ndarray, long: np.ndarray) -> tuple[int, bool]:
     return size, has_word or (size == len(short) < len(long) and long[size] == _SPACE)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _are_initials(short: np.ndarray, long: np.ndarray) -> bool:
     matched = 0
     for place in range(len(long)):
@@ -83,7 +83,7 @@ def _are_initials(short: np.ndarray, long: np.ndarray) -> bool:
     return matched == len(short) > 1 and short[0] == long[0]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _hash(letters: np.ndarray) -> int:
     value = 1
     for letter in letters:

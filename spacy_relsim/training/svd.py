@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable
 
 import numpy as np
-from numba import njit
 from scipy import linalg, sparse
+
+from ..util.compiled import compiled
 
 _SPARE_DIMENSIONS = 16
 _POWER_STEPS = 2
@@ -32,7 +33,7 @@ def leading_axes(
     )
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def add_product(
     starts: np.ndarray, columns: np.ndarray, values: np.ndarray, dense: np.ndarray, result: np.ndarray
 ) -> None:
@@ -45,7 +46,7 @@ def add_product(
                 total[axis] += value * other[axis]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _add_gram_product(
     starts: np.ndarray, columns: np.ndarray, values: np.ndarray, dense: np.ndarray, result: np.ndarray
 ) -> None:

@@ -4,12 +4,12 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from ..corpus.index import Index
 from ..corpus.snippets import term_end
+from ..util.compiled import compiled
 from ..work import Results, Work, blocks
 from ..work.merging import total
 from .svd import add_product, leading_axes
@@ -95,7 +95,7 @@ def _reduce(
     return unit(vectors, in_place=True)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _contexts(
     tokens: np.ndarray,
     terms: np.ndarray,
