@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-import ir_measures
 import numpy as np
 from scipy.stats import ttest_rel
 
@@ -18,6 +17,13 @@ from .clauses import Query
 from .clients import RequestError, check_complete
 from .expander import Expander
 from .server import Server, batches
+
+try:
+    import ir_measures
+except ModuleNotFoundError:
+    raise RelsimError(
+        'Evaluating search needs the extra "evaluate". In the clone, run `pip install ".[evaluate]"`.'
+    ) from None
 
 logger = logging.getLogger("spacy_relsim")  # which the command line shows
 
