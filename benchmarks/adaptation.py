@@ -17,7 +17,7 @@ import typer
 from gensim.models import Word2Vec
 from gensim.utils import simple_preprocess
 
-from es_expander.beir import read_collection
+from es_expander.evaluation.beir import read_collection
 from spacy_relsim import Model, UnknownTermWarning, load
 from spacy_relsim.evaluation import evaluate
 from spacy_relsim.review_table import review_rows

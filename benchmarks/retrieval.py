@@ -14,8 +14,9 @@ import numpy as np
 import typer
 from scipy.stats import bootstrap
 
-from es_expander.beir import Collection, read_collection
-from es_expander.evaluation import (
+from es_expander.backend.server import Server, connect
+from es_expander.evaluation.beir import Collection, read_collection
+from es_expander.evaluation.compare import (
     MEASURES,
     Comparison,
     Run,
@@ -25,7 +26,6 @@ from es_expander.evaluation import (
     scratch_index,
     search_all,
 )
-from es_expander.server import Server, connect
 from models.build import fetched
 from spacy_relsim import train
 from spacy_relsim.readers.encoder import read_encoder

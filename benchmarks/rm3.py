@@ -5,9 +5,9 @@ from functools import cache
 from itertools import product
 from typing import NamedTuple
 
-from es_expander.clauses import Query
-from es_expander.evaluation import FIELD, plain_query
-from es_expander.server import Server
+from es_expander.backend.server import Server
+from es_expander.dsl.clauses import Query
+from es_expander.evaluation.compare import FIELD, plain_query
 
 _MAX_DOCUMENT_SHARE = 0.1  # a commoner term counts as a stop word
 

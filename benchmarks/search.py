@@ -13,10 +13,11 @@ from typing import Any
 
 import typer
 
-from es_expander import Expander, rules
-from es_expander.beir import Collection, read_collection
-from es_expander.clauses import Query
-from es_expander.evaluation import (
+from es_expander import Expander
+from es_expander.backend.server import TIMEOUT, Server, connect
+from es_expander.dsl.clauses import Query
+from es_expander.evaluation.beir import Collection, read_collection
+from es_expander.evaluation.compare import (
     FIELD,
     Comparison,
     Run,
@@ -26,7 +27,7 @@ from es_expander.evaluation import (
     scratch_index,
     search_all,
 )
-from es_expander.server import TIMEOUT, Server, connect
+from es_expander.synonyms import solr_rules as rules
 from models.wordnet import DEBIAN_FOLDER, WordNet
 from spacy_relsim import Explanation, Model, load
 

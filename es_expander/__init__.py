@@ -1,8 +1,8 @@
 """Query expansion for Elasticsearch and OpenSearch that loses no hit."""
 
-from .clients import ClientMismatchError
+from .backend.scroll import index_texts
+from .backend.transport import ClientMismatchError
 from .expander import AsyncExpander, Expander
-from .expansion import Addition, Expansion
-from .scan import index_texts
+from .rewriters.synonyms import Addition, Expansion
 
 __all__ = ["Addition", "AsyncExpander", "ClientMismatchError", "Expander", "Expansion", "index_texts"]

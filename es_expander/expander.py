@@ -12,14 +12,14 @@ from typing import Any, Literal
 
 from spacy_relsim import Model, RelsimError, load
 
-from .clauses import Query, plain_copy
-from .clients import ClientMismatchError, Request, RequestError, send, send_async
-from .expansion import Expansion, Planner
-from .feedback import FeedbackPlanner
-from .feedback_words import WordChooser
-from .fields import told_schema
-from .lookups import Lookups, Steps, advance, drive
-from .thesaurus import DEFAULT_THRESHOLD, Terms, Thesaurus
+from .backend.lookups import Lookups, Steps, advance, drive
+from .backend.transport import ClientMismatchError, Request, RequestError, send, send_async
+from .dsl.clauses import Query, plain_copy
+from .dsl.schema import told_schema
+from .rewriters.feedback import FeedbackPlanner
+from .rewriters.feedback_terms import WordChooser
+from .rewriters.synonyms import Expansion, Planner
+from .synonyms.thesaurus import DEFAULT_THRESHOLD, Terms, Thesaurus
 
 logger = logging.getLogger("es_expander")
 

@@ -8,10 +8,10 @@ from spacy_relsim import RelsimError
 from spacy_relsim.sources.protocol import Snippet
 from spacy_relsim.sources.text import TextSource
 
-from .clauses import Query
-from .clients import check_complete
-from .scan import strings_in
-from .server import Server, batches
+from .backend.scroll import strings_in
+from .backend.server import Server, batches
+from .backend.transport import check_complete
+from .dsl.clauses import Query
 
 _COUNTS_AT_ONCE = 200
 _SEARCHES_AT_ONCE = 10

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, unquote
 
 from spacy_relsim import RelsimError
 
-from ..scan import index_texts
+from ..backend.scroll import index_texts
 from . import options as o
 
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ import typer
 from spacy_relsim import RelsimError, load
 from spacy_relsim.commands.common import JsonOption, ModelOption, exit_when_terminated, show
 
+from ..backend.server import connect
 from ..expander import DEFAULT_MAX_SYNONYMS
-from ..server import connect
-from ..thesaurus import DEFAULT_THRESHOLD
+from ..synonyms.thesaurus import DEFAULT_THRESHOLD
 from . import options as o
 
 app = typer.Typer()
@@ -39,8 +39,8 @@ def evaluate_search(
     block: o.Block = None,
 ) -> None:
     """Compare search with and without expansion on your judgements, in a scratch index."""
-    from ..beir import read_collection
-    from ..evaluation import compare, expanded, plain_query, scratch_index, search_all
+    from ..evaluation.beir import read_collection
+    from ..evaluation.compare import compare, expanded, plain_query, scratch_index, search_all
 
     if not url:
         raise RelsimError("Name a server for the scratch index: --url https://localhost:9200.")

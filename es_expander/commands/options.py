@@ -9,9 +9,9 @@ import typer
 
 from spacy_relsim import Model, RelsimError
 
-from ..clauses import Query
+from ..backend.server import TIMEOUT, Server, connect
+from ..dsl.clauses import Query
 from ..expander import Expander
-from ..server import TIMEOUT, Server, connect
 
 
 class Ranking(StrEnum):

@@ -10,13 +10,13 @@ import typer
 from spacy_relsim import RelsimError, load
 from spacy_relsim.commands.common import JsonOption, ModelOption, show, warn
 
-from ..clauses import Query
-from ..clients import check_complete
+from ..backend.scroll import strings_in
+from ..backend.transport import check_complete
+from ..dsl.clauses import Query
+from ..dsl.schema import Field
 from ..expander import DEFAULT_MAX_SYNONYMS, Expander
-from ..expansion import Expansion
-from ..fields import Field
-from ..scan import strings_in
-from ..thesaurus import DEFAULT_THRESHOLD
+from ..rewriters.synonyms import Expansion
+from ..synonyms.thesaurus import DEFAULT_THRESHOLD
 from . import options as o
 
 app = typer.Typer()

@@ -10,8 +10,8 @@ from spacy_relsim import RelsimError, load
 from spacy_relsim.atomic import write_text
 from spacy_relsim.commands.common import JsonOption, ModelOption, show, warn
 
-from .. import rules
-from ..server import connect
+from ..backend.server import connect
+from ..synonyms import solr_rules as rules
 from . import options as o
 
 app = typer.Typer()

@@ -7,7 +7,7 @@ import pytest
 from elasticsearch.dsl import Q
 
 from es_expander import Expander
-from es_expander.clauses import clause_count
+from es_expander.dsl.clauses import clause_count
 from spacy_relsim import RelsimError
 
 SOFA = {"match": {"title": "red sofa"}}

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from cachetools import TTLCache
 
-from .clauses import Query
-from .clients import Request, RequestError, check_complete
-from .fields import Field, Schema, capable_schema, mapped_schema
+from ..dsl.clauses import Query
+from ..dsl.schema import Field, Schema, capable_schema, mapped_schema
+from .transport import Request, RequestError, check_complete
 
 Result = TypeVar("Result")
 Steps = Generator[Request, Any, Result]

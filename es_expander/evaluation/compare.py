@@ -12,11 +12,11 @@ from scipy.stats import ttest_rel
 
 from spacy_relsim import RelsimError
 
+from ..backend.server import Server, batches
+from ..backend.transport import RequestError, check_complete
+from ..dsl.clauses import Query
+from ..expander import Expander
 from .beir import Collection
-from .clauses import Query
-from .clients import RequestError, check_complete
-from .expander import Expander
-from .server import Server, batches
 
 try:
     import ir_measures

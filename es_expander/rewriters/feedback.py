@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from .clauses import Clause, Query, boosted_name, clause_count, find_clauses, plain_copy, token_count
-from .expansion import Addition, Expansion, Planner
-from .feedback_words import WordChooser, words_in
-from .fields import Schema
-from .lookups import Lookups, Probe, Steps
-from .scan import strings_in
-from .weights import bm25_idf
+from ..backend.lookups import Lookups, Probe, Steps
+from ..backend.scroll import strings_in
+from ..dsl.clauses import Clause, Query, boosted_name, clause_count, find_clauses, plain_copy, token_count
+from ..dsl.schema import Schema
+from ..ranking.boosts import bm25_idf
+from .feedback_terms import WordChooser, words_in
+from .synonyms import Addition, Expansion, Planner
 
 _HITS = 10
 _WORDS = 30

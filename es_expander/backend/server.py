@@ -16,10 +16,10 @@ from urllib.parse import urlsplit
 
 from spacy_relsim import RelsimError
 
-from .clauses import Query
-from .clients import ClientMismatchError, Request, RequestError, send
-from .fields import Field, Schema
+from ..dsl.clauses import Query
+from ..dsl.schema import Field, Schema
 from .lookups import Lookups, count_request, drive, read_counts
+from .transport import ClientMismatchError, Request, RequestError, send
 
 Item = TypeVar("Item")
 

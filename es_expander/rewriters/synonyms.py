@@ -5,14 +5,23 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from . import shapes
-from .clauses import Clause, Query, clause_count, find_clauses, plain_copy, terms_per_token, token_count
-from .fields import Schema
-from .lookups import Lookups, Probe, Steps
-from .offers import Offer, find_offers
-from .slots import Group, Slot, analysed_slots, groups_of, probed_slots, runs, slot_probes, told_slots
-from .thesaurus import Thesaurus
-from .weights import alternatives, weight_probes
+from ..backend.lookups import Lookups, Probe, Steps
+from ..dsl.clauses import Clause, Query, clause_count, find_clauses, plain_copy, terms_per_token, token_count
+from ..dsl.schema import Schema
+from ..ranking import rankings as shapes
+from ..ranking.boosts import alternatives, weight_probes
+from ..ranking.slots import (
+    Group,
+    Slot,
+    analysed_slots,
+    groups_of,
+    probed_slots,
+    runs,
+    slot_probes,
+    told_slots,
+)
+from ..synonyms.thesaurus import Thesaurus
+from .candidates import Offer, find_offers
 
 
 class Addition(NamedTuple):

@@ -3,8 +3,8 @@ import json
 import live
 import pytest
 
-from es_expander.beir import read_collection
-from es_expander.rules import Rule
+from es_expander.evaluation.beir import read_collection
+from es_expander.synonyms.solr_rules import Rule
 from spacy_relsim import RelsimError
 
 TITLES = ["red sofa", "red couch", "red kettle \x1b[2J", "blue automobile", "physician"]

@@ -8,9 +8,9 @@ from typing import Any
 from spacy_relsim import RelsimError
 from spacy_relsim.readers.records import as_text
 
-from .clauses import Query
-from .clients import check_complete
+from ..dsl.clauses import Query
 from .server import Server
+from .transport import check_complete
 
 _PAGE = 500
 _KEEP = "10m"  # between two pages, which a busy tokeniser can take a while to ask for

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from spacy_relsim.normalise import split_words
 
-from .lookups import Probe
+from ..backend.lookups import Probe
+from ..synonyms.thesaurus import Synonym
 from .slots import Group, Slot
-from .thesaurus import Synonym
 
 _SHARE = 0.4  # of the typed word's score, which a perfect synonym gets under "blend"
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from spacy_relsim import Model, RelsimError
 from spacy_relsim.normalise import split_words
 
-from .clients import RequestError
-from .fields import Field
-from .lookups import Probe, Token, read_tokens
-from .server import Server, batches
+from ..backend.lookups import Probe, Token, read_tokens
+from ..backend.server import Server, batches
+from ..backend.transport import RequestError
+from ..dsl.schema import Field
 from .thesaurus import Synonym, Terms, Thesaurus
 
 DEFAULT_THRESHOLD = 0.94

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .clauses import Clause
-from .slots import Slot
-from .thesaurus import Concept, Synonym, Thesaurus
+from ..dsl.clauses import Clause
+from ..ranking.slots import Slot
+from ..synonyms.thesaurus import Concept, Synonym, Thesaurus
 
 _MAX_OFFERS = 100  # which bounds what is asked of the index
 _OFFERS_PER_PLACE = 2  # since the index will lack some

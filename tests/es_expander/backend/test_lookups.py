@@ -11,7 +11,7 @@ from elasticsearch import AsyncElasticsearch, Elasticsearch
 from opensearchpy import AsyncOpenSearch
 
 from es_expander import AsyncExpander, ClientMismatchError, Expander
-from es_expander.server import connect
+from es_expander.backend.server import connect
 
 QUERY = {"multi_match": {"query": "red sofa", "fields": ["title", "body"], "minimum_should_match": 2}}
 

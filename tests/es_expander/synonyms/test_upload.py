@@ -5,8 +5,8 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from stand_in import standing_in
 
-from es_expander.rules import Rule, upload
-from es_expander.server import connect
+from es_expander.backend.server import connect
+from es_expander.synonyms.solr_rules import Rule, upload
 from spacy_relsim import RelsimError
 
 RULES = [Rule(f"word{number}", ("other",)) for number in range(30)]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from spacy_relsim import Model
 
-from .thesaurus import Thesaurus
+from ..synonyms.thesaurus import Thesaurus
 
 _WORD = re.compile(r"\w+(?:['.,]\w+)*")
 _MAX_WORD_CHARS = 40

@@ -2,7 +2,8 @@ import clinic
 import live
 import pytest
 
-from es_expander import index_texts, scan, server
+from es_expander import index_texts
+from es_expander.backend import scroll, server
 from spacy_relsim import RelsimError, load
 
 FIELDS = {
@@ -23,7 +24,7 @@ def index(make_index):
 
 @pytest.fixture(autouse=True)
 def small_pages(monkeypatch):
-    monkeypatch.setattr(scan, "_PAGE", 100)
+    monkeypatch.setattr(scroll, "_PAGE", 100)
     monkeypatch.setattr(server, "_FIRST_WAIT", 0.001)
 
 

@@ -5,8 +5,9 @@ from elasticsearch import Elasticsearch
 from opensearchpy import OpenSearch
 from stand_in import standing_in
 
-from es_expander import ClientMismatchError, Expander, server
-from es_expander.clients import RequestError, check_complete
+from es_expander import ClientMismatchError, Expander
+from es_expander.backend import server
+from es_expander.backend.transport import RequestError, check_complete
 from spacy_relsim import RelsimError
 
 QUERY = {"match": {"title": "sofa"}}

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .clauses import Clause, Query, boosted_name
+from ..dsl.clauses import Clause, Query, boosted_name
+from .boosts import Alternative
 from .slots import Group, Slot
-from .weights import Alternative
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from .clauses import Clause
-from .fields import Field, Schema
-from .lookups import Probe, Token
+from ..backend.lookups import Probe, Token
+from ..dsl.clauses import Clause
+from ..dsl.schema import Field, Schema
 
 # What the server's English analyzers drop. Whether a field does is unknown without a client.
 _MAY_BE_DROPPED = re.compile(

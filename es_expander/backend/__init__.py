@@ -1,0 +1,1 @@
+"""Requests to Elasticsearch and OpenSearch, and what is remembered of the replies."""

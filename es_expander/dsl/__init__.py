@@ -1,0 +1,1 @@
+"""The query DSL, mappings and hits, as typed values. Nothing here asks a server."""

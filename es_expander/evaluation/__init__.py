@@ -1,0 +1,1 @@
+"""Compares searches on a collection with relevance judgements."""
