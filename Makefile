@@ -1,7 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL ?= $(BIN)/python -m pip install --quiet
 
-.PHONY: demo setup test lint model
+# The install copies cli.py and models/, so it is redone when they change.
+INSTALLED_FROM := pyproject.toml cli.py models/en/model.json $(wildcard models/*.xz)
+
+.PHONY: demo setup setup-dev test lint model
 
 demo: setup
 	$(BIN)/relsim score cheap inexpensive
@@ -10,24 +14,32 @@ demo: setup
 
 setup: .venv/installed
 
-# The install copies cli.py and models/, so it is redone when they change.
-.venv/installed: pyproject.toml cli.py models/en/model.json $(wildcard models/*.xz)
+setup-dev: .venv/installed-dev
+
+$(BIN)/python:
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+
+.venv/installed: $(INSTALLED_FROM) | $(BIN)/python
+	$(INSTALL) --editable .
 	touch $@
 
-test: setup
+.venv/installed-dev: $(INSTALLED_FROM) | $(BIN)/python
+	$(INSTALL) --editable ".[dev]"
+	touch $@ .venv/installed
+
+test: setup-dev
 	$(BIN)/python -m pytest
 
-lint: setup
+lint: setup-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
 	$(BIN)/mypy
 
 VECTORS ?= en_core_web_lg
 
 model: setup
 	$(if $(DATA),,$(error Name the folder with corpus/, similarity/ and relations/: make model DATA=...))
-	$(BIN)/python -m pip install --quiet --editable ".[benchmarks]"
+	$(INSTALL) --editable ".[benchmarks]"
 	$(BIN)/python -m models.build "$(DATA)" --vectors "$(VECTORS)"
 	$(MAKE) setup

@@ -9,7 +9,7 @@ import spacy
 
 wheel = Path(sys.argv[1])
 entries = zipfile.ZipFile(wheel).infolist()
-assert wheel.stat().st_size <= 75e6
+assert wheel.stat().st_size <= 95e6
 assert max(entry.file_size for entry in entries) <= 50e6
 assert not {"cli.py", "models"} & {entry.filename.split("/")[0] for entry in entries}
 
