@@ -1,6 +1,7 @@
 """Documents from text, JSON Lines, CSV and spaCy's DocBin, in files, folders or standard input."""
 
 import logging
+import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, dropwhile
@@ -8,12 +9,13 @@ from pathlib import Path
 
 from ..errors import RelsimError
 from .columns import read_columns
-from .files import STANDARD_INPUT, content_suffix, open_bytes, read_lines
+from .files import STANDARD_INPUT, UTF_8, content_suffix, open_bytes, read_lines
 from .records import Record, parse_record
 
 logger = logging.getLogger("spacy_relsim")
 
 _JSON_SUFFIXES = {".jsonl", ".ndjson", ".json"}
+_JSON_START = re.compile(r'\s*\{\s*"')
 _TABLE_SUFFIXES = {".csv", ".tsv"}
 _SUFFIXES_READ_IN_FOLDERS = {
     "",
@@ -36,12 +38,16 @@ _UNREADABLE = {
 _KINDS = ".txt, .jsonl, .csv, .tsv or .spacy"
 
 
-def corpus_files(paths: Iterable[Path]) -> list[Path]:
-    """Each file once, in an order that does not depend on the file system."""
+def corpus_files(paths: Iterable[Path], without: Iterable[Path] = ()) -> list[Path]:
+    """Each file once, in an order that does not depend on the file system.
+
+    The files and folders in `without` are left out where they lie inside a folder of `paths`.
+    """
+    others = {path.resolve() for path in without}
     files: list[Path] = []
     for path in paths:
         if path.is_dir():
-            files += _files_in(path)
+            files += _files_in(path, others)
         elif path != STANDARD_INPUT and not path.exists():
             raise RelsimError(f"{path} does not exist. Name a {_KINDS} file, or a folder of them.")
         elif content_suffix(path) in _UNREADABLE:
@@ -51,11 +57,14 @@ def corpus_files(paths: Iterable[Path]) -> list[Path]:
     return list({file.resolve(): file for file in files}.values())
 
 
-def _files_in(folder: Path) -> list[Path]:
+def _files_in(folder: Path, others: set[Path]) -> list[Path]:
+    inside = [other for other in others if folder.resolve() in other.parents]
     visible = sorted(
         path
         for path in folder.rglob("*")
-        if path.is_file() and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        if path.is_file()
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        and not any(path.resolve().is_relative_to(other) for other in inside)
     )
     skipped = [path for path in visible if content_suffix(path) not in _SUFFIXES_READ_IN_FOLDERS]
     if len(skipped) == len(visible):
@@ -73,7 +82,9 @@ def read_corpus(
     files: Iterable[Path], on_progress: Callable[[int], None] = lambda _: None, fields: Sequence[str] = ()
 ) -> Iterator[str]:
     """`fields` name the columns or JSON fields, "text" by default. `on_progress` is told the bytes read."""
-    done = 0
+    files, done = list(files), 0
+    if fields and (docbin := next((path for path in files if content_suffix(path) == ".spacy"), None)):
+        raise RelsimError(f"{docbin} is a DocBin, which has no fields. Leave out --field, or the file.")
 
     def report(position: int) -> None:
         on_progress(done + position)
@@ -82,7 +93,8 @@ def read_corpus(
         if content_suffix(path) == ".spacy":
             yield from _read_docbin(path)
         else:
-            yield from _read_text(path, read_lines(path, on_progress=report), fields)
+            encoding = UTF_8 if content_suffix(path) in _JSON_SUFFIXES else None
+            yield from _read_text(path, read_lines(path, on_progress=report, encoding=encoding), fields)
         done += size_of(path)
         report(0)
 
@@ -92,10 +104,10 @@ def _read_text(path: Path, lines: Iterator[tuple[int, str]], fields: Sequence[st
     if (first := next(lines, None)) is None:
         return
     suffix, lines = content_suffix(path), chain([first], lines)
-    if suffix in _JSON_SUFFIXES or first[1].lstrip().startswith('{"'):
+    if suffix in _JSON_SUFFIXES or _JSON_START.match(first[1]):
         records = (parse_record(line, f"{path}, line {n}") for n, line in lines if not line.isspace())
         yield from _texts_of_records(records, fields or ["text"])
-    elif suffix in _TABLE_SUFFIXES or (fields and path == STANDARD_INPUT):
+    elif suffix in _TABLE_SUFFIXES or fields:
         yield from read_columns(path, lines, fields or ["text"])
     else:
         yield from (line for _, line in lines if not line.isspace())

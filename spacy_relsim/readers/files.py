@@ -1,14 +1,14 @@
 """Opening users' files, compressed or not, with errors that say where the fault is."""
 
-import lzma
+import re
 import sys
-import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from io import TextIOWrapper
+from contextlib import ExitStack, contextmanager
+from io import BufferedReader, RawIOBase, TextIOWrapper
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any
 
+import chardet
 from xopen import xopen
 
 from ..errors import RelsimError
@@ -16,6 +16,12 @@ from ..errors import RelsimError
 COMPRESSED_SUFFIXES = {".gz", ".bz2", ".xz", ".zst"}
 MAX_LINE_CHARS = 200_000_000
 STANDARD_INPUT = Path("-")
+UTF_8 = "utf-8-sig"
+
+_BYTES_SAMPLED = 4 << 20
+# Among all that chardet knows, a short Western table is often taken for another Latin code page.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_NOT_WESTERN = re.compile("[À-ÿ]{5}")
 
 
 def content_suffix(path: Path) -> str:
@@ -25,38 +31,88 @@ def content_suffix(path: Path) -> str:
 
 
 @contextmanager
-def open_bytes(path: Path) -> Iterator[tuple[BinaryIO, Callable[[], int]]]:
+def _reporting_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:  # each decompressor that xopen may choose has an error class of its own
+        raise RelsimError(f"{path} is truncated or damaged ({error}). Copy or download it again.") from None
+
+
+class _Decompressed(RawIOBase):
+    def __init__(self, path: Path, stream: Any) -> None:
+        self._path, self._stream = path, stream
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        with _reporting_damage(self._path):
+            return self._stream.readinto(buffer)
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[tuple[BufferedReader, Callable[[], int]]]:
     """The decompressed stream, and a function that tells how many bytes of the file were read."""
     try:
         raw = sys.stdin.buffer if path == STANDARD_INPUT else path.open("rb")
     except OSError as error:
         raise RelsimError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    try:
-        with raw, xopen(raw, "rb", threads=0) as stream:
-            yield stream, raw.tell if raw.seekable() else lambda: 0
-    except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
-        raise RelsimError(f"{path} is truncated or damaged ({error}). Copy or download it again.") from None
+    with raw, ExitStack() as stack:
+        with _reporting_damage(path):
+            stream = stack.enter_context(xopen(raw, "rb", threads=0))
+        position = raw.tell if raw.seekable() else lambda: 0
+        yield BufferedReader(_Decompressed(path, stream), _BYTES_SAMPLED), position
 
 
 def read_lines(
-    path: Path, *, max_chars: int = MAX_LINE_CHARS, on_progress: Callable[[int], None] | None = None
+    path: Path,
+    *,
+    max_chars: int = MAX_LINE_CHARS,
+    on_progress: Callable[[int], None] | None = None,
+    encoding: str | None = None,
+    replace_bad_bytes: bool = False,
 ) -> Iterator[tuple[int, str]]:
-    """Numbered lines of UTF-8 text. `on_progress` is told how many bytes of the file have been read."""
+    """Numbered lines of text, in `encoding` or else in UTF-8, UTF-16 or Windows-1252.
+
+    `on_progress` is told how many bytes of the file have been read. Bytes that are no text are an error,
+    or U+FFFD with `replace_bad_bytes`.
+    """
     with open_bytes(path) as (stream, position):
+        encoding = encoding or _encoding_of(stream.peek())
         # Bad bytes are kept as surrogates, so that the error can name their line.
-        text = TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape")
-        for number, line in enumerate(iter(lambda: text.readline(max_chars + 1), ""), 1):
-            if len(line) > max_chars:
-                raise RelsimError(
-                    f"{path}, line {number}: over {max_chars:,} characters. Split it into lines."
-                )
-            if not _is_text(line):
-                raise RelsimError(
-                    f"{path}, line {number}: not UTF-8 text. Save the file as UTF-8 (in Excel, CSV UTF-8)."
-                )
-            if on_progress and number % 256 == 0:
-                on_progress(position())
-            yield number, line
+        text = TextIOWrapper(stream, encoding, "replace" if replace_bad_bytes else "surrogateescape")
+        number = 0
+        try:
+            for number, line in enumerate(iter(lambda: text.readline(max_chars + 1), ""), 1):
+                if len(line) > max_chars:
+                    raise RelsimError(
+                        f"{path}, line {number}: over {max_chars:,} characters. Split it into lines."
+                    )
+                if "\0" in line:
+                    raise RelsimError(
+                        f"{path}, line {number}: a NUL, which is no text. Save it as plain text."
+                    )
+                if not _is_text(line) or (encoding == "cp1252" and _is_garbled(line)):
+                    raise _not_text(path, number)
+                if on_progress and number % 256 == 0:
+                    on_progress(position())
+                yield number, line
+        except UnicodeError:
+            raise _not_text(path, number + 1) from None
+
+
+def _encoding_of(sample: bytes) -> str:
+    found = chardet.detect(sample, max_bytes=_BYTES_SAMPLED, include_encodings=_ENCODINGS, compat_names=False)
+    return found["encoding"] or UTF_8
+
+
+def _not_text(path: Path, number: int) -> RelsimError:
+    return RelsimError(
+        f"{path}, line {number}: not UTF-8 text, or the file mixes encodings. "
+        "Save it as UTF-8 (in Excel, CSV UTF-8)."
+    )
 
 
 def _is_text(line: str) -> bool:
@@ -64,4 +120,11 @@ def _is_text(line: str) -> bool:
         line.encode()
     except UnicodeEncodeError:
         return False
-    return "\0" not in line
+    return True
+
+
+def _is_garbled(line: str) -> bool:
+    """Nearly any bytes pass for Windows-1252, also those of another script, or of UTF-8 with one bad byte."""
+    if line.isascii():
+        return False
+    return bool(_NOT_WESTERN.search(line)) or "\ufffd" not in line.encode("cp1252").decode(errors="replace")

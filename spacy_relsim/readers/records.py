@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import RelsimError
-from .files import read_lines
+from .files import UTF_8, read_lines
 
 _REMEDY = 'Each line must be one object, like {"text": "..."}.'
 
@@ -50,7 +50,7 @@ def _values_at(value: Any, path: str) -> Iterator[Any]:
 
 
 def read_records(path: Path) -> Iterator[Record]:
-    for number, line in read_lines(path):
+    for number, line in read_lines(path, encoding=UTF_8):
         if not line.isspace():
             yield parse_record(line, f"{path}, line {number}")
 

@@ -1,10 +1,9 @@
 """Tables of term pairs as people save them: any common separator, a title, empty rows and columns."""
 
-import csv
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -12,14 +11,13 @@ from pathlib import Path
 from python_calamine import CalamineError, CalamineWorkbook
 
 from ..errors import RelsimError
+from .delimited import likely_separators, split_rows
 from .files import read_lines
 
 MAX_ROW_CHARS = 100_000
 MAX_TERM_CHARS = 200
-_SEPARATORS = "\t;,| "
 _ROWS_SAMPLED = 100
 _WORKBOOK_SUFFIXES = {".xlsx", ".xls", ".ods"}
-_QUOTED = re.compile(r'"[^"]*"')
 _HEADING_WORDS = re.compile(r"word|term|score|rat(?:ing|ed)|sim|mean|average|human|relation|label|type|col")
 _TERM_COLUMNS = {
     "first": {"word1", "term1", "w1", "worda", "terma", "first"},
@@ -119,31 +117,10 @@ def _workbook_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
 def _text_rows(path: Path, max_chars: int) -> Iterator[tuple[int, list[str]]]:
     lines = (line for _, line in read_lines(path, max_chars=max_chars))
     head = list(islice(lines, _ROWS_SAMPLED))
-    separator = max(_SEPARATORS, key=lambda candidate: _rows_parted_by(candidate, head))
-    csv.field_size_limit(max(csv.field_size_limit(), max_chars))
+    separator = likely_separators(head)[0]
     uncommented = ("\n" if line.startswith(("# ", "sep=")) else line for line in chain(head, lines))
     padding = re.compile(rf'(?<=") +(?={re.escape(separator)}|$)') if separator != " " else re.compile(" +$")
-    reader = csv.reader(
-        (padding.sub("", line) for line in uncommented),
-        delimiter=separator,
-        skipinitialspace=True,
-        strict=True,
-    )
-    number = 1
-    try:
-        for row in reader:
-            yield number, row
-            number = reader.line_num + 1
-    except csv.Error as error:
-        raise RelsimError(
-            f'{path}, line {number}: {error}. Close the quotes, and write a quote inside them as "".'
-        ) from None
-
-
-def _rows_parted_by(separator: str, lines: Sequence[str]) -> float:
-    parted = sum(separator in _QUOTED.sub("x", line).strip() for line in lines)
-    # Phrases hold spaces and numbers hold commas, so these only win where nothing else parts the rows.
-    return parted * {" ": 0.2, ",": 0.6}.get(separator, 1)
+    return split_rows(path, enumerate((padding.sub("", line) for line in uncommented), 1), separator)
 
 
 def _find_columns(

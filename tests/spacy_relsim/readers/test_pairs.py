@@ -82,3 +82,17 @@ def test_relations_weights_and_plain_lists_of_synonyms(saved):
 def test_faulty_relations(saved, content, message):
     with pytest.raises(RelsimError, match=message):
         read_labelled_pairs(saved(content))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+@pytest.mark.parametrize("pair", [("Größe", "Maß"), ("niño", "chico"), ("à", "la"), ("£5", "fiver")])
+def test_the_encodings_that_excel_saves(tmp_path, encoding, pair):
+    (tmp_path / "a.csv").write_bytes(";".join(pair).encode(encoding))
+    assert read_labelled_pairs(tmp_path / "a.csv") == [(*pair, Relation.SYNONYM, 1)]
+
+
+@pytest.mark.parametrize("separator", "\t,;")
+def test_a_stray_quote_never_joins_rows(saved, separator):
+    content = "a,b\n" * 40 + 'c,"d\ne,f\ng,h"\n'
+    with pytest.raises(RelsimError, match="line 41: a quote runs over whole rows, to line 43"):
+        read_labelled_pairs(saved(content.replace(",", separator)))

@@ -49,6 +49,8 @@ def test_a_spacy_pipeline(tmp_path):
     [
         ("v.txt", b"cat 1 2\ndog 1\n", "line 2"),
         ("v.txt", b"cat 1 nan\n", "line 1"),
+        ("v.vec", b"5000 2\ncat 1 2\ndog 1 2\n", "2 of the 5,000 vectors"),
+        ("v.vec", b"cat 1 2\n1990 1\n", "line 2"),
         ("v.bin", BINARY[:-5], "truncated"),
         ("v.bin", b"\xba\x16O/", "not in word2vec's binary format"),
     ],
@@ -57,3 +59,16 @@ def test_faulty_files(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(RelsimError, match=message):
         read(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("v.vec", b"3 2\ncat 1 0.5\ncaf\xc3 7 7\ncaf\xc3\xa9 -2 0.25\n"),
+        ("v.bin", b"3 2\ncaf\xc3 " + bytes(8) + BINARY[3:]),
+    ],
+)
+def test_a_word_cut_inside_a_character_is_skipped_and_counted(tmp_path, caplog, name, content):
+    (tmp_path / name).write_bytes(content)
+    assert read(tmp_path / name) == VECTORS
+    assert "Skipped 1 of the words" in caplog.text
