@@ -27,9 +27,21 @@ MeasureOption = Annotated[
 RateOption = Annotated[float, typer.Option(help="Requests a second to a web source.", rich_help_panel=_PANEL)]
 
 
+def is_given(context: typer.Context, option: str) -> bool:
+    """Whether the user typed the option, even with its default value."""
+    origin = context.get_parameter_source(option)
+    return origin is not None and origin.name != "DEFAULT"
+
+
+def _check_rate(context: typer.Context, address: str | None) -> None:
+    if is_given(context, "rate") and not (address or "").startswith(("mediawiki+", "searxng+")):
+        raise RelsimError("--rate is for a mediawiki+ or searxng+ source. Leave it out.")
+
+
 def open_source(context: typer.Context, address: str | None, rate: float, lang: str) -> "Source":
     if not address:
         raise RelsimError(f"This needs a source. Add --source, with {_KINDS}.")
+    _check_rate(context, address)
     kind, _, url = address.partition("+")
     if kind == "mediawiki":
         from ..sources.mediawiki import MediaWikiSource
@@ -52,6 +64,7 @@ def scorer_of(
     context: typer.Context, model: Model, source: str | None, measure: str | None, rate: float
 ) -> "Model | SourcedModel":
     if source is None and (measure or "relsim").lower() == "relsim":
+        _check_rate(context, source)
         return model
     if source is None:
         from ..measures.catalogue import find_measure

@@ -1,16 +1,27 @@
 """A wiki's search API, such as https://en.wikipedia.org/w/api.php."""
 
+import logging
 import re
 from collections.abc import Iterator, Sequence
+from importlib.util import find_spec
 from typing import Any
-
-import mwparserfromhell
 
 from ..errors import RelsimError
 from .protocol import Snippet, UnsupportedError
 from .text import TextSource
 from .web import Busy, WebApi, quoted, without_html
 
+logger = logging.getLogger("spacy_relsim")
+
+_WIKIMEDIA = re.compile(
+    r"(?:.+\.)?(?:wik(?:ipedia|tionary|ibooks|inews|iquote|isource|iversity|ivoyage|idata|imedia|ifunctions)"
+    r"|mediawiki)\.org\.?"
+)
+_WIKIMEDIA_REQUESTS_A_MINUTE = 10  # for a client that gives no contact
+_GIVE_CONTACT = "Set RELSIM_CONTACT to an email address or URL where you can be reached."
+_REMEDIES = {403: _GIVE_CONTACT, 429: f"{_GIVE_CONTACT} If it is set, lower the rate."}
+_PASSING_ERROR = re.compile("maxlag|ratelimited|too-busy|backend-error|timed-out|internal_api_error")
+_PARTIAL_RESULT = re.compile("timed.out|partial results", re.IGNORECASE)
 _BATCH = 50  # pages with their content; the API gives no more at once
 _REFERENCE = re.compile(r"<ref\b[^>]*?(?:/>|>.*?</ref>)")
 _CUT_MARKUP = re.compile(r"^.*</ref>|<ref\b.*|\[\[|]]|{{|}}|''+")  # a snippet may end inside some
@@ -22,7 +33,16 @@ class MediaWikiSource:
     def __init__(
         self, url: str, *, lang: str = "en", max_pages: int = 50, inflected: bool = True, **options: Any
     ) -> None:
-        self._api, self._max_pages = WebApi(url, **options), max_pages
+        if not find_spec("mwparserfromhell"):
+            raise RelsimError(
+                "A wiki as a source needs a package. Install it with `pip install 'spacy-relsim[mediawiki]'`."
+            )
+        self._api, self._max_pages = WebApi(url, _REMEDIES, **options), max_pages
+        if _WIKIMEDIA.fullmatch(self._api.host) and not self._api.contact:
+            self._api.slow_to(_WIKIMEDIA_REQUESTS_A_MINUTE / 60)
+            logger.warning(
+                "Keeping to Wikimedia's %d requests a minute. %s", _WIKIMEDIA_REQUESTS_A_MINUTE, _GIVE_CONTACT
+            )
         self._lang, self._inflected = lang, inflected
 
     def page_total(self) -> int:
@@ -103,19 +123,21 @@ class MediaWikiSource:
 
     def _get(self, **parameters: Any) -> Any:
         parameters |= {"action": "query", "format": "json", "formatversion": 2, "maxlag": 5}
-        return self._api.get(
-            parameters, self._check, "Set RELSIM_CONTACT to an address where you can be reached."
-        )
+        return self._api.get(parameters, self._check)
 
     def _check(self, reply: dict[str, Any]) -> None:
-        """The API reports its errors with status 200."""
+        """The API reports its errors with status 200, and a search that timed out as a warning."""
         if error := reply.get("error"):
-            if error["code"] in ("maxlag", "ratelimited") or "too-busy" in error["code"]:
+            if _PASSING_ERROR.search(error["code"]):
                 raise Busy(error["code"])
             raise RelsimError(f"{self._api.url} refused the search: {error['info']} ({error['code']})")
+        if _PARTIAL_RESULT.search(str(reply.get("warnings", ""))):
+            raise Busy("its search timed out")
         if not reply.keys() & {"query", "batchcomplete"}:
             raise ValueError("no query result")
 
 
 def _plain(wikitext: str) -> str:
+    import mwparserfromhell
+
     return _CUT_MARKUP.sub("", mwparserfromhell.parse(_REFERENCE.sub("", wikitext)).strip_code()).strip()

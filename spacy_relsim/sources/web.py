@@ -1,11 +1,10 @@
 """Polite requests to a search API: paced, retried when the server asks, and remembered on disk."""
 
-import hashlib
 import html
-import json
 import os
 import re
 import time
+import unicodedata
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib.metadata import version
@@ -15,19 +14,21 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import requests
-from platformdirs import user_cache_path
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
-from ..atomic import write_text
 from ..errors import RelsimError
+from .web_cache import WebCache
 
 _BUSY = {429, 502, 503, 504}
 _ATTEMPTS = 5
 _FIRST_WAIT = 1.0
 _LONGEST_WAIT = 120
-_CACHE_SECONDS = 30 * 24 * 3600
-_WORD = re.compile(r"\w+(?:['.]\w+)*")
+# Signs that belong to terms, and that no engine reads as an operator inside a phrase.
+_SIGNS_IN_TERMS = "_'’.+#&/@%$-\u200c\u200d"
+_NO_ANSWER = (ValueError, KeyError, TypeError, AttributeError)
+
+Check = Callable[[dict[str, Any]], None]
 
 
 class Busy(Exception):
@@ -36,9 +37,16 @@ class Busy(Exception):
 
 class WebApi:
     def __init__(
-        self, url: str, *, rate: float = 1.0, timeout: float = 30, cache: Path | None = None
+        self,
+        url: str,
+        remedies: Mapping[int, str],
+        headers: Mapping[str, str] | None = None,
+        *,
+        rate: float = 1.0,
+        timeout: float = 30,
+        cache: Path | None = None,
     ) -> None:
-        """`rate` is in requests a second."""
+        """`remedies` says what the user can do about a status. `rate` is in requests a second."""
         try:
             parts = urlsplit(url)
         except ValueError:
@@ -47,34 +55,33 @@ class WebApi:
             raise RelsimError(
                 "A web source's address is like https://host/path, with no password and no `?`."
             )
-        if rate <= 0:
+        if not rate > 0:
             raise RelsimError(f"The rate is {rate}. Give the requests a second, above 0.")
         self.url, self._interval, self._timeout = url, 1 / rate, timeout
-        self._cache = Path(cache or os.environ.get("RELSIM_CACHE") or user_cache_path("relsim"))
+        self.host, self._remedies, self._cache = parts.hostname, remedies, WebCache(cache)
         self._session, self._turn, self._next_request = requests.Session(), Lock(), 0.0
-        contact = os.environ.get("RELSIM_CONTACT", "no contact given")
-        agent = f"spacy-relsim/{version('spacy-relsim')} (word similarity research; {contact})"
-        self._session.headers["User-Agent"] = agent.encode("ascii", "replace").decode()
+        self.contact = " ".join(os.environ.get("RELSIM_CONTACT", "").split())
+        about = f"word similarity research; {self.contact or 'no contact given'}"
+        agent = f"spacy-relsim/{version('spacy-relsim')} ({about})".encode("ascii", "replace").decode()
+        self._session.headers.update({"User-Agent": agent, **(headers or {})})
 
-    def get(
-        self, parameters: Mapping[str, Any], check: Callable[[dict[str, Any]], None], forbidden: str
-    ) -> Any:
-        """`check` raises on a reply that is no answer. `forbidden` is the remedy for status 403."""
-        request = json.dumps([self.url, parameters], sort_keys=True)
-        path = self._cache / f"{hashlib.sha256(request.encode()).hexdigest()}.json"
-        with suppress(OSError, ValueError):
-            if time.time() - path.stat().st_mtime < _CACHE_SECONDS:
-                return json.loads(path.read_bytes())
+    def slow_to(self, rate: float) -> None:
+        """Makes at most `rate` requests a second from now on."""
+        self._interval = max(self._interval, 1 / rate)
+
+    def get(self, parameters: Mapping[str, Any], check: Check) -> Any:
+        """The reply's JSON. `check` raises on a reply that is no answer, and such a one is never kept."""
+        request = [self.url, parameters]
+        if (reply := self._cache.get(request)) is not None:
+            with suppress(Busy, RelsimError, *_NO_ANSWER):
+                check(reply)
+                return reply
         with self._turn:
-            reply = self._fetch(parameters, check, forbidden)
-        with suppress(OSError):  # writing then says what is wrong
-            self._cache.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_text(path, json.dumps(reply))
+            reply = self._fetch(parameters, check)
+            self._cache.put(request, reply)
         return reply
 
-    def _fetch(
-        self, parameters: Mapping[str, Any], check: Callable[[dict[str, Any]], None], forbidden: str
-    ) -> Any:
+    def _fetch(self, parameters: Mapping[str, Any], check: Check) -> Any:
         for attempt in range(_ATTEMPTS):
             time.sleep(max(0, self._next_request - time.monotonic()))
             self._next_request, wait = time.monotonic() + self._interval, _FIRST_WAIT * 2**attempt
@@ -83,7 +90,7 @@ class WebApi:
                     self.url, params=parameters, timeout=self._timeout, allow_redirects=False
                 )
             except requests.Timeout:
-                cause = f"gave no answer in {self._timeout:g} s"
+                cause, remedy = f"gave no answer in {self._timeout:g} s", None
             except requests.RequestException as error:
                 raise RelsimError(
                     f"Cannot reach {self.url} ({type(error).__name__}). Check the address."
@@ -92,32 +99,30 @@ class WebApi:
                 with suppress(InvalidHeader):
                     wait = Retry().parse_retry_after(response.headers.get("Retry-After", ""))
                 try:
-                    return self._read(response, check, forbidden)
+                    return self._read(response, check)
                 except Busy as busy:
                     cause = f"is busy or throttling ({busy})"
+                    remedy = self._remedies.get(response.status_code)
             if wait > _LONGEST_WAIT:
                 break
             self._next_request = max(self._next_request, time.monotonic() + wait)
-        raise RelsimError(
-            f"{self.url} {cause}. Run again later, or lower the rate; what was fetched is kept."
-        )
+        remedy = remedy or "Run again later, or lower the rate."
+        raise RelsimError(f"{self.url} {cause}. {remedy} What was fetched is kept.")
 
-    def _read(
-        self, response: requests.Response, check: Callable[[dict[str, Any]], None], forbidden: str
-    ) -> Any:
+    def _read(self, response: requests.Response, check: Check) -> Any:
         status = response.status_code
         if status in _BUSY:
             raise Busy(f"status {status}")
         if response.is_redirect:
             moved = response.headers["Location"].split("?")[0]
-            raise RelsimError(f"{self.url} has moved to {moved}. Name that address if you trust it.")
+            remedy = f"Name that address if you trust it. {self._remedies.get(status, '')}".strip()
+            raise RelsimError(f"{self.url} has moved to {moved}. {remedy}")
         if status != 200:
-            raise RelsimError(
-                f"{self.url} answered {status}. {forbidden if status == 403 else 'Check the address.'}"
-            )
+            remedy = self._remedies.get(status, "Check the address.")
+            raise RelsimError(f"{self.url} answered {status}. {remedy}")
         try:
             check(reply := response.json())
-        except (ValueError, KeyError, TypeError, AttributeError):
+        except _NO_ANSWER:
             raise RelsimError(
                 f"{self.url} did not answer as this kind of search API. Check the address."
             ) from None
@@ -125,11 +130,18 @@ class WebApi:
 
 
 def quoted(*terms: str) -> str:
-    """A query for all the terms as phrases. Only their words go in, so nothing is taken for an operator."""
-    phrases = [" ".join(_WORD.findall(term)) for term in terms]
-    if not all(phrases):
+    """A query for all the terms as phrases, as typed but for signs that could pass for operators."""
+    phrases = list(map(_phrase, terms))
+    if not all(any(map(str.isalnum, phrase)) for phrase in phrases):
         raise RelsimError("A term has no letter or digit, so it cannot be searched for. Check the terms.")
     return " ".join(f'"{phrase}"' for phrase in phrases)
+
+
+def _phrase(term: str) -> str:
+    kept = (
+        char if unicodedata.category(char)[0] in "LMN" or char in _SIGNS_IN_TERMS else " " for char in term
+    )
+    return " ".join(filter(None, (word.lstrip("+-") for word in "".join(kept).split())))
 
 
 def without_html(snippet: str) -> str:
