@@ -8,11 +8,17 @@ import typer
 
 from ..errors import RelsimError, ResumableError
 from ..model import load
+from ..model_folder import check_writable
 from ..settings import Settings
-from ..storage import check_writable
 from .common import JsonOption, exit_when_terminated, show
+from .sources import is_given
 
 app = typer.Typer()
+
+_FIXED_BY_A_BASE = (
+    *("pairs", "vectors", "encoder", "holdout", "max_pairs", "max_length", "max_gap", "max_total_gap"),
+    *("min_pattern_count", "max_pattern_chars", "theta"),
+)
 
 
 def _setting(description: str) -> Any:
@@ -66,7 +72,7 @@ def train(
     ] = None,
     encoder: Annotated[
         str | None,
-        typer.Option(metavar="MODEL", help="A sentence-transformers folder, or a downloaded one's name."),
+        typer.Option(metavar="MODEL", help="A sentence encoder: its folder, or its name on the hub."),
     ] = None,
     holdout: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Test pairs never to learn from. Repeatable.")
@@ -107,10 +113,10 @@ def train(
 
     If it is interrupted, the same command resumes it.
     """
-    if not (corpus or url or index):
-        raise RelsimError("Name a corpus: files, folders, - for standard input, or --url and --index.")
-    if (query or ca_file or insecure) and not (url or index):
-        raise RelsimError("--query, --ca-file and --insecure are for an index. Add --url and --index.")
+    tables = [path for path in (pairs, lexicon, decisions, notice, *(holdout or ())) if path]
+    if Path("-") in tables and [*tables, *set(corpus or ())].count(Path("-")) > 1:
+        raise RelsimError("Standard input can be read only once. Name a file in place of one -.")
+    _check_options(context)
     base_model = load(base) if base else None
     settings = Settings(
         lang=lang or (base_model.lang if base_model else Settings.lang),
@@ -125,18 +131,13 @@ def train(
         max_pattern_chars=max_pattern_chars,
         theta=theta,
     )
-    if base_model and settings != Settings(
-        lang=base_model.lang, seed=seed, min_count=min_count, max_terms=max_terms
-    ):
-        raise RelsimError(
-            f"A base keeps its language ({base_model.lang}), patterns and clusters. Leave out --lang, "
-            "and the method's options but for --min-count and --max-terms."
-        )
+    if base_model and settings.lang != base_model.lang:
+        raise RelsimError(f"A base keeps its language ({base_model.lang}). Leave out --lang.")
     output = output.expanduser()
     check_writable(output)
     exit_when_terminated()
 
-    from ..decisions import apply_decisions, saved_decisions
+    from ..decisions import apply_decisions
     from ..progress import progress_bars
     from ..readers.corpus import corpus_files, read_corpus, size_of
     from ..readers.encoder import read_encoder
@@ -148,7 +149,10 @@ def train(
     from ..work import working
     from ..work.folder import folder_for
 
-    files = corpus_files(corpus or ())
+    not_corpus = [output, *tables, *(Path(path) for path in (work_dir, vectors, encoder) if path)]
+    if base and base != "en":
+        not_corpus.append(Path(base))
+    files = corpus_files(corpus or (), without=not_corpus)
     # Names only: a model is shared, and paths tell about the machine.
     sources = {
         "corpus": [file.name for file in files],
@@ -190,10 +194,7 @@ def train(
                     on_progress=lambda done, total: progress.update(reading, completed=done, total=total),
                 )
                 texts = chain(texts, indexed)
-            decided = [
-                *saved_decisions(output),
-                *(read_decisions(decisions, base_model) if decisions else ()),
-            ]
+            decided = read_decisions(decisions, base_model) if decisions else []
             inputs = Inputs(
                 texts,
                 base=base_model,
@@ -214,8 +215,28 @@ def train(
         raise RelsimError(
             f"Cannot write scratch files: {error.strerror}. Free space, or name another --work-dir."
         ) from None
+    model = load(output.absolute())  # with the decisions that the folder had
     counts = model.meta["counts"]
     show(as_json, {"id": model.id, "output": str(output), **counts}, f"Saved {output}: {_summary(counts)}.")
+
+
+def _check_options(context: typer.Context) -> None:
+    """Refuses every option that would have no effect."""
+    given = context.params
+    has_index = given["url"] or given["index"]
+    if not (given["corpus"] or has_index):
+        raise RelsimError("Name a corpus: files, folders, - for standard input, or --url and --index.")
+    if (given["query"] or given["ca_file"] or given["insecure"]) and not has_index:
+        raise RelsimError("--query, --ca-file and --insecure are for an index. Add --url and --index.")
+    if given["ca_file"] and given["insecure"]:
+        raise RelsimError("--insecure verifies no certificate, so --ca-file has no effect. Leave out one.")
+    if (given["ca_file"] or given["insecure"]) and (given["url"] or "").lower().startswith("http://"):
+        raise RelsimError("--ca-file and --insecure are for https. Leave them out, or correct --url.")
+    if given["workers"] and given["scheduler"]:
+        raise RelsimError("With --scheduler, the cluster's workers do the work. Leave out --workers.")
+    if given["base"] and (fixed := [name for name in _FIXED_BY_A_BASE if is_given(context, name)]):
+        options = ", ".join(f"--{name.replace('_', '-')}" for name in fixed)
+        raise RelsimError(f"A base keeps its pairs, vectors, patterns and clusters. Leave out {options}.")
 
 
 def _summary(counts: dict[str, int]) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from spacy_relsim import Model, RelsimError, load
+from spacy_relsim.settings import Settings
 
 
 @pytest.mark.parametrize(
@@ -126,3 +127,30 @@ def test_a_model_that_cannot_be_saved_is_not_trained_twice(relsim, toy_inputs, t
 def test_an_encoder_that_is_not_there_is_explained(relsim, toy_inputs, tmp_path):
     result = relsim("train", *toy_inputs, "--output", tmp_path / "model", "--encoder", tmp_path / "absent")
     assert result.exit_code == 1 and "sentence-transformers" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--field", "text"], "Plain text has no columns"),
+        (["--scheduler", "tcp://127.0.0.1:1"], "Leave out --workers"),
+        (["--query", "{}"], "are for an index"),
+        (["--index", "a", "--insecure", "--ca-file", "a.pem"], "--ca-file has no effect"),
+        (["--url", "http://127.0.0.1:1", "--insecure"], "are for https"),
+        (["--base", "en", "--theta", Settings.theta], "Leave out --pairs, --theta."),
+        (["-", "--lexicon", "-"], "only once"),
+    ],
+)
+def test_an_option_that_does_not_apply_is_an_error(relsim, toy_inputs, tmp_path, options, message):
+    result = relsim("train", *toy_inputs, "--output", tmp_path / "model", *options)
+    assert result.exit_code == 1 and message in result.stderr
+    assert not (tmp_path / "model").exists()
+
+
+def test_the_output_and_the_tables_in_a_corpus_folder_are_no_corpus(relsim, toy_inputs, toy_folder, tmp_path):
+    shutil.copy(toy_inputs[0], tmp_path)
+    output = shutil.copytree(toy_folder, tmp_path / "model")
+    (tmp_path / "known.txt").write_text("sofa\tcouch\n")
+    options = "--base", toy_folder, "--lexicon", tmp_path / "known.txt", "--workers", 1
+    assert relsim("train", tmp_path, "--output", output, *options).exit_code == 0
+    assert load(output).meta["sources"]["corpus"] == ["corpus.txt"]

@@ -27,9 +27,8 @@ def trained(relsim, toy_inputs, tmp_path, monkeypatch):
     monkeypatch.setattr(candidates, "OCCURRENCES_PER_TASK", 5_000)
 
     def trained(*options):
-        result = relsim(
-            "train", *toy_inputs, "--output", tmp_path / "model", "--work-dir", tmp_path, *options
-        )
+        inputs = [*toy_inputs[:3], "--quiet"] if "--scheduler" in options else toy_inputs
+        result = relsim("train", *inputs, "--output", tmp_path / "model", "--work-dir", tmp_path, *options)
         return load(tmp_path / "model").to_bytes() if result.exit_code == 0 else result.stderr
 
     return trained
