@@ -18,6 +18,7 @@ from spacy_relsim.normalise import split_words
 from spacy_relsim.packaged import packaged
 from spacy_relsim.readers.pairs import LabelledPair
 
+from .offensive_terms import derive_offensive_terms
 from .wordnet import DEBIAN_FOLDER, WordNet
 from .wordnet_inflections import derive_inflections
 from .wordnet_pairs import as_lexicon, derive_pairs
@@ -44,7 +45,8 @@ def build(
     barred = {key(*pair) for pair in held_out}
     _write(HERE / "en-inflections.tsv.xz", inflections)
     _write(HERE / "en-pairs.tsv.xz", _rows([pair for pair in pairs if key(*pair[:2]) not in barred]))
-    for name in ("en-inflections.tsv.xz", "en-pairs.tsv.xz"):
+    _write(HERE / "en-offensive.tsv.xz", derive_offensive_terms(data / "knowledge"))
+    for name in ("en-inflections.tsv.xz", "en-pairs.tsv.xz", "en-offensive.tsv.xz"):
         with replacing(packaged(name)) as installed:  # training reads the installed copies
             installed.write((HERE / name).read_bytes())
 

@@ -1,10 +1,12 @@
 """The spaCy pipe, and the extensions that it gives to Token, Span and Doc."""
 
 import warnings
+from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
 
 from spacy.language import Language
 from spacy.lexeme import Lexeme
@@ -21,7 +23,8 @@ if TYPE_CHECKING:
 _MODEL_ID = "relsim_model"
 # It sits in `user_data` as an extension of the first token, since merging and slicing drop a Doc's own.
 _MODEL_ID_KEY: Any = ("._.", _MODEL_ID, 0, None)
-_scorers: dict[str, Any] = {}  # models, with or without a source
+_scorers: WeakValueDictionary[str, Any] = WeakValueDictionary()  # models, with or without a source
+_recent: deque[Any] = deque(maxlen=8)  # kept alive, for Docs that outlive their pipeline
 
 Term = Token | Span | Doc | Lexeme | str
 
@@ -64,8 +67,8 @@ class Relsim:
         """For Docs made from now on. A source is never saved, since it may hold an address or credentials."""
         self._sourced_id = None
         if source is not None:
-            sourced = self.scorer.with_source(source, self._measure)
-            self._sourced_id, _scorers[sourced.id] = sourced.id, sourced
+            self._sourced = _register(self.scorer.with_source(source, self._measure))
+            self._sourced_id = self._sourced.id
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         self.scorer.to_disk(path)
@@ -118,8 +121,11 @@ def _set_extensions() -> None:
             kind.set_extension(method.__name__, method=method, force=True)
 
 
-def _register(model: Model) -> Model:
-    return _scorers.setdefault(model.id, model)
+def _register(scorer: Any) -> Any:
+    scorer = _scorers.setdefault(scorer.id, scorer)
+    if scorer not in _recent:
+        _recent.append(scorer)
+    return scorer
 
 
 def _text_of(term: Any) -> str:
@@ -133,8 +139,8 @@ def _text_of(term: Any) -> str:
 
 def _model_of(doc: Doc) -> Model:
     model_id = doc.user_data.get(_MODEL_ID_KEY)
-    if model_id in _scorers:
-        return _scorers[model_id]
+    if (scorer := _scorers.get(model_id)) is not None:
+        return scorer
     if model_id is None:
         stored: dict[Any, Any] = doc.user_data
         shifted = (key for key in stored if isinstance(key, tuple) and key[:2] == _MODEL_ID_KEY[:2])

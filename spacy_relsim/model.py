@@ -1,8 +1,10 @@
 """A trained model: scores, neighbours and explanations."""
 
+import sys
 import warnings
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,6 +15,7 @@ from . import storage
 from .errors import RelsimError, UnknownTermWarning
 from .explanation import Basis, Explanation, PatternCount
 from .normalise import bare, split_words
+from .offensive import OffensiveTerms
 from .packaged import packaged
 from .relations import RELATED_FROM, Relation
 from .table import Origin, PairTable
@@ -30,6 +33,8 @@ _BASES: dict[Origin, Basis] = {
     Origin.SPELLING: "spelling",
     Origin.DECISION: "decision",
 }
+_MAX_WARNED = 1000
+_warned: dict[Any, Any] = {}
 _LEARNED = {Origin.PATTERNS, Origin.ABBREVIATION, Origin.SPELLING}
 
 
@@ -50,6 +55,7 @@ class Model:
 
     def __init__(self, contents: storage.Contents) -> None:
         self._contents = contents
+        self.new_decisions: list[Decision] = []  # made since it was loaded; they outrank a folder's
         self.vocabulary = Vocabulary.from_section(contents.sections["vocabulary"])
         self._table = PairTable(contents.sections["pairs"])
         self._vectors = Vectors(contents.sections["vectors"])
@@ -71,7 +77,7 @@ class Model:
 
     @property
     def decisions(self) -> list[Decision]:
-        return [Decision(*decision) for decision in self.meta.get("decisions", ())]
+        return [Decision(*decision[:3]) for decision in self.meta.get("decisions", ())]
 
     @property
     def lang(self) -> str:
@@ -131,23 +137,31 @@ class Model:
         return scores
 
     def similar(self, term: str, n: int = 10) -> list[tuple[str, float]]:
-        """The best terms first, without opposites or other forms of the term itself."""
+        """The best terms first, without opposites, offensive terms or other forms of the term itself."""
         if not isinstance(n, int | np.integer) or n < 0:
             raise RelsimError(f"n is {n}. Ask for a whole number of terms, 0 or more.")
         found = self.vocabulary.find_loosely(term)
         if found is None:
             return self._similar_to_unknown(term, n)
-        stored = [other for other in self._neighbours[found, :n].tolist() if other >= 0]
-        best = [(other, self._score_terms(found, other)) for other in stored]
-        if n > len(stored) == self._neighbours.shape[1]:
+        stored = [other for other in self._neighbours[found].tolist() if other >= 0]
+        offered = islice((other for other in stored if self._may_offer(other, found)), n)
+        best = [(other, self._score_terms(found, other)) for other in offered]
+        if n > len(best) and len(stored) == self._neighbours.shape[1]:
             scores = self._common_scores(self._vectors.values[found])
             rows, others = self._table.rows_with(found)
             is_opposite = self._table.relations(rows) == Relation.ANTONYM
             scores[others] = np.where(is_opposite, -1, self._table.scores(rows))
             # The stored list passed over some higher scores, for want of evidence or as likely opposites.
-            scores[scores > best[-1][1]] = -1
+            scores[scores > self._score_terms(found, stored[-1])] = -1
             best += self._best(scores, [found, *stored], n - len(best))
         return [(self.vocabulary.names[other], score) for other, score in best]
+
+    def is_offensive(self, text: str, beside: str = "") -> bool:
+        """Whether a term is offensive, or would be taken so if it were offered for `beside`."""
+        forms = self.vocabulary.key(text), text
+        return self.lang == "en" and any(
+            self._offensive.holds(one, self.vocabulary.key(beside)) for one in forms
+        )
 
     def explain(self, first: str, second: str) -> Explanation:
         first_term, second_term = map(self.vocabulary.find_loosely, (first, second))
@@ -198,8 +212,15 @@ class Model:
         ]
 
     def to_disk(self, path: str | PathLike[str]) -> None:
-        """Save to a new or empty folder, or over another model. A failure leaves that model whole."""
-        storage.write_folder(self._contents, Path(path).expanduser())
+        """Save to a new or empty folder, or over another model, whose decisions and permissions are kept.
+
+        A failure leaves that model whole.
+        """
+        from .decisions import with_saved_decisions
+        from .model_folder import locked, write_folder
+
+        with locked(folder := Path(path).expanduser()):
+            write_folder(with_saved_decisions(self, folder)._contents, folder)
 
     def to_bytes(self) -> bytes:
         return storage.write_bytes(self._contents)
@@ -213,6 +234,14 @@ class Model:
             return 1.0
         row = self._table.find(first, second)
         return self._vectors.score(first, second) if row is None else self._table.score(row)
+
+    def _may_offer(self, term: int, beside: int) -> bool:
+        keys = self.vocabulary.keys
+        if self.lang != "en" or not self._offensive.holds(keys[term], keys[beside]):
+            return True
+        row = self._table.find(term, beside)
+        is_decided = row is not None and self._table.origin(row) == Origin.DECISION
+        return is_decided and self._score_terms(term, beside) >= self.threshold
 
     def _words_of(self, text: str) -> list[int]:
         """The term itself, or else its words if every one is known."""
@@ -250,8 +279,13 @@ class Model:
         groups = self.vocabulary.echo_groups
         offered = np.flatnonzero((scores >= 0) & ~np.isin(groups, groups[taken]))
         ranked = offered[np.argsort(-scores[offered], kind="stable")]
-        best = ranked[np.sort(np.unique(groups[ranked], return_index=True)[1])[:n]]
-        return list(zip(best.tolist(), scores[best].tolist(), strict=True))
+        distinct = ranked[np.sort(np.unique(groups[ranked], return_index=True)[1])].tolist()
+        best = islice((term for term in distinct if self._may_offer(term, taken[0])), n)
+        return [(term, float(scores[term])) for term in best]
+
+    @cached_property
+    def _offensive(self) -> OffensiveTerms:
+        return OffensiveTerms(self.vocabulary.key)
 
     @cached_property
     def _pattern_texts(self) -> list[str]:
@@ -276,4 +310,9 @@ def warn_unknown(terms: Iterable[str], stacklevel: int = 3) -> None:
         f" and {len(distinct) - 5} more" if distinct[5:] else ""
     )
     message = f"Not in the relsim model: {listed}. Check the spelling, or train on text that has the term."
-    warnings.warn(message, UnknownTermWarning, stacklevel=stacklevel)
+    # `warnings.warn` would remember every distinct message for ever.
+    if len(_warned) > _MAX_WARNED:
+        _warned.clear()
+    caller = sys._getframe(stacklevel - 1)
+    place = caller.f_code.co_filename, caller.f_lineno, caller.f_globals.get("__name__", "<string>")
+    warnings.warn_explicit(message, UnknownTermWarning, *place, registry=_warned)

@@ -3,7 +3,6 @@
 import hashlib
 import io
 import json
-import os
 import re
 import zipfile
 import zlib
@@ -14,14 +13,12 @@ from typing import Any
 
 import numpy as np
 
-from .atomic import PARTIAL_SUFFIX, replacing
-from .card import CARD, model_card
 from .errors import RelsimError
 
 FORMAT = "relsim-model"
 FORMAT_VERSION = 1
 MANIFEST = "model.json"
-_ARRAY_FILE = re.compile(r"(\w+)\.(\w+)\.[0-9a-f]{12}\.npy")
+ARRAY_FILE = re.compile(r"(\w+)\.(\w+)\.[0-9a-f]{12}\.npy")
 
 Section = dict[str, np.ndarray]
 
@@ -89,7 +86,24 @@ def read_folder(folder: Path) -> Contents:
                 checksum = zlib.crc32(block, checksum)
         return checksum, lambda: np.asarray(np.load(folder / name, mmap_mode="r", allow_pickle=False))
 
-    return _read(f"The model in {folder}", (folder / MANIFEST).read_bytes, read_array)
+    # Readers take no lock. A writer swaps the manifest before it removes an array, so a failure under a
+    # manifest that is still there is real.
+    while True:
+        stamp = folder_stamp(folder)
+        try:
+            return _read(f"The model in {folder}", (folder / MANIFEST).read_bytes, read_array)
+        except RelsimError:
+            if folder_stamp(folder) == stamp:
+                raise
+
+
+def folder_stamp(folder: Path) -> tuple[int, int] | None:
+    """Changes whenever a model is saved to the folder."""
+    try:
+        status = (folder / MANIFEST).stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns
 
 
 def read_bytes(data: bytes) -> Contents:
@@ -132,15 +146,15 @@ def _read(
 
     sections: dict[str, Section] = {}
     for name, expected in manifest["files"].items():
-        if not (match := _ARRAY_FILE.fullmatch(name)):
+        if not (match := ARRAY_FILE.fullmatch(name)):
             raise damaged(f"{MANIFEST} lists {name!r}, which is not an array of a model")
         try:
             checksum, array = read_array(name)
+            if checksum != expected:
+                raise damaged(f"{name} fails its checksum")
+            sections.setdefault(match[1], {})[match[2]] = array()
         except (OSError, KeyError):
             raise damaged(f"{name} is missing or unreadable") from None
-        if checksum != expected:
-            raise damaged(f"{name} fails its checksum")
-        sections.setdefault(match[1], {})[match[2]] = array()
     return Contents(model_id, manifest["meta"], sections)
 
 
@@ -150,70 +164,3 @@ def write_bytes(contents: Contents) -> bytes:
         for name, data in contents.files():
             archive.writestr(zipfile.ZipInfo(name), data)  # no time stamp, so equal models give equal bytes
     return buffer.getvalue()
-
-
-def check_writable(folder: Path) -> None:
-    """Refuse a destination that is neither new, empty nor a model."""
-    if folder.exists() and not (folder.is_dir() and (_holds_model(folder) or _holds_nothing(folder))):
-        raise RelsimError(
-            f"{folder} exists and is not a relsim model, so it was left alone. Name a new or empty folder."
-        )
-    nearest = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
-    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        raise RelsimError(
-            f"Cannot write to {folder}: {nearest} is not a writable folder. Name another place."
-        )
-
-
-def _holds_model(folder: Path) -> bool:
-    """Even one whose manifest is damaged, for training again is the remedy."""
-    return bool(saved_meta(folder)) or any(_ARRAY_FILE.fullmatch(path.name) for path in folder.iterdir())
-
-
-def saved_meta(folder: Path) -> dict[str, Any]:
-    """What can be read of a model that is about to be replaced, whole or not."""
-    try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
-        return dict(manifest["meta"]) if manifest["format"] == FORMAT else {}
-    except (OSError, ValueError, KeyError, TypeError):
-        return {}
-
-
-def _holds_nothing(folder: Path) -> bool:
-    return all(_is_our_file(path) for path in folder.iterdir())
-
-
-def _is_our_file(path: Path) -> bool:
-    return bool(_ARRAY_FILE.fullmatch(path.name)) or path.name.endswith(PARTIAL_SUFFIX)
-
-
-def write_folder(contents: Contents, folder: Path) -> None:
-    """Save a model, leaving the user's own files in the folder alone.
-
-    Arrays are named after their content, so the old model stays whole until the manifest is swapped.
-    """
-    check_writable(folder)
-    names = set()
-    added: list[Path] = []
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, data in contents.files():
-            names.add(name)
-            if name == MANIFEST:
-                added.clear()  # from here on they may belong to the model
-            elif not (folder / name).exists():
-                added.append(folder / name)
-            with replacing(folder / name) as file:
-                file.write(data)
-        with replacing(folder / CARD) as file:
-            file.write(model_card(contents.id, contents.meta).encode())
-    except OSError as error:
-        raise RelsimError(
-            f"Cannot write to {folder}: {error.strerror}. Free space or name another place."
-        ) from None
-    finally:
-        for path in added:
-            path.unlink(missing_ok=True)
-    for path in folder.iterdir():
-        if _is_our_file(path) and path.name not in names:
-            path.unlink(missing_ok=True)

@@ -7,7 +7,6 @@ import typer
 
 from ..errors import RelsimError
 from ..model import load
-from ..storage import check_writable
 from .common import JsonOption, ModelOption, show, warn
 
 app = typer.Typer()
@@ -23,7 +22,8 @@ def review(
     as_json: JsonOption = False,
 ) -> None:
     """Apply your accepted and rejected synonyms to a model."""
-    from ..decisions import apply_decisions, saved_decisions
+    from ..decisions import apply_decisions
+    from ..model_folder import check_writable, locked
     from ..review_table import read_decisions
 
     if output is None and (model is None or (str(model) == "en" and not model.is_dir())):
@@ -40,8 +40,9 @@ def review(
             warn(f"The model lacks the rejected term {term!r}. Check its spelling.")
         elif loaded.vocabulary.find(term.upper()) != loaded.vocabulary.find(term):
             warn(f"{term!r} and {term.upper()!r} are two terms, and the rejection is only of the first.")
-    revised = apply_decisions(loaded, [*saved_decisions(folder), *decisions])
-    revised.to_disk(folder)
+    with locked(folder):  # and loaded again, in case a training has just replaced the model
+        apply_decisions(load(model), decisions).to_disk(folder)
+        revised = load(folder)
     accepted = sum(decision.is_accepted for decision in decisions)
     counts = {"accepted": accepted, "rejected": len(decisions) - accepted}
     text = f"Saved {folder}: {counts['accepted']:,} accepted, {counts['rejected']:,} rejected."

@@ -1,7 +1,9 @@
+import gc
 import pickle
 import shutil
 import subprocess
 import sys
+import weakref
 
 import pytest
 import spacy
@@ -128,3 +130,15 @@ def test_bytes_carry_the_model(toy_folder, toy):
 def test_a_wrong_path_is_named_on_first_use(tmp_path):
     with pytest.raises(RelsimError, match="absent is not a folder"):
         pipeline(tmp_path / "absent")("cheap")
+
+
+def test_models_of_pipelines_that_are_gone_are_let_go(toy_folder):
+    class Source:
+        pair_snippets = None
+
+    nlp, sources = pipeline(toy_folder), weakref.WeakSet()
+    for _ in range(50):
+        sources.add(source := Source())
+        nlp.get_pipe("relsim").attach(source)
+    gc.collect()
+    assert 1 <= len(sources) <= 8

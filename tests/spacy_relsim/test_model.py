@@ -1,7 +1,9 @@
 import random
 import subprocess
 import sys
+import tracemalloc
 import unicodedata
+import warnings
 
 import numpy as np
 import pytest
@@ -132,3 +134,14 @@ def test_scoring_imports_nothing_heavy():
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "numpy" in modules
     assert not {"spacy", "numba", "sklearn", "scipy", "typer", "rich"} & set(modules)
+
+
+def test_warnings_of_unknown_terms_take_no_more_and_more_memory(toy):
+    with warnings.catch_warnings(action="default"):
+        warnings.showwarning = lambda *_: None
+        tracemalloc.start()
+        for number in range(10_000):
+            toy.score(f"§{number}§", "¶")
+        held, _ = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+    assert held < 1e6

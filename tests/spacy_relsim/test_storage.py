@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from spacy_relsim import Model, RelsimError, load, storage
+from spacy_relsim.model_folder import write_folder
 
 
 @pytest.fixture
@@ -67,9 +68,9 @@ def test_what_is_no_model(tmp_path, toy):
 
 def test_replacing_a_model_removes_its_arrays_and_keeps_the_users_files(folder):
     (folder / "notes.txt").write_text("mine")
-    storage.write_folder(other_contents(), folder)
+    write_folder(other_contents(), folder)
     assert storage.read_folder(folder).id == other_contents().id
-    assert sorted(path.name.split(".")[0] for path in folder.iterdir()) == [
+    assert sorted(path.name.split(".")[0] for path in folder.glob("[!.]*")) == [
         "MODEL_CARD",
         "a",
         "a",
@@ -90,7 +91,7 @@ def test_a_failed_save_leaves_the_old_model(folder, toy, monkeypatch, failure, f
 
     monkeypatch.setattr(Path, "replace", fail)
     with pytest.raises((KeyboardInterrupt, RelsimError)):
-        storage.write_folder(other_contents(), folder)
+        write_folder(other_contents(), folder)
     assert load(folder).to_bytes() == toy.to_bytes()
 
 
