@@ -55,7 +55,7 @@ class VectorNeighbours(Model):
 
 
 def run_with(server: Server, index: str, collection: Collection, model: Model, **options: Any) -> Run:
-    expander = Expander(model, client=server.client, index=index, timeout=TIMEOUT, **options)
+    expander = Expander(model, client=server.client, index=index, fields=FIELD, timeout=TIMEOUT, **options)
     return search_all(server, index, collection, lambda text: expanded(expander, plain_query(text)))
 
 
@@ -98,7 +98,7 @@ def print_changes(results: dict[str, dict[str, dict[str, Comparison]]]) -> None:
 
 
 def print_product_search(server: Server, index: str, collection: Collection, model: Model) -> None:
-    expander = Expander(model, client=server.client, index=index, timeout=TIMEOUT)
+    expander = Expander(model, client=server.client, index=index, fields=FIELD, timeout=TIMEOUT)
     strict = search_all(server, index, collection, partial(plain_query, operator="and"))
     widened = search_all(server, index, collection, lambda text: expanded(expander, plain_query(text, "and")))
     empty = [key for key, hits in strict.items() if not hits]
@@ -111,7 +111,9 @@ def print_product_search(server: Server, index: str, collection: Collection, mod
         server.ask("search", index=index, body={"query": query})
 
     queries = [plain_query(text) for text in collection.queries.values()]
-    feedback = Expander(model, client=server.client, index=index, timeout=TIMEOUT, ranking="feedback")
+    feedback = Expander(
+        model, client=server.client, index=index, fields=FIELD, timeout=TIMEOUT, ranking="feedback"
+    )
 
     def search_expanded(own: Expander, query: Query) -> None:
         search(own.expand(query))

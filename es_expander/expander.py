@@ -1,4 +1,4 @@
-"""The expanders, which run a plan's requests against a deadline and fall back on the original query."""
+"""The expanders, which run the chain's requests against a deadline and fall back on the original query."""
 
 import asyncio
 import logging
@@ -7,23 +7,30 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import Future
 from contextvars import copy_context
 from functools import partial
-from threading import Thread
+from threading import BoundedSemaphore, Thread
 from typing import Any, Literal
 
 from spacy_relsim import Model, RelsimError, load
 
-from .backend.lookups import Lookups, Steps, advance, drive
+from .backend.lookups import Lookups
+from .backend.steps import Steps, advance, drive, drive_async
 from .backend.transport import ClientMismatchError, Request, RequestError, send, send_async
-from .dsl.clauses import Query, plain_copy
-from .dsl.schema import told_schema
-from .rewriters.feedback import FeedbackPlanner
-from .rewriters.feedback_terms import WordChooser
-from .rewriters.synonyms import Expansion, Planner
+from .dsl.clauses import Query, read_boosts
+from .dsl.schema import Schema
+from .dsl.tree import TooDeepError, plain_copy
+from .ranking.rankings import Blend, ExactFirst, Ranking
+from .rewriters.chain import Chain
+from .rewriters.feedback import FeedbackRewriter
+from .rewriters.feedback_terms import TermChooser
+from .rewriters.query import Expansion, Rewriter
+from .rewriters.synonyms import SynonymRewriter
 from .synonyms.thesaurus import DEFAULT_THRESHOLD, Terms, Thesaurus
 
 logger = logging.getLogger("es_expander")
 
+RANKINGS: dict[str, Ranking] = {"blend": Blend(), "exact_first": ExactFirst(), "feedback": Blend()}
 DEFAULT_MAX_SYNONYMS = 6
+MAX_IN_FLIGHT = 16  # queries that one expander asks the server about at a time
 _FAILURES_BEFORE_PAUSE = 3
 _PAUSE_SECONDS = 5.0
 _PATIENCE = 10  # a late reply still fills the cache, for this many times the timeout
@@ -36,6 +43,7 @@ class _Base:
         *,
         client: Any = None,
         index: str | None = None,
+        fields: str | Iterable[str] | None = None,
         ranking: Literal["blend", "exact_first", "feedback"] | None = None,
         threshold: float = DEFAULT_THRESHOLD,
         max_synonyms: int = DEFAULT_MAX_SYNONYMS,
@@ -48,17 +56,30 @@ class _Base:
         cache_size: int = 100_000,
         cache_seconds: float = 600,
     ) -> None:
+        """Makes an expander. It asks the server nothing until the first query.
+
+        model: By default the packaged English one.
+        client, index: An Elasticsearch or OpenSearch client, and the index or alias that is searched.
+        fields: Names or patterns of the fields that hold the user's search text. No other gets a term.
+        ranking: How added terms count. By default "blend", or "exact_first" without a client.
+        threshold, max_synonyms: The least score of a synonym, and the most to add for a typed term.
+        pin, block: Terms always to add for a typed one, and terms or pairs never to add.
+        field_types, stop_words: Without a client, what the mapping and the analyzer would tell.
+        max_clauses: The most Lucene clauses of the whole expanded query.
+        timeout: The seconds after which a query is returned unexpanded.
+        cache_size, cache_seconds: How many counts and tokens are remembered, and for how long.
+        """
         if not isinstance(model, Model | None):
             raise TypeError("The first argument is the model. Write Expander(client=client, index='name').")
         if client is not None and not hasattr(client, "search"):
             raise TypeError("client is an Elasticsearch or OpenSearch object, like Elasticsearch(url).")
         if (client is None) != (index is None):
             raise RelsimError("A client and an index go together. Give both, or neither.")
-        if ranking not in (None, "blend", "exact_first", "feedback"):
+        if ranking not in (None, *RANKINGS):
             raise RelsimError(
                 f"There is no ranking {ranking!r}. Choose 'blend', 'exact_first' or 'feedback'."
             )
-        if ranking in ("blend", "feedback") and client is None:
+        if ranking and RANKINGS[ranking].needs_counts and client is None:
             raise RelsimError(
                 f"{ranking!r} needs the index's statistics. Give a client, or use 'exact_first'."
             )
@@ -70,103 +91,130 @@ class _Base:
             raise RelsimError("max_synonyms must be 0 or more, and the limits, timeout and cache above 0.")
         if isinstance(stop_words, str):
             raise RelsimError("stop_words is one string. Give a list of words.")
+        named = (
+            None
+            if fields is None
+            else list(read_boosts([fields] if isinstance(fields, str) else list(dict.fromkeys(fields))) or ())
+        )
+        if named == []:
+            raise RelsimError(
+                'fields names no field. Write it like fields=["title", "body"], or leave it out.'
+            )
         self.model = load() if model is None else model
         self.ranking = ranking or ("exact_first" if client is None else "blend")
         dropped = None if stop_words is None else frozenset(word.lower() for word in stop_words)
         thesaurus = Thesaurus(self.model, threshold, pin, block, dropped or ())
-        source = (
-            told_schema(field_types or {}) if index is None else Lookups(index, cache_size, cache_seconds)
-        )
-        planner = Planner(
-            thesaurus, source, dropped, self.ranking != "exact_first", max_synonyms, max_clauses
-        )
-        self._planner: Planner | FeedbackPlanner = planner
-        if ranking == "feedback" and isinstance(source, Lookups):
-            self._planner = FeedbackPlanner(planner, source, WordChooser(self.model, thesaurus))
+        lookups = None if index is None else Lookups(index, cache_size, cache_seconds)
+        rewriters: list[Rewriter] = [SynonymRewriter(thesaurus, max_synonyms)]
+        if ranking == "feedback" and lookups:
+            rewriters.append(FeedbackRewriter(lookups, max_clauses, TermChooser(self.model, thesaurus)))
+        schema = Schema.from_types(field_types or {})
+        self._chain = Chain(rewriters, RANKINGS[self.ranking], max_clauses, named, lookups, schema, dropped)
         self._client, self._timeout = client, timeout
+        self._free_threads = BoundedSemaphore(MAX_IN_FLIGHT)
+        self._tasks: set[asyncio.Task[Expansion]] = set()
         # Threads may race on these two, which at worst moves a pause by one request.
         self._failures, self._paused_until = 0, 0.0
 
-    def _start(self, query: Any) -> tuple[Steps[Expansion], Request | Expansion]:
-        copy = plain_copy(query)
+    def _start(self, query: Any) -> Expansion | tuple[Steps[Expansion], Request]:
+        """The expansion if it needs no request, or else its steps and the first request."""
+        try:
+            copy = plain_copy(query)
+        except TooDeepError as error:
+            return Expansion(query, notes=[str(error)])
         if not isinstance(copy, dict):
             raise TypeError(
                 f"A query is a dict or an elasticsearch.dsl query, not {type(query).__name__}. "
                 'Wrap text like {"match": {"title": text}}.'
             )
-        steps = self._planner.expand(copy)
-        step = advance(steps, None)
-        if isinstance(step, Request) and time.monotonic() < self._paused_until:
-            return steps, Expansion(copy, error="The index failed to answer lately, so it was not asked.")
+        steps = self._chain.expand(copy)
+        if not isinstance(step := advance(steps), Request):
+            return step
+        if time.monotonic() < self._paused_until:
+            return Expansion(copy, error="The index failed to answer lately, so it was not asked.")
         return steps, step
 
     def _fall_back(self, query: Any, error: Exception) -> Expansion:
         if isinstance(error, ClientMismatchError):
             raise error
         if isinstance(error, TimeoutError):
-            cause = f"The server took over {self._timeout:g} s."
-        else:
-            cause = (
-                str(error) if isinstance(error, RelsimError) else f"The server's reply was odd: {error!r}."
-            )
-        # A query that the server rejects says nothing about its health.
-        self._failures += getattr(error, "status", None) != 400
-        if self._failures >= _FAILURES_BEFORE_PAUSE:
-            self._paused_until = time.monotonic() + _PAUSE_SECONDS
+            error = RequestError(f"The server took over {self._timeout:g} s.", is_ill_health=True)
+        if isinstance(error, RequestError) and error.is_ill_health:
+            self._failures += 1
+            if self._failures >= _FAILURES_BEFORE_PAUSE:
+                self._paused_until = time.monotonic() + _PAUSE_SECONDS
+        cause = str(error) if isinstance(error, RelsimError) else f"The server's reply was odd: {error!r}."
         logger.warning("The query was left unexpanded. %s", cause)
         return Expansion(plain_copy(query), error=cause)
 
 
 class Expander(_Base):
-    """Threads can share one. See docs/search.md for the options."""
+    """Adds synonyms to queries. Threads can share one. docs/search.md describes it in full."""
 
     def expand(self, query: Any) -> Query:
-        """A new query that finds all that `query` does, and what its synonyms find."""
+        """A new query that finds all that `query` does, and what its synonyms find.
+
+        `query` is a dict, an `elasticsearch.dsl` query or a whole search body.
+        """
         return self.explain(query).query
 
     def explain(self, query: Any) -> Expansion:
         """The new query, with what was added and why."""
-        steps, step = self._start(query)
-        if isinstance(step, Expansion):
-            return step
-        # Only a thread gives a deadline that holds whatever the client's retries and timeouts are.
+        if isinstance(started := self._start(query), Expansion):
+            return started
+        deadline = time.monotonic() + self._timeout
         outcome: Future[Expansion] = Future()
-        Thread(target=copy_context().run, args=(self._finish, steps, step, outcome), daemon=True).start()
         try:
-            expansion = outcome.result(self._timeout)
+            if not self._free_threads.acquire(timeout=self._timeout):
+                raise TimeoutError
+            # Only a thread gives a deadline that holds whatever the client's retries and timeouts are.
+            Thread(target=copy_context().run, args=(self._finish, *started, outcome), daemon=True).start()
+            expansion = outcome.result(deadline - time.monotonic())
         except Exception as error:
             return self._fall_back(query, error)
         self._failures = 0
         return expansion
 
-    def _finish(self, steps: Steps[Expansion], step: Request | Expansion, outcome: Future[Expansion]) -> None:
+    def _finish(self, steps: Steps[Expansion], step: Request, outcome: Future[Expansion]) -> None:
         try:
             outcome.set_result(
                 drive(steps, step, partial(send, self._client, timeout=_PATIENCE * self._timeout))
             )
         except Exception as error:
             outcome.set_exception(error)
+        finally:
+            self._free_threads.release()
 
 
 class AsyncExpander(_Base):
-    """`Expander` for `AsyncElasticsearch` and `AsyncOpenSearch`."""
+    """`Expander` for `AsyncElasticsearch` and `AsyncOpenSearch`. Use each in one event loop at a time."""
 
     async def expand(self, query: Any) -> Query:
+        """As `Expander.expand`."""
         return (await self.explain(query)).query
 
     async def explain(self, query: Any) -> Expansion:
-        steps, step = self._start(query)
-        if isinstance(step, Expansion):
-            return step
+        """As `Expander.explain`."""
+        if isinstance(started := self._start(query), Expansion):
+            return started
         try:
             async with asyncio.timeout(self._timeout):
-                while isinstance(step, Request):
-                    try:
-                        reply = await send_async(self._client, step, _PATIENCE * self._timeout)
-                    except RequestError as error:
-                        reply = error
-                    step = advance(steps, reply)
+                while len(self._tasks) >= MAX_IN_FLIGHT:
+                    await asyncio.wait(self._tasks, return_when=asyncio.FIRST_COMPLETED)
+                task = asyncio.create_task(
+                    drive_async(
+                        *started, partial(send_async, self._client, timeout=_PATIENCE * self._timeout)
+                    )
+                )
+                self._tasks.add(task)
+                task.add_done_callback(self._forget)
+                expansion = await asyncio.shield(task)  # so that a late reply still fills the cache
         except Exception as error:
             return self._fall_back(query, error)
         self._failures = 0
-        return step
+        return expansion
+
+    def _forget(self, task: asyncio.Task[Expansion]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled():
+            task.exception()  # or asyncio would log a late failure that nobody awaits

@@ -1,21 +1,20 @@
 """A live index as a source. The cluster searches, and snippets are cut from what it finds."""
 
-import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from spacy_relsim import RelsimError
 from spacy_relsim.sources.protocol import Snippet
 from spacy_relsim.sources.text import TextSource
 
-from .backend.scroll import strings_in
 from .backend.server import Server, batches
-from .backend.transport import check_complete
-from .dsl.clauses import Query
+from .dsl.clauses import Query, in_nested
+from .dsl.hits import hit_texts
+from .dsl.schema import Field
 
 _COUNTS_AT_ONCE = 200
 _SEARCHES_AT_ONCE = 10
-_WAITS = (0, 0.5, 1, 2, 4, 8)  # before each try of searches that the cluster turns away one by one
 
 
 class IndexSource:
@@ -34,6 +33,7 @@ class IndexSource:
         self._fields = self._server.text_fields(index, [fields] if isinstance(fields, str) else list(fields))
         if without := [name for name, field in self._fields.items() if not field.has_positions]:
             raise RelsimError(f"The field {without[0]} is indexed without positions. Name other fields.")
+        self._fetched = self._server.schema(index).holders_of(self._fields)
 
     def page_total(self) -> int:
         return self._count([{"match_all": {}}])[0]
@@ -64,20 +64,25 @@ class IndexSource:
         return TextSource.of(pages.values(), self._lang, self._inflected)
 
     def _all_of(self, terms: Sequence[str]) -> Query:
-        return {"bool": {"must": [self._in_any_field("match_phrase", term) for term in terms]}}
+        return {"bool": {"must": [self._in_any_field(partial(_phrase, term)) for term in terms]}}
 
     def _near(self, pair: tuple[str, str], window: int) -> Query:
         """The cluster counts no punctuation and knows no sentences, so it finds a few pages too many."""
-        phrases = [{"match": {"query": term, "ordered": True, "max_gaps": 0}} for term in pair]
-        return self._in_any_field("intervals", {"all_of": {"max_gaps": window, "intervals": phrases}})
 
-    def _in_any_field(self, kind: str, body: Any) -> Query:
-        clauses = []
-        for name, field in self._fields.items():
-            query = {kind: {name: body}}
-            clauses.append(
-                {"nested": {"path": field.nested_path, "query": query}} if field.nested_path else query
-            )
+        def near(name: str, field: Field) -> Query:
+            if not field.has_intervals:  # the slop must also allow for the reverse order
+                text = " ".join(pair)
+                sloppy = {"match_phrase": {name: {"query": text, "slop": window + len(text.split())}}}
+                return {"bool": {"must": sloppy, "filter": [_phrase(term, name, field) for term in pair]}}
+            phrases = [{"match": {"query": term, "ordered": True, "max_gaps": 0}} for term in pair]
+            return {"intervals": {name: {"all_of": {"max_gaps": window, "intervals": phrases}}}}
+
+        return self._in_any_field(near)
+
+    def _in_any_field(self, query_of: Callable[[str, Field], Query]) -> Query:
+        clauses = [
+            in_nested(field.nested_path, query_of(name, field)) for name, field in self._fields.items()
+        ]
         return {"bool": {"should": clauses}}
 
     def _count(self, queries: Sequence[Query]) -> list[int]:
@@ -86,28 +91,17 @@ class IndexSource:
         ]
 
     def _search(self, queries: Sequence[Query], size: int) -> list[dict[tuple[str, str], str]]:
-        """The text of each query's best documents. `_msearch` answers 200 even when its items fail."""
-        bodies = [
-            {"query": query, "size": min(size, 10_000), "fields": list(self._fields), "_source": False}
-            for query in queries
-        ]
-        for wait in _WAITS:
-            time.sleep(wait)
-            lines: list[Query] = [line for body in bodies for line in ({}, body)]
-            replies = self._server.ask("msearch", index=self._index, body=lines)["responses"]
-            if not any(reply.get("status") == 429 for reply in replies):
-                break
-        if failed := next((reply for reply in replies if "error" in reply), None):
-            cause = (failed["error"].get("root_cause") or [failed["error"]])[0].get("reason")
+        """The text of each query's best documents."""
+        options = {"size": min(size, 10_000), "fields": self._fetched, "_source": False}
+        found = self._server.search_each(self._index, [{"query": query, **options} for query in queries])
+        pages = [{(hit["_index"], hit["_id"]): "\n".join(hit_texts(hit)) for hit in hits} for hits in found]
+        if any(own and not any(own.values()) for own in pages):
             raise RelsimError(
-                f"A search of {self._index} failed ({failed['status']}: {cause}). Check the cluster."
+                f"{self._index} finds documents but returns no text in {', '.join(self._fields)}. "
+                "Name fields that are in _source, and for a copy_to target those that are copied to it."
             )
-        return [
-            {
-                (hit["_index"], hit["_id"]): "\n".join(
-                    dict.fromkeys(text for _, text in strings_in(hit.get("fields")))
-                )
-                for hit in check_complete(reply)["hits"]["hits"]
-            }
-            for reply in replies
-        ]
+        return pages
+
+
+def _phrase(term: str, name: str, field: Field) -> Query:
+    return {"match_phrase": {name: term}}

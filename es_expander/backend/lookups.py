@@ -1,104 +1,96 @@
-"""What the expander asks the index, and remembers.
+"""What the expander asks the index, and remembers."""
 
-Each method is a generator that yields requests and is sent their replies, so that one text serves the
-synchronous and the asynchronous client.
-"""
-
+import hashlib
 import json
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Generator, Hashable, Iterable
-from dataclasses import replace
+from collections.abc import Collection, Hashable
 from itertools import accumulate
 from threading import Lock
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from cachetools import TTLCache
 
 from ..dsl.clauses import Query
-from ..dsl.schema import Field, Schema, capable_schema, mapped_schema
+from ..dsl.schema import Field, Schema
+from .probes import Counts, Probe, count_request, read_counts
+from .sampling import Profile, profiles, reader_schema
+from .steps import Steps
 from .transport import Request, RequestError, check_complete
 
-Result = TypeVar("Result")
-Steps = Generator[Request, Any, Result]
-
-_PROBES: dict[str, Query] = {
-    "all": {"operator": "and"},
-    "any": {},
-    "all, or dropped": {"operator": "and", "zero_terms_query": "all"},
-    "one token": {"minimum_should_match": 1000},  # the server ignores this for a single token
-}
-
-
-class Probe(NamedTuple):
-    """A count of documents. `kind` is "phrase", "exists" or a key of `_PROBES`."""
-
-    kind: str
-    field: str
-    text: str
-    nested_path: str | None = None
-    options: str = "{}"  # as JSON
-
-    def query(self) -> Query:
-        options = {"query": self.text, **json.loads(self.options)}
-        if self.kind == "exists":
-            query: Query = {"exists": {"field": self.field}}
-        elif self.kind == "phrase":
-            query = {"match_phrase": {self.field: options}}
-        else:
-            query = {"match": {self.field: options | _PROBES[self.kind]}}
-        return {"nested": {"path": self.nested_path, "query": query}} if self.nested_path else query
+_MAX_COMPARED_FIELDS = 50
 
 
 class Token(NamedTuple):
+    """Where the analyzer found a token."""
+
     start: int  # in characters
     end: int
     position: int
 
 
 class Lookups:
+    """Threads can share one. The cache holds `cache_size` counts or tokens, for `cache_seconds`."""
+
     def __init__(self, index: str, cache_size: int, cache_seconds: float) -> None:
         self._index = index
-        self._cache: TTLCache[Hashable, Any] = TTLCache(cache_size, cache_seconds)
-        self._schema: TTLCache[str, Any] = TTLCache(2, cache_seconds)  # apart, so that counts never evict it
+        self._cache: TTLCache[Hashable, Any] = TTLCache(
+            cache_size,
+            cache_seconds,
+            getsizeof=lambda v: min(1 + len(v), cache_size) if type(v) is list else 1,
+        )
+        self._facts: TTLCache[str, Any] = TTLCache(3, cache_seconds)  # apart, so that counts never evict them
         self._lock = Lock()
 
     def schema(self) -> Steps[Schema]:
+        """From the mapping, or else from what a reader can find out."""
         with self._lock:
-            schema = self._schema.get("schema")
+            schema = self._facts.get("schema")
         if schema is None:
             try:
-                schema = mapped_schema((yield Request("indices.get", {"index": self._index})))
+                schema = Schema.from_mapping((yield Request("indices.get", {"index": self._index})))
             except RequestError as error:
                 if error.status != 403:
                     raise
-                schema = yield from self._schema_for_a_reader()
+                schema = yield from reader_schema(self._index)
             if not schema.fields:
                 raise RequestError(f"No index with fields matches {self._index!r}. Check the name.")
             with self._lock:
-                self._schema["schema"] = schema
+                self._facts["schema"] = schema
         return schema
 
-    def _schema_for_a_reader(self) -> Steps[Schema]:
-        """Only trying a phrase shows whether a field has positions."""
-        schema = capable_schema((yield Request("field_caps", {"index": self._index, "fields": "*"})))
-        names = [name for name, field in schema.fields.items() if field.is_text]
-        if not names:
-            return schema
-        trials = [{"size": 0, "query": Probe("phrase", name, "phrase trial").query()} for name in names]
-        lines: list[Query] = [line for trial in trials for line in ({}, trial)]
-        replies = (yield Request("msearch", {"index": self._index, "body": lines}))["responses"]
-        failed = [
-            name for name, r in zip(names, replies, strict=True) if "error" in r or r["_shards"]["failed"]
+    def has_prose(self, schema: Schema, names: Collection[str]) -> Steps[bool]:
+        """Whether any of these text fields holds prose, and not values such as tenants or statuses.
+
+        An index that is searched has its text somewhere. So a field of short or repeated titles counts too,
+        if it is the only one that is filled, or has longer values and more words than every other.
+        """
+        own = yield from self._profiles(schema, names)
+        if any(profile.is_prose for profile in own):
+            return True
+        # A subfield or an alias is no other field.
+        roots = {schema.field(name).alias_of or name for name in names}
+        roots |= {name.rpartition(".")[0] for name in roots}
+        others = [
+            name
+            for name in schema.text_fields({"*": 1})
+            if name not in roots and not schema.field(name.rpartition(".")[0]).is_text
         ]
-        return Schema(
-            schema.fields | {name: replace(schema.fields[name], has_positions=False) for name in failed}
-        )
+        rivals = yield from self._profiles(schema, others[:_MAX_COMPARED_FIELDS])
+        length, words = max((profile.length, profile.words) for profile in own)
+        return words > 0 and all(length > rival.length and words > rival.words for rival in rivals)
+
+    def _profiles(self, schema: Schema, names: Collection[str]) -> Steps[list[Profile]]:
+        with self._lock:
+            known = self._facts.setdefault("profiles", {})
+        if missing := [name for name in names if name not in known]:
+            known.update((yield from profiles(self._index, schema, missing)))
+        return [known[name] for name in names]
 
     def tokens(self, field: Field, analyzer: str, text: str) -> Steps[list[Token] | None]:
-        """None if the server will not say."""
+        """What the analyzer makes of the text, or None if the server will not say."""
         key = analyzer, text
         with self._lock:
-            if (tokens := self._cache.get(key)) is not None or self._schema.get("may not analyse"):
+            if (tokens := self._cache.get(key)) is not None or self._facts.get("may not analyse"):
                 return tokens
         try:
             body = {"analyzer": analyzer, "text": text}
@@ -107,25 +99,20 @@ class Lookups:
             if error.status != 403:
                 raise
             with self._lock:
-                self._schema["may not analyse"] = True
+                self._facts["may not analyse"] = True
             return None
         tokens = read_tokens(text, reply["tokens"])
         with self._lock:
             self._cache[key] = tokens
         return tokens
 
-    def counts(self, probes: Collection[Probe]) -> Steps[dict[Probe, int]]:
-        """One `filters` aggregation counts them all, over every shard."""
+    def counts(self, probes: Collection[Probe]) -> Steps[Counts]:
+        """The documents that each probe finds, in one request at most."""
         with self._lock, self._cache.timer:
             counts = {probe: self._cache.get(probe, -1) for probe in probes}
         if missing := [probe for probe, count in counts.items() if count < 0]:
-            fresh = dict(
-                zip(
-                    missing,
-                    read_counts((yield count_request(self._index, map(Probe.query, missing)))),
-                    strict=True,
-                )
-            )
+            reply = yield count_request(self._index, map(Probe.query, missing))
+            fresh = dict(zip(missing, read_counts(reply), strict=True))
             with self._lock:
                 self._cache.update(fresh.items())
             counts |= fresh
@@ -136,36 +123,26 @@ class Lookups:
         reply = yield Request("search", {"index": self._index, "body": body})
         return check_complete(reply)["hits"]["hits"]
 
-
-def advance(steps: Steps[Result], reply: Any) -> Request | Result:
-    """The next request, or the result. A `reply` that is an error is raised where it was asked for."""
-    try:
-        return steps.throw(reply) if isinstance(reply, RequestError) else steps.send(reply)
-    except StopIteration as stop:
-        return stop.value
-
-
-def drive(steps: Steps[Result], step: Request | Result, send: Callable[[Request], Any]) -> Result:
-    while isinstance(step, Request):
-        try:
-            reply = send(step)
-        except RequestError as error:
-            reply = error
-        step = advance(steps, reply)
-    return step
-
-
-def count_request(index: str, queries: Iterable[Query]) -> Request:
-    filters = {"filters": {"filters": list(queries)}}
-    return Request("search", {"index": index, "body": {"size": 0, "aggs": {"counts": filters}}})
-
-
-def read_counts(reply: dict[str, Any]) -> list[int]:
-    return [bucket["doc_count"] for bucket in check_complete(reply)["aggregations"]["counts"]["buckets"]]
+    def accepts(self, body: Query) -> Steps[bool]:
+        """Whether the server runs this search, which is cut short at its first hit."""
+        key = hashlib.sha256(json.dumps(body, default=str).encode()).digest()
+        with self._lock:
+            is_accepted = self._cache.get(key)
+        if is_accepted is None:
+            try:
+                yield from self.hits(body | {"size": 1, "terminate_after": 1, "_source": False})
+                is_accepted = True
+            except RequestError as error:
+                if error.is_ill_health:
+                    raise
+                is_accepted = False
+            with self._lock:
+                self._cache[key] = is_accepted
+        return is_accepted
 
 
 def read_tokens(text: str, tokens: list[dict[str, Any]]) -> list[Token]:
-    """The server counts UTF-16 units, of which an emoji takes two."""
+    """The tokens of a reply to `_analyze`, which counts UTF-16 units, of which an emoji takes two."""
     units = list(accumulate((1 + (character > "\uffff") for character in text), initial=0))
     return [
         Token(bisect_left(units, t["start_offset"]), bisect_left(units, t["end_offset"]), t["position"])

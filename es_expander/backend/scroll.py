@@ -6,9 +6,9 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from spacy_relsim import RelsimError
-from spacy_relsim.readers.records import as_text
 
 from ..dsl.clauses import Query
+from ..dsl.hits import hit_texts, strings_in
 from .server import Server
 from .transport import check_complete
 
@@ -30,21 +30,27 @@ def index_texts(
     for name in fields:
         if not any(fnmatchcase(field, name) for field in schema.fields):
             raise RelsimError(f"{index} has no field {name!r}. {schema.naming_text_fields()}")
-    body = {"query": query or {"match_all": {}}, "fields": fields, "_source": False, "sort": ["_doc"]}
-    return _scroll(server, index, {**body, "size": _PAGE, "track_total_hits": True}, on_progress)
+    holders = {name: schema.holders_of([name]) for name in fields}
+    return _scroll(server, index, holders, query or {"match_all": {}}, on_progress)
 
 
 def _scroll(
-    server: Server, index: str, body: Query, on_progress: Callable[[int, int], None]
+    server: Server,
+    index: str,
+    holders: dict[str, list[str]],
+    query: Query,
+    on_progress: Callable[[int, int], None],
 ) -> Iterator[str]:
+    fetched = list(dict.fromkeys(name for own in holders.values() for name in own))
+    body = {"query": query, "fields": fetched, "_source": False, "sort": ["_doc"]}
+    body |= {"size": _PAGE, "track_total_hits": True}
     reply = server.ask("search", index=index, body=body, scroll=_KEEP)
     total, read, filled = reply["hits"]["total"]["value"], 0, set[str]()
     try:
         while hits := check_complete(reply)["hits"]["hits"]:
             for hit in hits:
-                found = list(strings_in(hit.get("fields", {})))
-                filled.update(name for name, _ in found)
-                yield from dict.fromkeys(text for _, text in found)  # a multi-field repeats its parent
+                filled.update(name for name, _ in strings_in(hit.get("fields")))
+                yield from hit_texts(hit)
             read += len(hits)
             on_progress(read, total)
             # Only a 429 is sure to have left the cursor where it was.
@@ -60,18 +66,9 @@ def _scroll(
         )
     if not total:
         raise RelsimError(f"No document of {index} matches. Check the index and the query.")
-    for name in body["fields"]:
-        if not any(fnmatchcase(field, name) for field in filled):
-            raise RelsimError(f"No matching document of {index} has text in {name!r}. Name another field.")
-
-
-def strings_in(value: Any, name: str = "") -> Iterator[tuple[str, str]]:
-    """The server groups the fields of a nested object under its path."""
-    if isinstance(value, str) and value.strip():
-        yield name, as_text(value)
-    elif isinstance(value, list):
-        for item in value:
-            yield from strings_in(item, name)
-    elif isinstance(value, dict):
-        for key, item in value.items():
-            yield from strings_in(item, f"{name}.{key}" if name else key)
+    for name, own in holders.items():
+        if filled.isdisjoint(own):
+            raise RelsimError(
+                f"No matching document of {index} has text in {name!r}. "
+                "If it is a copy_to target, name the fields that are copied to it; or else another field."
+            )

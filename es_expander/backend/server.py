@@ -5,7 +5,7 @@ import random
 import ssl
 import time
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -18,35 +18,39 @@ from spacy_relsim import RelsimError
 
 from ..dsl.clauses import Query
 from ..dsl.schema import Field, Schema
-from .lookups import Lookups, count_request, drive, read_counts
-from .transport import ClientMismatchError, Request, RequestError, send
+from .lookups import Lookups
+from .probes import count_request, read_counts
+from .steps import advance, drive
+from .transport import BUSY, ClientMismatchError, Request, RequestError, msearch_request, read_msearch, send
 
 Item = TypeVar("Item")
 
 TIMEOUT = 120.0
-_BUSY = {429, 502, 503, 504}
 _ATTEMPTS = 8
 _FIRST_WAIT = 0.25
 
 
 @dataclass(frozen=True)
 class Server:
+    """A client whose requests are tried again while the server is busy."""
+
     client: Any
 
-    def ask(self, method: str, *, retry_on: set[int] = _BUSY, **arguments: Any) -> Any:
-        """The reply of a client's method. Waits and tries again while the server is busy."""
-        for attempt in range(_ATTEMPTS - 1):
-            try:
-                return send(self.client, Request(method, arguments), TIMEOUT)
-            except RequestError as error:
-                if error.status not in retry_on:
-                    raise
-            time.sleep(_FIRST_WAIT * 2**attempt * random.uniform(0.5, 1))
-        return send(self.client, Request(method, arguments), TIMEOUT)
+    def ask(self, method: str, *, retry_on: Collection[int] = BUSY, **arguments: Any) -> Any:
+        """The reply of a client's method."""
+        return _retried(lambda: send(self.client, Request(method, arguments), TIMEOUT), retry_on)
+
+    def search_each(self, index: str, bodies: list[Query]) -> list[list[dict[str, Any]]]:
+        """The hits of each search, in one request."""
+        request = msearch_request(index, bodies)
+        return _retried(
+            lambda: list(map(read_msearch, send(self.client, request, TIMEOUT)["responses"])), BUSY
+        )
 
     def schema(self, index: str) -> Schema:
+        """The fields of the index."""
         steps = Lookups(index, 1, TIMEOUT).schema()
-        return drive(steps, next(steps), lambda request: self.ask(request.method, **request.arguments))
+        return drive(steps, advance(steps), lambda request: self.ask(request.method, **request.arguments))
 
     def counts(self, index: str, queries: Iterable[Query]) -> list[int]:
         """The documents that match each query, in one request."""
@@ -60,17 +64,29 @@ class Server:
             pattern, mark, boost = name.partition("^")
             if not (matching := schema.text_fields({pattern: 1})):
                 raise RelsimError(f"{index} has no text field {name!r}. {schema.naming_text_fields()}")
-            found |= {name + mark + boost: field for name, _, field in matching}
+            found |= {name + mark + boost: schema.field(name) for name in matching}
         return found
 
 
+def _retried(call: Callable[[], Item], statuses: Collection[int]) -> Item:
+    for attempt in range(_ATTEMPTS - 1):
+        try:
+            return call()
+        except RequestError as error:
+            if error.status not in statuses:
+                raise
+        time.sleep(_FIRST_WAIT * 2**attempt * random.uniform(0.5, 1))
+    return call()
+
+
 def batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    """Lists of `size` items, and then the rest."""
     remaining = iter(items)
     return iter(lambda: list(islice(remaining, size)), [])
 
 
 def connect(url: str, ca_file: Path | None = None, verify_tls: bool = True) -> Server:
-    """With Elastic's client, or else with OpenSearch's if that is installed."""
+    """The server at `url`, through Elastic's client, or else with OpenSearch's if that is installed."""
     address = _address(url)
     key, user, password = (
         os.environ.get(f"RELSIM_{name}", "").strip("\r\n") for name in ("API_KEY", "USER", "PASSWORD")

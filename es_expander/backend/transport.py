@@ -1,10 +1,14 @@
 """The few calls that elasticsearch-py 8 and 9 and opensearch-py share, with one kind of error."""
 
 import inspect
+from collections.abc import Iterable
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 from spacy_relsim import RelsimError
+
+BUSY = frozenset({429, 502, 503, 504})
+_SHARD_ILLNESSES = ("node_", "no_shard", "shard_not", "connect", "rejected_execution", "circuit_breaking")
 
 
 class ClientMismatchError(RelsimError):
@@ -12,21 +16,26 @@ class ClientMismatchError(RelsimError):
 
 
 class RequestError(RelsimError):
-    def __init__(self, message: str, status: int | None = None) -> None:
+    """A request failed. `is_ill_health` tells a failing server from one that refuses just this request."""
+
+    def __init__(self, message: str, status: int | None = None, *, is_ill_health: bool = False) -> None:
         super().__init__(message)
-        self.status = status
+        self.status, self.is_ill_health = status, is_ill_health
 
 
 class Request(NamedTuple):
+    """A call of a client's method."""
+
     method: str  # of the client, like "indices.analyze"
     arguments: dict[str, Any]
 
 
 def send(client: Any, request: Request, timeout: float) -> Any:
+    """The reply as plain JSON. Raises `RequestError` or `ClientMismatchError`."""
     try:
         reply = _call(client, request, timeout)
     except Exception as error:
-        raise translate(error, client) from None
+        raise _translate(error, client) from None
     if inspect.iscoroutine(reply):
         reply.close()
         raise ClientMismatchError("This client is asynchronous. Give it to AsyncExpander.")
@@ -34,13 +43,14 @@ def send(client: Any, request: Request, timeout: float) -> Any:
 
 
 async def send_async(client: Any, request: Request, timeout: float) -> Any:
+    """As `send`."""
     try:
         reply = _call(client, request, timeout)
         if not inspect.isawaitable(reply):
             raise ClientMismatchError("This client is not asynchronous. Give it to Expander.")
         reply = await reply
     except Exception as error:
-        raise translate(error, client) from None
+        raise _translate(error, client) from None
     return getattr(reply, "body", reply)
 
 
@@ -51,7 +61,7 @@ def _call(client: Any, request: Request, timeout: float) -> Any:
     return attrgetter(request.method)(client)(**request.arguments, request_timeout=timeout)
 
 
-def translate(error: Exception, client: Any) -> RelsimError:
+def _translate(error: Exception, client: Any) -> RelsimError:
     """The clients' own messages can hold the address with its password, so none is passed on."""
     if isinstance(error, RelsimError):
         return error
@@ -70,13 +80,31 @@ def translate(error: Exception, client: Any) -> RelsimError:
         )
     if not isinstance(status, int):
         return RequestError(
-            f"{_FAILURES.get(kind, 'The request failed')} ({kind}). {_REMEDIES.get(kind, '')}".strip()
+            f"{_FAILURES.get(kind, 'The request failed')} ({kind}). {_REMEDIES.get(kind, '')}".strip(),
+            is_ill_health=kind != "SerializationError",
         )
+    return _refusal(status, cause)
+
+
+def _refusal(status: int, cause: Any) -> RequestError:
+    # A query with too many clauses gets a 500 from a healthy server.
+    is_about_query = (
+        isinstance(cause, dict)
+        and bool(cause.get("failed_shards"))
+        and not _is_illness(cause["failed_shards"])
+    )
     if isinstance(cause, dict):
         cause = (cause.get("root_cause") or [cause])[0].get("reason")
     # A refusal names the user or key, which is no business of a log.
     reason = f": {cause[:300]}" if isinstance(cause, str) and status not in (401, 403) else ""
-    return RequestError(f"The server answered {status}{reason}. {_REMEDIES.get(status, '')}".strip(), status)
+    message = f"The server answered {status}{reason}. {_REMEDIES.get(status, '')}".strip()
+    return RequestError(
+        message, status, is_ill_health=status in BUSY or (status >= 500 and not is_about_query)
+    )
+
+
+def _is_illness(failures: list[dict[str, Any]]) -> bool:
+    return any(kind in failure["reason"]["type"] for failure in failures for kind in _SHARD_ILLNESSES)
 
 
 _FAILURES = {
@@ -98,7 +126,23 @@ _REMEDIES: dict[int | str, str] = {
 
 
 def check_complete(reply: dict[str, Any]) -> dict[str, Any]:
-    """A search that lost a shard or ran out of time still answers 200."""
+    """The reply to a search, unless it lost a shard or ran out of time, which still answers 200."""
     if reply.get("timed_out") or reply["_shards"]["failed"]:
-        raise RequestError("The server gave partial results. Check the health of the cluster.")
+        failures = reply["_shards"].get("failures")  # a shard that is missing is not listed
+        raise RequestError(
+            "The server gave partial results. Check the query and the health of the cluster.",
+            is_ill_health=not failures or _is_illness(failures),
+        )
     return reply
+
+
+def msearch_request(index: str, bodies: Iterable[dict[str, Any]]) -> Request:
+    """Several searches in one request, which answers 200 even when some of them fail."""
+    return Request("msearch", {"index": index, "body": [line for body in bodies for line in ({}, body)]})
+
+
+def read_msearch(item: dict[str, Any]) -> list[dict[str, Any]]:
+    """The hits of one search in the reply to an `msearch_request`. Raises `RequestError`."""
+    if "error" in item:
+        raise _refusal(item["status"], item["error"])
+    return check_complete(item)["hits"]["hits"]

@@ -24,6 +24,7 @@ def read_index(
     insecure: bool,
     on_progress: Callable[[int, int], None],
 ) -> Iterator[str]:
+    """The texts of the index that `relsim train`'s options name."""
     if not fields:
         raise RelsimError("Name the fields to read, like --field title --field body.")
     parsed = None if query is None else o.parse_query(query, "--query")

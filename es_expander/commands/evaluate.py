@@ -40,7 +40,7 @@ def evaluate_search(
 ) -> None:
     """Compare search with and without expansion on your judgements, in a scratch index."""
     from ..evaluation.beir import read_collection
-    from ..evaluation.compare import compare, expanded, plain_query, scratch_index, search_all
+    from ..evaluation.compare import FIELD, compare, expanded, plain_query, scratch_index, search_all
 
     if not url:
         raise RelsimError("Name a server for the scratch index: --url https://localhost:9200.")
@@ -48,7 +48,9 @@ def evaluate_search(
     server = connect(url, ca_file, not insecure)
     exit_when_terminated()
     with scratch_index(server, collection, {"analyzer": analyzer}) as index:
-        expander = o.expander_of(loaded, server.client, index, ranking, threshold, max_synonyms, terms)
+        expander = o.expander_of(
+            loaded, server.client, index, ranking, threshold, max_synonyms, terms, [FIELD]
+        )
         plain = search_all(server, index, collection, lambda text: plain_query(text, operator.value))
         other = search_all(
             server, index, collection, lambda text: expanded(expander, plain_query(text, operator.value))

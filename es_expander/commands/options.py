@@ -11,13 +11,10 @@ from spacy_relsim import Model, RelsimError
 
 from ..backend.server import TIMEOUT, Server, connect
 from ..dsl.clauses import Query
-from ..expander import Expander
+from ..dsl.tree import plain_copy
+from ..expander import RANKINGS, Expander
 
-
-class Ranking(StrEnum):
-    blend = "blend"
-    exact_first = "exact_first"
-    feedback = "feedback"
+Ranking = StrEnum("Ranking", list(RANKINGS))  # type: ignore[misc]
 
 
 class Operator(StrEnum):
@@ -38,7 +35,7 @@ Url = Annotated[
     _server(help="Like https://localhost:9200. Set RELSIM_API_KEY, or RELSIM_USER and RELSIM_PASSWORD."),
 ]
 Index = Annotated[str | None, _server(help="An index or alias.")]
-Fields = Annotated[list[str] | None, _server("--field", help="A text field. Repeatable.")]
+Fields = Annotated[list[str] | None, _server("--field", help="A field that holds the text. Repeatable.")]
 CaFile = Annotated[Path | None, _server(metavar="FILE", help="The certificate authority to trust, as PEM.")]
 Insecure = Annotated[bool, _server("--insecure", help="Do not verify the server's certificate.")]
 
@@ -53,6 +50,7 @@ Block = Annotated[
 
 
 def server_of(url: str | None, index: str | None, ca_file: Path | None, insecure: bool) -> tuple[Server, str]:
+    """The connected server and the index, of which the options must name both."""
     if not url or not index:
         raise RelsimError("Name both the server and the index: --url https://localhost:9200 --index NAME.")
     return connect(url, ca_file, not insecure), index
@@ -66,9 +64,10 @@ def expander_of(
     threshold: float,
     max_synonyms: int,
     terms: dict[str, Any],
+    fields: list[str] | None,
 ) -> Expander:
     """`terms` is from `pinned_and_blocked`. A command waits for the server, where a service would go on."""
-    if client is None and ranking in (Ranking.blend, Ranking.feedback):
+    if client is None and ranking and RANKINGS[ranking].needs_counts:
         raise RelsimError(f"--ranking {ranking} needs the index's statistics. Add --url and --index.")
     return Expander(
         model,
@@ -77,12 +76,14 @@ def expander_of(
         ranking=ranking.value if ranking else None,
         threshold=threshold,
         max_synonyms=max_synonyms,
+        fields=fields,
         timeout=TIMEOUT,
         **terms,
     )
 
 
 def parse_query(text: str | bytes, source: str) -> Query:
+    """The query in this JSON. `source` names it in an error."""
     remedy = 'Write a query like {"match": {"title": "red sofa"}}.'
     try:
         query = json.loads(text)
@@ -90,10 +91,11 @@ def parse_query(text: str | bytes, source: str) -> Query:
         raise RelsimError(f"{source} is not JSON ({error}). {remedy}") from None
     if not isinstance(query, dict):
         raise RelsimError(f"{source} is not a JSON object. {remedy}")
-    return query
+    return plain_copy(query)
 
 
 def pinned_and_blocked(pin: list[str] | None, block: list[str] | None) -> dict[str, Any]:
+    """The expander's `pin` and `block` arguments, from the options of those names."""
     terms: dict[str, dict[str, list[str]]] = {"pin": {}, "block": {}}
     for kind, entries in (("pin", pin), ("block", block)):
         for entry in entries or ():

@@ -10,12 +10,12 @@ import typer
 from spacy_relsim import RelsimError, load
 from spacy_relsim.commands.common import JsonOption, ModelOption, show, warn
 
-from ..backend.scroll import strings_in
 from ..backend.transport import check_complete
-from ..dsl.clauses import Query
+from ..dsl.clauses import Query, in_nested
+from ..dsl.hits import hit_texts
 from ..dsl.schema import Field
 from ..expander import DEFAULT_MAX_SYNONYMS, Expander
-from ..rewriters.synonyms import Expansion
+from ..rewriters.query import Expansion
 from ..synonyms.thesaurus import DEFAULT_THRESHOLD
 from . import options as o
 
@@ -51,14 +51,13 @@ def expand(
         server, index = o.server_of(url, index, ca_file, insecure)
         fields = server.text_fields(index, field or ["*"])
         client = server.client
-    expander = o.expander_of(
-        load(model), client, index, ranking, threshold, max_synonyms, o.pinned_and_blocked(pin, block)
-    )
     is_text = text not in (None, "-") and not re.match(r'\s*{\s*"', text or "")
     if text is None or text == "-":
         given = _piped_query()
     else:
         given = _query(text, fields, operator) if is_text else o.parse_query(text, "TEXT")
+    terms, named = o.pinned_and_blocked(pin, block), list(fields) if is_text else field or None
+    expander = o.expander_of(load(model), client, index, ranking, threshold, max_synonyms, terms, named)
     expansion = _explain(expander, given)
     added = [addition._asdict() for addition in expansion.added]
     lines = [f"{a.typed} -> {a.term}  {a.score:.2f}  {a.relation}" for a in expansion.added] or [
@@ -92,7 +91,14 @@ def search(
     fields = server.text_fields(index, field or ["*"])
     names = [name.split("^")[0] for name in fields]
     expander = o.expander_of(
-        load(model), server.client, index, ranking, threshold, max_synonyms, o.pinned_and_blocked(pin, block)
+        load(model),
+        server.client,
+        index,
+        ranking,
+        threshold,
+        max_synonyms,
+        o.pinned_and_blocked(pin, block),
+        names,
     )
     plain = _query(text, fields, operator)
     expansion = _explain(expander, plain)
@@ -101,7 +107,7 @@ def search(
         body = {"query": query, "size": n, "track_total_hits": True, "_source": False, **body}
         return check_complete(server.ask("search", index=index, body=body))["hits"]
 
-    found = hits_of(expansion.query, fields=names)
+    found = hits_of(expansion.query, fields=server.schema(index).holders_of(names))
     ids = {"ids": {"values": [hit["_id"] for hit in found["hits"]]}}
     among_these = hits_of({"bool": {"filter": [ids, plain]}}, size=10_000)
     originals = {(hit["_index"], hit["_id"]) for hit in among_these["hits"]}
@@ -134,7 +140,7 @@ def _query(text: str, fields: dict[str, Field], operator: o.Operator) -> Query:
         query: Query = (
             {"match": {names[0]: options}} if is_plain else {"multi_match": {**options, "fields": names}}
         )
-        parts.append({"nested": {"path": path, "query": query, "score_mode": "max"}} if path else query)
+        parts.append(in_nested(path, query, score_mode="max"))
     return parts[0] if len(parts) == 1 else {"dis_max": {"queries": parts}}
 
 
@@ -156,7 +162,7 @@ def _explain(expander: Expander, query: Query) -> Expansion:
 
 
 def _line(hit: dict[str, Any]) -> str:
-    values = dict.fromkeys(text for _, text in strings_in(hit["fields"]))
+    values = hit_texts(hit)
     mark, shown = "+" if hit["by_expansion"] else " ", " | ".join(values)[:_SHOWN_CHARS]
     line = f"{mark} {hit['score']:7.3f}  {hit['id']}  {shown}"
     return "".join(character if character.isprintable() else " " for character in line)  # no terminal codes

@@ -12,6 +12,7 @@ from spacy_relsim.commands.common import JsonOption, ModelOption, show, warn
 
 from ..backend.server import connect
 from ..synonyms import solr_rules as rules
+from ..synonyms.upload import upload as upload_rules
 from . import options as o
 
 app = typer.Typer()
@@ -67,6 +68,8 @@ def synonyms(
         raise RelsimError("Add --index NAME to limit the rules to an index, or --upload SET to store them.")
     server = connect(url, ca_file, not insecure) if url else None
     fields = server.text_fields(index, field or ["*"]) if server and index else {}
+    if fields and not (fields := {name: own for name, own in fields.items() if not own.has_ngrams}):
+        raise RelsimError("Rules do not work on n-grams or shingles. Name a field of words with --field.")
     found = rules.safe_rules(
         load(model),
         partial(rules.document_counts, server, index, fields) if server and index else None,
@@ -74,28 +77,28 @@ def synonyms(
         max_synonyms=max_synonyms,
         **o.pinned_and_blocked(pin, block),
     )
-    dropped: list[str] = []
+    dropped = [str(rule) for rule in found if not rules.keeps_hits(rule)]
+    if dropped:
+        warn("\n".join(["Left out, since several words on the left would match only as a phrase:", *dropped]))
+    found = list(filter(rules.keeps_hits, found))
     if server and index:
         if (unusable := rules.unusable_terms(found, server, fields)) is None:
             warn("The rules were not checked against the analyzer, which takes the manage privilege.")
         elif unusable:
-            dropped = [str(rule) for rule in found if unusable & {rule.typed, *rule.synonyms}]
-            warn(
-                "\n".join(
-                    [
-                        f"The analyzer would break these rules, so left out: {', '.join(sorted(unusable))}",
-                        *dropped,
-                    ]
-                )
-            )
+            broken = [str(rule) for rule in found if unusable & {rule.typed, *rule.synonyms}]
+            cause = f"The analyzer would break these rules, so left out: {', '.join(sorted(unusable))}"
+            warn("\n".join([cause, *broken]))
+            dropped += broken
             found = rules.without(found, unusable)
     found = found[:limit]
+    if not found:
+        warn("No rule is left. Lower --threshold, or name other fields.")
     text = "\n".join(map(str, found))
     done = []
     if output:
         write_text(output, text + "\n")
         done.append(f"Wrote {len(found):,} rules to {output}.")
     if server and upload:
-        rules.upload(found, server, upload, overwrite)
+        upload_rules(found, server, upload, overwrite)
         done.append(f"Stored {len(found):,} rules as the set {upload!r}, and read them back.")
     show(as_json, {"rules": list(map(str, found)), "dropped": dropped}, "\n".join(done) or text)

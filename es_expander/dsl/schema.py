@@ -1,94 +1,170 @@
 """What is known of an index's fields: from the caller, the mapping, or the field capabilities."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from typing import Any
 
 _TEXT_TYPES = {"text", "match_only_text"}
+_NGRAMS = ("ngram", "shingle")  # in the name of a tokenizer's or filter's type
+_MULTIPLYING = (*_NGRAMS, "delimiter", "synonym", "multiplexer", "decompounder", "gram", "hierarchy")
+_OPENSEARCH_BIT = 1 << 27  # of the version that created an index
 
 
 @dataclass(frozen=True, slots=True)
 class Field:
+    """One field, as far as it is known."""
+
     is_text: bool
     analyzer: str | None = None  # at search time; None if unknown
     has_positions: bool = True  # without them a phrase fails the whole search
+    has_intervals: bool = True  # match_only_text takes phrases, but no intervals query
+    has_ngrams: bool = False  # at index or search time, so that a word also matches inside others
+    is_word_for_word: bool = False  # its analyzer is known to make no more tokens than there are words
     index: str | None = None  # one that can run the analyzer
     nested_path: str | None = None
+    alias_of: str | None = None
+    copied_from: tuple[str, ...] = ()  # the fields that `copy_to` it
 
 
 @dataclass(frozen=True)
 class Schema:
+    """The fields of an index, by their dotted names."""
+
     fields: dict[str, Field]
     is_complete: bool = True  # else a field that is not listed counts as text
 
-    def text_fields(self, boosts: Mapping[str, float]) -> list[tuple[str, float, Field]]:
-        """Those that the names and patterns stand for."""
-        resolved: dict[str, float] = {}
-        for pattern, boost in boosts.items():
-            names = [n for n in self.fields if fnmatchcase(n, pattern)] if "*" in pattern else [pattern]
-            for name in names:
-                resolved[name] = resolved.get(name, 1) * boost  # as the server does for a field named twice
-        found = ((name, boost, self.field(name)) for name, boost in resolved.items())
-        return [(name, boost, field) for name, boost, field in found if field.is_text]
+    @classmethod
+    def from_types(cls, field_types: Mapping[str, str | Mapping[str, Any]]) -> "Schema":
+        """From the caller's type or mapping for some of the fields. "ngram" is text split into n-grams."""
+        specs = {
+            name: {"type": spec} if isinstance(spec, str) else spec for name, spec in field_types.items()
+        }
+        fields = _read_mapping(specs, {}, None)
+        fields |= {
+            name: Field(True, has_ngrams=True) for name, spec in field_types.items() if spec == "ngram"
+        }
+        return cls(fields, is_complete=False)
 
-    @property
-    def text_field_count(self) -> int:
-        return sum(field.is_text for field in self.fields.values())
+    @classmethod
+    def from_mapping(cls, indices: Mapping[str, Any]) -> "Schema":
+        """From the reply to `GET /index`. Where the indices behind an alias differ, the least is assumed."""
+        fields: dict[str, Field] = {}
+        for index, about in sorted(indices.items()):
+            own = _read_mapping(about["mappings"].get("properties", {}), about["settings"]["index"], index)
+            for name, field in own.items():
+                seen = fields.get(name, field)
+                fields[name] = replace(
+                    field,
+                    is_text=field.is_text and seen.is_text,
+                    analyzer=field.analyzer if field.analyzer == seen.analyzer else None,
+                    has_positions=field.has_positions and seen.has_positions,
+                    has_intervals=field.has_intervals and seen.has_intervals,
+                    has_ngrams=field.has_ngrams or seen.has_ngrams,
+                    is_word_for_word=field.is_word_for_word and seen.is_word_for_word,
+                    alias_of=field.alias_of or seen.alias_of,
+                    copied_from=tuple(dict.fromkeys(seen.copied_from + field.copied_from)),
+                )
+        return cls(fields)
 
-    def naming_text_fields(self) -> str:
-        """The remedy for a misspelt one."""
-        names = [name for name, field in self.fields.items() if field.is_text]
-        return f"Its text fields are: {', '.join(names[:20]) or 'none'}."
+    @classmethod
+    def from_field_caps(cls, reply: Mapping[str, Any]) -> "Schema":
+        """From the reply to `_field_caps`, which needs only the read privilege and names no analyzer."""
+        nested = [name for name, kinds in reply["fields"].items() if "nested" in kinds]
+        return cls(
+            {
+                name: Field(
+                    all(kind in _TEXT_TYPES and about["searchable"] for kind, about in kinds.items()),
+                    has_intervals="match_only_text" not in kinds,
+                    nested_path=_nested_path(name, nested),
+                )
+                for name, kinds in reply["fields"].items()
+            }
+        )
 
     def field(self, name: str) -> Field:
+        """What is known or assumed of the field."""
         if name in self.fields:
             return self.fields[name]
         is_text = not (self.is_complete or name.startswith("_") or name.endswith((".keyword", ".raw")))
         return Field(is_text, "default")
 
+    def resolve(self, boosts: Mapping[str, float]) -> dict[str, float]:
+        """The fields that names and patterns stand for, with their boosts, as the server resolves them."""
+        resolved: dict[str, float] = {}
+        for pattern, boost in boosts.items():
+            names = [pattern]
+            if "*" in pattern:
+                found = {name: field for name, field in self.fields.items() if fnmatchcase(name, pattern)}
+                names = [name for name, field in found.items() if field.alias_of not in found]
+            for name in names:
+                resolved[name] = resolved.get(name, 1) * boost
+        return resolved
 
-def told_schema(field_types: Mapping[str, str | Mapping[str, Any]]) -> Schema:
-    properties = {
-        name: {"type": spec} if isinstance(spec, str) else spec for name, spec in field_types.items()
-    }
-    return Schema(_read_mapping(properties, "default", None), is_complete=False)
+    def text_fields(self, boosts: Mapping[str, float]) -> dict[str, float]:
+        """As `resolve`, but only the text fields."""
+        return {name: boost for name, boost in self.resolve(boosts).items() if self.field(name).is_text}
+
+    def holders_of(self, patterns: Iterable[str]) -> list[str]:
+        """The fields to fetch for the text of these. A `copy_to` target keeps none of its own."""
+        names = self.resolve(dict.fromkeys(patterns, 1))
+        return list(
+            dict.fromkeys(holder for name in names for holder in (name, *self.field(name).copied_from))
+        )
+
+    def naming_text_fields(self) -> str:
+        """A sentence that lists them, as the remedy for a misspelt one."""
+        return f"Its text fields are: {', '.join(list(self.text_fields({'*': 1}))[:20]) or 'none'}."
 
 
-def mapped_schema(indices: Mapping[str, Any]) -> Schema:
-    """From the reply to `GET /index`. Where the indices behind an alias differ, the least is assumed."""
-    fields: dict[str, Field] = {}
-    for index, description in sorted(indices.items()):
-        analyzers = description["settings"]["index"].get("analysis", {}).get("analyzer", {})
-        default = "default_search" if "default_search" in analyzers else "default"
-        for name, field in _read_mapping(
-            description["mappings"].get("properties", {}), default, index
-        ).items():
-            seen = fields.get(name, field)
-            fields[name] = Field(
-                field.is_text and seen.is_text,
-                field.analyzer if field.analyzer == seen.analyzer else None,
-                field.has_positions and seen.has_positions,
-                index,
-                field.nested_path,
-            )
-    return Schema(fields)
-
-
-def _read_mapping(properties: Mapping[str, Any], default: str, index: str | None) -> dict[str, Field]:
+def _read_mapping(
+    properties: Mapping[str, Any], settings: Mapping[str, Any], index: str | None
+) -> dict[str, Field]:
     specs = dict(_flatten(properties, ""))
     nested = [name for name, spec in specs.items() if spec.get("type") == "nested"]
+    copiers: dict[str, list[str]] = {}
+    for name, spec in specs.items():
+        targets = spec.get("copy_to", [])
+        for target in [targets] if isinstance(targets, str) else targets:
+            copiers.setdefault(target, []).append(name)
     fields = {}
     for name, spec in specs.items():
-        spec = specs.get(spec["path"], {}) if spec.get("type") == "alias" else spec
+        target = spec["path"] if spec.get("type") == "alias" else name
+        spec = specs.get(target, {})
+        analyzer = _search_analyzer(spec, settings)
+        stages = _stages(analyzer, settings) + _stages(spec.get("analyzer", "default"), settings)
         fields[name] = Field(
-            spec.get("type") in _TEXT_TYPES and spec.get("index", True),
-            spec.get("search_analyzer") or spec.get("analyzer") or default,
-            spec.get("index_options") not in ("docs", "freqs"),
-            index,
-            _nested_path(name, nested),
+            is_text=spec.get("type") in _TEXT_TYPES and spec.get("index", True),
+            analyzer=analyzer,
+            has_positions=spec.get("index_options") not in ("docs", "freqs"),
+            has_intervals=spec.get("type") != "match_only_text",
+            has_ngrams=any(kind in stages for kind in _NGRAMS),
+            is_word_for_word=not any(kind in stages for kind in _MULTIPLYING),
+            index=index,
+            nested_path=_nested_path(name, nested),
+            alias_of=target if target != name else None,
+            copied_from=tuple(copiers.get(target) or copiers.get(target.rpartition(".")[0], ())),
         )
     return fields
+
+
+def _search_analyzer(spec: Mapping[str, Any], settings: Mapping[str, Any]) -> str:
+    """OpenSearch puts the index's `default_search` before the field's `analyzer`, and Elasticsearch after."""
+    analyzer = spec.get("analyzer", "default")
+    if "default_search" in settings.get("analysis", {}).get("analyzer", {}):
+        is_opensearch = int(settings.get("version", {}).get("created", 0)) & _OPENSEARCH_BIT
+        analyzer = "default_search" if is_opensearch or analyzer == "default" else analyzer
+    return spec.get("search_analyzer", analyzer)
+
+
+def _stages(analyzer: str, settings: Mapping[str, Any]) -> str:
+    """The types of an analyzer's tokenizer and filters, as one text in lower case."""
+    analysis = settings.get("analysis", {})
+    spec = analysis.get("analyzer", {}).get(analyzer, {})
+    filters = spec.get("filter", [])
+    named = [("tokenizer", spec.get("tokenizer", ""))]
+    named += [("filter", name) for name in ([filters] if isinstance(filters, str) else filters)]
+    return " ".join(analysis.get(kind, {}).get(name, {}).get("type", name) for kind, name in named).lower()
 
 
 def _nested_path(name: str, nested: list[str]) -> str | None:
@@ -100,17 +176,3 @@ def _flatten(properties: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, 
         yield prefix + name, spec
         for key in ("properties", "fields"):
             yield from _flatten(spec.get(key, {}), f"{prefix}{name}.")
-
-
-def capable_schema(capabilities: Mapping[str, Any]) -> Schema:
-    """From the reply to `_field_caps`, which needs only the read privilege and names no analyzer."""
-    nested = [name for name, kinds in capabilities["fields"].items() if "nested" in kinds]
-    return Schema(
-        {
-            name: Field(
-                all(kind in _TEXT_TYPES and about["searchable"] for kind, about in kinds.items()),
-                nested_path=_nested_path(name, nested),
-            )
-            for name, kinds in capabilities["fields"].items()
-        }
-    )

@@ -14,15 +14,19 @@ _HEADINGS = ({"queryid", "qid"}, {"corpusid", "docid"}, {"score", "relevance", "
 
 @dataclass(frozen=True)
 class Collection:
+    """Documents, queries, and the grade of each judged document for each query."""
+
     corpus: Path
     queries: dict[str, str]  # those with a relevant document
     judgements: dict[str, dict[str, int]]
 
     def documents(self) -> Iterator[tuple[str, str]]:
+        """Each one's id and text."""
         return _read_texts(self.corpus)
 
 
 def read_collection(folder: Path, split: str = "test") -> Collection:
+    """The collection in a folder, with the judgements of one split."""
     corpus, query_file, qrels = (
         _find(folder, n) for n in ("corpus.jsonl", "queries.jsonl", f"qrels/{split}.tsv")
     )

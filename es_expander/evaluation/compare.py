@@ -36,6 +36,8 @@ Run = dict[str, list[str]]  # each query's documents, best first
 
 @dataclass(frozen=True)
 class Comparison:
+    """One measure's mean without and with expansion, and the queries that it moved."""
+
     plain: float
     expanded: float
     helped: int
@@ -44,6 +46,7 @@ class Comparison:
 
     @property
     def change(self) -> float | None:
+        """Relative to the plain query."""
         return self.expanded / self.plain - 1 if self.plain else None
 
 
@@ -54,7 +57,7 @@ def scratch_index(
     mapping: Mapping[str, Any],
     analysis: Mapping[str, Any] | None = None,
 ) -> Iterator[str]:
-    """One shard, so that scores do not depend on where documents fall."""
+    """An index of the collection, removed on exit. One shard gives the same scores each time."""
     name = f"relsim-scratch-{uuid.uuid4().hex[:12]}"
     settings = {"number_of_shards": 1, "number_of_replicas": 0, "analysis": analysis or {}}
     body = {"settings": settings, "mappings": {"properties": {FIELD: {"type": "text", **mapping}}}}
@@ -90,11 +93,12 @@ def _fill(server: Server, index: str, collection: Collection) -> None:
 
 
 def plain_query(text: str, operator: str = "or") -> Query:
+    """The query for a scratch index, unexpanded."""
     return {"match": {FIELD: {"query": text, "operator": operator}}}
 
 
 def expanded(expander: Expander, query: Query) -> Query:
-    """Falling back on the original would pass for "no change"."""
+    """The expanded query, or an error, since falling back on the original would pass for "no change"."""
     expansion = expander.explain(query)
     if expansion.error:
         raise RelsimError(expansion.error)
@@ -102,6 +106,7 @@ def expanded(expander: Expander, query: Query) -> Query:
 
 
 def search_all(server: Server, index: str, collection: Collection, query_of: Callable[[str], Query]) -> Run:
+    """The best documents for each of the collection's texts, searched as `query_of` writes it."""
     run = {}
     for key, text in collection.queries.items():
         body = {"query": query_of(text), "size": _DEPTH, "_source": False, "track_total_hits": False}
@@ -124,6 +129,7 @@ def per_query(collection: Collection, run: Run) -> dict[str, np.ndarray]:
 
 
 def compare(collection: Collection, plain: Run, other: Run) -> dict[str, Comparison]:
+    """The two runs on each measure."""
     before, after = per_query(collection, plain), per_query(collection, other)
     comparisons = {}
     for name in MEASURES:

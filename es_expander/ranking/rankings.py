@@ -1,111 +1,118 @@
-"""The two shapes of an expanded clause. Each holds the original, so no hit can be lost."""
+"""How added terms count beside the typed ones. Each ranking keeps the original clause, so loses no hit."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from typing import Protocol
 
-from ..dsl.clauses import Clause, Query, boosted_name
-from .boosts import Alternative
+from spacy_relsim.normalise import split_words
+
+from ..backend.probes import Counts, Probe
+from ..dsl.clauses import Clause, Query
+from ..dsl.tree import plain_copy
+from . import bm25
+from .query_builders import added_query, best_of, constant, is_per_field, joined, typed_query
 from .slots import Group, Slot
 
-
-@dataclass(frozen=True, slots=True)
-class FilledGroup:
-    group: Group
-    slots: list[Slot]
-    alternatives: list[list[Alternative]]  # of each slot
+# What a perfect synonym gets of the typed word's score. Tuned on the development queries that
+# docs/benchmarks.md names.
+_SYNONYM_SHARE = 0.4
 
 
-def blend(clause: Clause, groups: Sequence[FilledGroup], fuzzy: Query) -> Query:
-    """BM25, where each slot scores as its best word and the clause as the better of itself and its slots."""
-    parts = []
-    for filled in groups:
-        group = filled.group
-        slots = [
-            _best_of([_typed(group, slot, added, fuzzy), *(_added(group, one, one.boost) for one in added)])
-            for slot, added in zip(filled.slots, filled.alternatives, strict=True)
-        ]
-        boost = next(iter(group.boosts.values())) if _is_one_field(group) else 1
-        parts.append(_joined(clause, slots, boost))
-    tie_breaker = clause.tie_breaker
-    if tie_breaker is None:
-        tie_breaker = int(clause.type == "most_fields")
-    return {"dis_max": {"queries": [clause.original, _best_of(parts, tie_breaker)], **clause.outermost}}
+class Ranking(Protocol):
+    """Weighs added terms and writes the expanded clause. `field` is given for a phrase only."""
+
+    needs_counts: bool
+    extra_originals: int  # copies of the original clause beyond the first, which cost clauses
+
+    def probes(self, group: Group, slot: Slot, term: str, field: str | None) -> Iterator[Probe]:
+        """The counts that `weight` needs."""
+
+    def weight(self, group: Group, slot: Slot, term: str, field: str | None, counts: Counts) -> float:
+        """The boost of a perfect synonym in this slot."""
+
+    def build(self, clause: Clause, groups: Sequence[Group], fuzzy: Query) -> Query:
+        """A compound query for the clause, less its `boost` and `_name`. `fuzzy` is for typed words."""
 
 
-def exact_first(clause: Clause, groups: Sequence[FilledGroup], fuzzy: Query) -> Query:
-    """A slot is worth at most 1, and matching the original as much as all the slots, so originals lead."""
-    top_boost = max(boost for filled in groups for boost in filled.group.boosts.values()) or 1
-    parts = []
-    for filled in groups:
-        group = filled.group
-        slots = [
-            _best_of(
-                [
-                    _constant(_typed(group, slot, added, fuzzy), 1),
-                    *(_constant(_added(group, one, 1), one.boost) for one in added),
-                ]
+class Blend:
+    """BM25, where each slot scores as its best word and the clause as the better of itself and its slots.
+
+    A synonym's IDF is capped at the typed word's, or a rare synonym would outrank it.
+    """
+
+    needs_counts, extra_originals = True, 0
+
+    def probes(self, group: Group, slot: Slot, term: str, field: str | None) -> Iterator[Probe]:
+        for name in group.fields:
+            yield group.probe("exists", name)
+            yield group.typed_probe(name, slot.text)
+        if field:
+            yield from (group.probe("all", field, word) for word in split_words(term))
+
+    def weight(self, group: Group, slot: Slot, term: str, field: str | None, counts: Counts) -> float:
+        def idf(probes: list[Probe]) -> float:
+            """By the field where the word is commonest, as the server blends them."""
+            documents = max(counts[group.probe("exists", probe.field)] for probe in probes)
+            return bm25.idf(max(counts[probe] for probe in probes), documents)
+
+        typed = idf([group.typed_probe(name, slot.text) for name in group.fields])
+        if field:
+            added = sum(idf([group.probe("all", field, word)]) for word in split_words(term))
+        else:
+            added = idf([group.probe("all", name, term) for name in group.open_fields])
+        scale = max(group.boosts.values()) if field and group.clause.type == "cross_fields" else 1
+        return _SYNONYM_SHARE * min(1, typed / added) * scale if added else 0
+
+    def build(self, clause: Clause, groups: Sequence[Group], fuzzy: Query) -> Query:
+        parts = []
+        for group in groups:
+            slots = [
+                best_of(
+                    [
+                        typed_query(group, slot, fuzzy),
+                        *(added_query(group, one, one.boost) for one in slot.alternatives),
+                    ]
+                )
+                for slot in group.slots
+            ]
+            parts.append(
+                joined(clause, slots, next(iter(group.boosts.values())) if is_per_field(clause) else 1)
             )
-            for slot, added in zip(filled.slots, filled.alternatives, strict=True)
-        ]
-        parts.append(_joined(clause, slots, max(group.boosts.values()) / top_boost))
-    head_start = _constant(clause.original, max(len(filled.slots) for filled in groups))
-    return {"bool": {"should": [clause.original, head_start, _best_of(parts)], **clause.outermost}}
+        tie_breaker = int(clause.type == "most_fields") if clause.tie_breaker is None else clause.tie_breaker
+        # Without the mapping, a pattern may stand for a field and its alias, which must not add up.
+        if (
+            tie_breaker
+            and "*" in "".join(clause.fields)
+            and not all(f.analyzer for g in groups for f in g.fields.values())
+        ):
+            tie_breaker = 0
+        return {"dis_max": {"queries": [clause.original, best_of(parts, tie_breaker)]}}
 
 
-def _typed(group: Group, slot: Slot, added: Sequence[Alternative], fuzzy: Query) -> Query:
-    options = dict(fuzzy)
-    if group.clause.needs_all:
-        options["operator"] = "and"
-        if slot.may_be_dropped and not added:
-            options["zero_terms_query"] = "all"
-            if group.clause.type == "combined_fields":  # OpenSearch's lacks that option
-                fields = list(group.fields)
-                return {
-                    "multi_match": {"query": slot.text, "type": "cross_fields", "fields": fields, **options}
-                }
-    return _match(group, slot.text, options)
+class ExactFirst:
+    """A slot is worth at most 1, and matching the original as much as all the slots, so originals lead."""
 
+    needs_counts, extra_originals = False, 1
 
-def _added(group: Group, alternative: Alternative, boost: float) -> Query:
-    options: Query = {} if boost == 1 else {"boost": boost}
-    if alternative.field is None:
-        return _match(group, alternative.text, {"operator": "and", **options})
-    return {"match_phrase": {alternative.field: _options(group, alternative.text, options)}}
+    def probes(self, group: Group, slot: Slot, term: str, field: str | None) -> Iterator[Probe]:
+        return iter(())
 
+    def weight(self, group: Group, slot: Slot, term: str, field: str | None, counts: Counts) -> float:
+        return 1
 
-def _match(group: Group, text: str, options: Query) -> Query:
-    clause, options = group.clause, _options(group, text, options)
-    if _is_one_field(group):
-        return {"match": {next(iter(group.fields)): options}}
-    options["fields"] = [boosted_name(name, boost) for name, boost in group.boosts.items()]
-    if clause.type == "combined_fields":
-        return {"combined_fields": options}
-    if clause.tie_breaker is not None:
-        options["tie_breaker"] = clause.tie_breaker
-    return {"multi_match": {**options, "type": "cross_fields"}}
-
-
-def _is_one_field(group: Group) -> bool:
-    return group.clause.type in ("best_fields", "most_fields")
-
-
-def _options(group: Group, text: str, options: Query) -> Query:
-    analyzer = group.clause.analyzer
-    return {"query": text, **options, **({"analyzer": analyzer} if analyzer else {})}
-
-
-def _joined(clause: Clause, slots: list[Query], boost: float) -> Query:
-    body: Query = {"must" if clause.needs_all else "should": slots}
-    if clause.counts_tokens and len(slots) > 1:  # `match` ignores it for one token, and `bool` does not
-        body["minimum_should_match"] = clause.minimum_should_match
-    return {"bool": body if boost == 1 else {**body, "boost": boost}}
-
-
-def _best_of(queries: list[Query], tie_breaker: float = 0) -> Query:
-    if len(queries) == 1:
-        return queries[0]
-    return {"dis_max": {"queries": queries, **({"tie_breaker": tie_breaker} if tie_breaker else {})}}
-
-
-def _constant(query: Query, score: float) -> Query:
-    return {"constant_score": {"filter": query, "boost": score}}
+    def build(self, clause: Clause, groups: Sequence[Group], fuzzy: Query) -> Query:
+        top_boost = max(boost for group in groups for boost in group.boosts.values()) or 1
+        parts = []
+        for group in groups:
+            slots = [
+                best_of(
+                    [
+                        constant(typed_query(group, slot, fuzzy), 1),
+                        *(constant(added_query(group, one, 1), one.boost) for one in slot.alternatives),
+                    ]
+                )
+                for slot in group.slots
+            ]
+            parts.append(joined(clause, slots, max(group.boosts.values()) / top_boost))
+        # A copy, so that a caller who edits one of the two does not change the other.
+        head_start = constant(plain_copy(clause.original), max(len(group.slots) for group in groups))
+        return {"bool": {"should": [clause.original, head_start, best_of(parts)]}}

@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..backend.lookups import Probe, Token
+from ..backend.lookups import Token
+from ..backend.probes import Counts, Probe
 from ..dsl.clauses import Clause
 from ..dsl.schema import Field, Schema
 
@@ -20,24 +20,38 @@ _RUN = re.compile(r"\S+")
 _PLAIN_WORD = re.compile(r"\W*([a-zà-öø-ɏͰ-ӿ]+|\d+)\W*")  # one token under any usual tokenizer
 
 
+class Alternative(NamedTuple):
+    """A term that may fill a slot in place of the typed word."""
+
+    text: str
+    field: str | None  # a phrase is searched field by field, and a word in the whole group
+    boost: float
+
+
 class Slot(NamedTuple):
+    """One token of the typed text. `operator` and `minimum_should_match` count slots."""
+
     text: str
     start: int
     end: int
     may_be_dropped: bool = False
+    alternatives: tuple[Alternative, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Group:
-    """Fields that the server searches as one."""
+class Group(NamedTuple):
+    """Fields that the server searches as one, and the slots that their analyzer makes of the text."""
 
     clause: Clause
     boosts: dict[str, float]
     fields: dict[str, Field]
+    open_fields: tuple[str, ...]  # those in which added terms are searched
     analyzer: str | None
     options: str  # of every probe
+    slots: list[Slot]
+    is_guessed: bool = True  # the slots are the text split at spaces, until the index confirms them
 
     def probe(self, kind: str, field: str, text: str = "") -> Probe:
+        """A count in one of the fields, with the clause's analyzer."""
         return Probe(kind, field, text, self.clause.nested_path, self.options)
 
     def typed_probe(self, field: str, text: str) -> Probe:
@@ -47,30 +61,27 @@ class Group:
         return probe._replace(options=json.dumps(json.loads(self.options) | fuzzy)) if fuzzy else probe
 
 
-def groups_of(clause: Clause, schema: Schema) -> list[Group]:
-    members: dict[tuple[str | None, str], list[tuple[str, float, Field]]] = {}
-    for name, boost, field in schema.text_fields(clause.fields):
-        analyzer = clause.analyzer or field.analyzer
+def groups_of(clause: Clause, schema: Schema, open_fields: Collection[str]) -> list[Group]:
+    """The clause's groups that have any of `open_fields`."""
+    members: dict[tuple[str | None, str], dict[str, float]] = {}
+    for name, boost in schema.text_fields(clause.fields).items():
+        analyzer = clause.analyzer or schema.field(name).analyzer
         if clause.type == "combined_fields":
             key = next(iter(members), (analyzer, ""))
         else:
             key = analyzer, "" if clause.type == "cross_fields" and analyzer else name
-        members.setdefault(key, []).append((name, boost, field))
+        members.setdefault(key, {})[name] = boost
     options = json.dumps({"analyzer": clause.analyzer}) if clause.analyzer else "{}"
+    slots = _runs(clause.text)
     return [
-        Group(
-            clause,
-            {name: boost for name, boost, _ in own},
-            {name: f for name, _, f in own},
-            analyzer,
-            options,
-        )
-        for (analyzer, _), own in members.items()
+        Group(clause, boosts, {name: schema.field(name) for name in boosts}, opened, analyzer, options, slots)
+        for (analyzer, _), boosts in members.items()
+        if (opened := tuple(name for name in boosts if name in open_fields))
     ]
 
 
 def analysed_slots(text: str, tokens: list[Token]) -> list[Slot] | None:
-    """None where tokens overlap or span words, as n-grams, shingles and multiword synonyms do."""
+    """From `_analyze`. None where tokens overlap or span words, as multiword synonyms do."""
     spans = list(dict.fromkeys(tokens))
     if any(left.end > right.start or left.position == right.position for left, right in pairwise(spans)):
         return None
@@ -78,9 +89,10 @@ def analysed_slots(text: str, tokens: list[Token]) -> list[Slot] | None:
     return slots if all(len(slot.text.split()) == 1 for slot in slots) else None
 
 
-def told_slots(clause: Clause, stop_words: Collection[str] | None) -> list[Slot] | None:
-    slots = []
-    for run in runs(clause.text):
+def assumed_slots(group: Group, stop_words: Collection[str] | None) -> list[Slot] | None:
+    """Without a server. None where the clause counts tokens and their number is in doubt."""
+    clause, slots = group.clause, []
+    for run in group.slots:
         plain = _PLAIN_WORD.fullmatch(run.text.lower())
         is_doubtful = not plain or (stop_words is None and bool(_MAY_BE_DROPPED.fullmatch(plain[1])))
         if is_doubtful and clause.counts_tokens:
@@ -95,19 +107,21 @@ def slot_probes(group: Group) -> Iterator[Probe]:
     clause = group.clause
     for field in group.fields:
         yield group.probe("any", field, clause.text)
-        for run in runs(clause.text):
+        for run in group.slots:
             yield group.probe("all", field, run.text)
             yield group.probe("all, or dropped", field, run.text)
             if clause.counts_tokens:
                 yield group.probe("one token", field, run.text)
 
 
-def probed_slots(group: Group, counts: Mapping[Probe, int]) -> list[Slot] | None:
+def probed_slots(group: Group, counts: Counts) -> list[Slot] | None:
+    """From the counts of `slot_probes`. None where they do not show how the text is split."""
+
     def count(kind: str, text: str) -> int:
         return sum(counts[group.probe(kind, field, text)] for field in group.fields)
 
     clause, slots = group.clause, []
-    for run in runs(clause.text):
+    for run in group.slots:
         found = count("all", run.text)
         if found > count("any", clause.text):
             return None  # the analyzer does not split at spaces
@@ -121,5 +135,5 @@ def probed_slots(group: Group, counts: Mapping[Probe, int]) -> list[Slot] | None
     return slots
 
 
-def runs(text: str) -> list[Slot]:
+def _runs(text: str) -> list[Slot]:
     return [Slot(match[0], *match.span()) for match in _RUN.finditer(text)]

@@ -8,42 +8,51 @@ from dataclasses import dataclass
 
 from spacy_relsim import Model
 
+from ..ranking.bm25 import K1, B
 from ..synonyms.thesaurus import Thesaurus
+
+# Tuned on the development queries that docs/benchmarks.md names.
+_FOCUS = 4  # the power of a hit's score by which it counts
+_FIT_WEIGHT = 1.5
+_FIT_OF_UNKNOWN = 0.25
+# Not tuned.
+_CANDIDATES = 60  # which bounds what is asked of the index
+_COUNT_SMOOTHING = 100
 
 _WORD = re.compile(r"\w+(?:['.,]\w+)*")
 _MAX_WORD_CHARS = 40
-_CANDIDATES = 60  # which bounds what is asked of the index
-_FOCUS = 4  # the power of a hit's score by which it counts
-_K1, _B = 1.2, 0.75  # BM25's
-_FIT_WEIGHT = 1.5
-_FIT_OF_UNKNOWN = 0.25
 _UNWANTED = ("antonym", "sibling")
 
 
 def words_in(text: str) -> list[re.Match[str]]:
+    """Where the words of a text stand, less any that are too long to be one."""
     return [word for word in _WORD.finditer(text) if len(word[0]) <= _MAX_WORD_CHARS]
 
 
 @dataclass(frozen=True)
-class WordChooser:
+class TermChooser:
+    """Weighs the words of the top hits by how often they occur and how well they fit the typed ones."""
+
     model: Model
     thesaurus: Thesaurus
 
-    def is_content(self, word: str) -> bool:
-        return word.casefold() not in self.model.vocabulary.stop_words
+    def content_words(self, text: str) -> list[str]:
+        """The words of the text that are no stop words."""
+        stop_words = self.model.vocabulary.stop_words
+        return [word[0] for word in words_in(text) if word[0].casefold() not in stop_words]
 
-    def candidates(self, typed: Mapping[str, float], hits: Sequence[tuple[float, str]]) -> dict[str, float]:
+    def weights(self, typed: Mapping[str, float], hits: Sequence[tuple[float, str]]) -> dict[str, float]:
         """Words with their weights, from each typed word's IDF and each hit's score and text."""
         weights = self._shared_words(hits)
         vocabulary = self.model.vocabulary
 
-        def promise(word: str) -> float:
+        def estimated_value(word: str) -> float:
             """The model's counts stand in for the index's, which are asked only for the best."""
             term = vocabulary.find(word)
             count = 0 if term is None else int(vocabulary.counts[term])
-            return weights[word] * math.log(1 + int(vocabulary.counts[0]) / (count + 100))
+            return weights[word] * math.log(1 + int(vocabulary.counts[0]) / (count + _COUNT_SMOOTHING))
 
-        best = sorted(weights, key=promise, reverse=True)[:_CANDIDATES]
+        best = sorted(weights, key=estimated_value, reverse=True)[:_CANDIDATES]
         fits = {word: self._fit(word, typed) for word in best}
         return {
             word: weights[word] * (1 + _FIT_WEIGHT * fit) for word, fit in fits.items() if fit is not None
@@ -52,10 +61,7 @@ class WordChooser:
     def _shared_words(self, hits: Sequence[tuple[float, str]]) -> dict[str, float]:
         """Each word's BM25 without IDF, summed over the hits. Its commonest form speaks for the others."""
         key = self.thesaurus.key
-        documents = [
-            [word for match in words_in(text) if len(word := match[0].lower()) > 1 and self.is_content(word)]
-            for _, text in hits
-        ]
+        documents = [[word.lower() for word in self.content_words(text) if len(word) > 1] for _, text in hits]
         forms = Counter(word for words in documents for word in words)
         usual = {key(form): form for form, _ in reversed(forms.most_common())}
         weights: dict[str, float] = dict.fromkeys(usual.values(), 0.0)
@@ -63,7 +69,7 @@ class WordChooser:
         top_score = max((score for score, _ in hits), default=0)
         for (score, _), words in zip(hits, documents, strict=True):
             share = (score / top_score) ** _FOCUS if top_score else 1
-            saturation = _K1 * (1 - _B + _B * len(words) * len(hits) / word_total)
+            saturation = K1 * (1 - B + B * len(words) * len(hits) / word_total)
             for folded, count in Counter(map(key, words)).items():
                 weights[usual[folded]] += share * count / (count + saturation)
         return {word: weight for word, weight in weights.items() if weight}

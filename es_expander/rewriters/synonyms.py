@@ -1,192 +1,157 @@
-"""Expands one query: finds its concepts, asks the index about them, and adds what the budget allows."""
+"""Adds synonyms to the slots of the typed words, best first, while there is room."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from ..backend.lookups import Lookups, Probe, Steps
-from ..dsl.clauses import Clause, Query, clause_count, find_clauses, plain_copy, terms_per_token, token_count
-from ..dsl.schema import Schema
-from ..ranking import rankings as shapes
-from ..ranking.boosts import alternatives, weight_probes
-from ..ranking.slots import (
-    Group,
-    Slot,
-    analysed_slots,
-    groups_of,
-    probed_slots,
-    runs,
-    slot_probes,
-    told_slots,
-)
-from ..synonyms.thesaurus import Thesaurus
-from .candidates import Offer, find_offers
+from spacy_relsim.normalise import split_words
 
+from ..backend.probes import Counts, Probe
+from ..backend.steps import Steps
+from ..dsl.clause_count import clause_count, terms_per_token, tokens_in
+from ..dsl.clauses import Query
+from ..ranking.rankings import Ranking
+from ..ranking.slots import Alternative, Group, Slot
+from ..synonyms.thesaurus import Synonym, Thesaurus
+from .query import Addition, Candidate, SearchText, TypedQuery
 
-class Addition(NamedTuple):
-    typed: str
-    term: str
-    score: float
-    relation: str  # what `term` is to `typed`, or "pinned", "accepted", "spelling" or "feedback"
-    fields: tuple[str, ...]
+# Not tuned.
+_MAX_CANDIDATES = 100  # which bounds what is asked of the index
+_CANDIDATES_PER_SYNONYM = 2  # since the index will lack some
+_CHANCE_COUNT = 20  # up to which two forms of a word may have one count without being one term
+_FUZZY_SHARE = 0.75  # of the room, that the typed words' fuzzy variants may take
 
 
 @dataclass(frozen=True)
-class Expansion:
-    query: Query
-    added: list[Addition] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)  # why something was not expanded
-    error: str | None = None  # why the index gave no answer, in which case `query` is the original
+class SynonymRewriter:
+    """A `Rewriter` that adds up to `max_synonyms` of the thesaurus's terms for each typed concept."""
 
-
-@dataclass(frozen=True)
-class Planner:
     thesaurus: Thesaurus
-    source: Lookups | Schema  # the index, or what the caller says of it
-    stop_words: Collection[str] | None
-    is_blend: bool
     max_synonyms: int
-    max_clauses: int
 
-    def expand(self, query: Query) -> Steps[Expansion]:
-        """`query` is changed in place, but only once the last reply is in."""
-        expansion = Expansion(query)
-        searched = query.get("query", query)
-        clauses = list(find_clauses(searched))
-        if sum(token_count(clause.text) for clause in clauses) * 2 > self.max_clauses:
-            expansion.notes.append("The query is too long to expand within max_clauses.")
-            return expansion
-        offers = find_offers(clauses, self.thesaurus, self.max_synonyms)
-        if not offers:
-            return expansion
-        schema = self.source if isinstance(self.source, Schema) else (yield from self.source.schema())
-        groups = {number: groups_of(clauses[number], schema) for number in sorted({o.clause for o in offers})}
-        field_count = schema.text_field_count
-        room = self.max_clauses - clause_count(searched, field_count)
-        if room <= 0:
-            expansion.notes.append("The query leaves no room within max_clauses.")
-            return expansion
+    def propose(self, query: TypedQuery) -> TypedQuery:
+        found = [
+            (number, Candidate(concept, synonym))
+            for number, text in enumerate(query.texts)
+            for concept in self.thesaurus.concepts(text.clause.text)
+            for rank, synonym in enumerate(concept.synonyms)
+            if rank < _CANDIDATES_PER_SYNONYM * self.max_synonyms or synonym.is_chosen
+        ]
+        # One word of a document must not count for two typed ones, in the same clause or in another.
+        key = self.thesaurus.key
+        owners = {key(word): key(word) for leaf in query.tree.leaves for word in leaf.query.text.split()}
+        kept: list[list[Candidate]] = [[] for _ in query.texts]
+        for number, candidate in sorted(found, key=lambda one: -one[1].synonym.score)[:_MAX_CANDIDATES]:
+            typed = key(candidate.concept.text)
+            if f" {owners.setdefault(key(candidate.synonym.text), typed)} " in f" {typed} ":
+                kept[number].append(candidate)
+        return query._replace(
+            texts=[text._replace(candidates=own) for text, own in zip(query.texts, kept, strict=True)]
+        )
 
-        counts = None
-        if isinstance(self.source, Schema):
-            slots = [told_slots(group.clause, self.stop_words) for own in groups.values() for group in own]
-        else:
-            slots, counts = yield from self._ask(self.source, groups, offers)
-        usable: dict[int, list[shapes.FilledGroup]] = {}
-        remaining = iter(slots)
-        for number, own in groups.items():
-            expansion.notes.extend(_unusable_fields(clauses[number], schema))
-            for group, its_slots in zip(own, remaining, strict=False):
-                if its_slots is None:
-                    expansion.notes.append(f"Cannot tell how {', '.join(group.fields)} splits the text.")
-                else:
-                    filled = shapes.FilledGroup(group, its_slots, [[] for _ in its_slots])
-                    usable.setdefault(number, []).append(filled)
+    def probes(self, query: TypedQuery) -> Iterator[Probe]:
+        for text in query.texts:
+            for group in text.groups:
+                for candidate in text.candidates:
+                    for slot in filter(candidate.covers, group.slots):
+                        for term, field in _forms(group, candidate.synonym):
+                            yield from _presence_probes(group, term, field)
+                            yield from query.ranking.probes(group, slot, term, field)
 
-        fuzzy = self._fill(usable, offers, counts, room, field_count, expansion)
-        for number, options in fuzzy.items():
-            clause = clauses[number]
-            shape = shapes.blend if self.is_blend else shapes.exact_first
-            expanded = shape(clause, usable[number], options)
-            clause.node.clear()
-            # exact_first has the original twice, and a caller who edits one must not change the other.
-            clause.node.update(expanded if self.is_blend else plain_copy(expanded))
-        return expansion
-
-    def _ask(
-        self, lookups: Lookups, groups: Mapping[int, list[Group]], offers: list[Offer]
-    ) -> Steps[tuple[list[list[Slot] | None], dict[Probe, int]]]:
-        """In two requests: `_analyze` for the group where it matters most, and counts for all the rest."""
-        numbered = [(number, group) for number, own in groups.items() for group in own]
-        known = [group for _, group in numbered if group.analyzer]
-        chosen = max(known, key=lambda group: group.clause.counts_tokens, default=None)
-        analysed: dict[tuple[str | None, str], list[Slot] | None] = {}
-        if chosen and chosen.analyzer:
-            text = chosen.clause.text
-            tokens = yield from lookups.tokens(next(iter(chosen.fields.values())), chosen.analyzer, text)
-            if tokens is not None:
-                analysed[chosen.analyzer, text] = analysed_slots(text, tokens)
-
-        probes: set[Probe] = set()
-        for number, group in numbered:
-            text = group.clause.text
-            if (group.analyzer, text) not in analysed:
-                probes.update(slot_probes(group))
-            own = [offer for offer in offers if offer.clause == number]
-            possible = analysed.get((group.analyzer, text), runs(text)) or ()
-            typed = [slot for slot in possible if any(offer.covers(slot) for offer in own)]
-            if typed:
-                probes.update(weight_probes(group, typed, [offer.synonym for offer in own], self.is_blend))
-        counts = yield from lookups.counts(probes)
-        return [
-            analysed[key]
-            if (key := (group.analyzer, group.clause.text)) in analysed
-            else probed_slots(group, counts)
-            for _, group in numbered
-        ], counts
-
-    def _fill(
-        self,
-        usable: Mapping[int, list[shapes.FilledGroup]],
-        offers: list[Offer],
-        counts: Mapping[Probe, int] | None,
-        room: int,
-        field_count: int,
-        expansion: Expansion,
-    ) -> dict[int, Query]:
-        """Puts the best offers into their slots. Returns the fuzzy options of each clause that got any."""
-        opened: dict[int, Query] = {}
+    def rewrite(self, query: TypedQuery, counts: Counts | None) -> Steps[TypedQuery]:
+        yield from ()
+        room, added, notes = query.room, list(query.added), []
+        fuzzies = [text.fuzzy for text in query.texts]
+        filled: dict[tuple[int, int, int], list[Alternative]] = {}  # by text, group and slot
         taken = Counter[tuple[int, int]]()
-        for offer in offers:
-            number, concept, synonym = offer
+        ranked = [
+            (number, candidate) for number, text in enumerate(query.texts) for candidate in text.candidates
+        ]
+        for number, candidate in sorted(ranked, key=lambda one: -one[1].synonym.score):
+            text, (concept, synonym) = query.texts[number], candidate
             if taken[number, concept.start] >= self.max_synonyms and not synonym.is_chosen:
                 continue
             places = [
-                (filled.group, added, found)
-                for filled in usable.get(number, ())
-                for slot, added in zip(filled.slots, filled.alternatives, strict=True)
-                if offer.covers(slot)
-                and (found := alternatives(filled.group, slot, synonym, counts, self.is_blend))
+                ((number, group_number, slot_number), group, found)
+                for group_number, group in enumerate(text.groups)
+                for slot_number, slot in enumerate(group.slots)
+                if candidate.covers(slot)
+                and (found := _alternatives(group, slot, synonym, counts, query.ranking))
             ]
             if not places:
                 continue
             cost = sum(
-                token_count(one.text) * (1 if one.field else len(group.fields))
-                for group, _, found in places
+                len(tokens_in(one.text)) * (1 if one.field else len(group.open_fields))
+                for _, group, found in places
                 for one in found
             )
-            fuzzy = opened.get(number)
-            if fuzzy is None:
-                fuzzy, opening_cost = self._opening(usable[number], room, field_count)
-                cost += opening_cost
+            if (fuzzy := fuzzies[number]) is None:
+                fuzzy, cost_of_slots = _typed_slots(query, text, room)
+                cost += cost_of_slots
             if cost > room:
-                expansion.notes.append(f"No room for {synonym.text!r} within max_clauses.")
+                notes.append(f"No room for {synonym.text!r} within max_clauses.")
                 continue
-            room -= cost
-            opened[number] = fuzzy
+            room, fuzzies[number] = room - cost, fuzzy
             taken[number, concept.start] += 1
-            for _, added, found in places:
-                added += found
-            fields = tuple(dict.fromkeys(name for group, *_ in places for name in group.fields))
-            addition = Addition(concept.text, synonym.text, synonym.score, synonym.relation, fields)
-            if addition not in expansion.added:
-                expansion.added.append(addition)
-        return opened
+            for place, _, found in places:
+                filled.setdefault(place, []).extend(found)
+            fields = tuple(dict.fromkeys(name for _, group, _ in places for name in group.open_fields))
+            added.append(Addition(concept.text, synonym.text, synonym.score, synonym.relation, fields))
 
-    def _opening(self, groups: list[shapes.FilledGroup], room: int, field_count: int) -> tuple[Query, int]:
-        """The fuzzy options of a clause's slots, narrowed if they must be, and what the bare shape costs."""
-        clause = groups[0].group.clause
-        cost = 0 if self.is_blend else clause_count(clause.original, field_count)
-        tokens = max(1, token_count(clause.text)) * sum(len(filled.group.fields) for filled in groups)
-        wanted = terms_per_token(clause.fuzzy)
-        allowed = max(1, min(wanted, (room - cost) * 3 // 4 // tokens))
-        fuzzy = clause.fuzzy if allowed == wanted else {**clause.fuzzy, "max_expansions": allowed}
-        return fuzzy, cost + tokens * allowed
+        groups = [[group._replace(slots=list(group.slots)) for group in text.groups] for text in query.texts]
+        for (number, group_number, slot_number), found in filled.items():
+            slots = groups[number][group_number].slots
+            slots[slot_number] = slots[slot_number]._replace(
+                alternatives=(*slots[slot_number].alternatives, *found)
+            )
+        texts = [
+            text._replace(groups=own, fuzzy=fuzzy)
+            for text, own, fuzzy in zip(query.texts, groups, fuzzies, strict=True)
+        ]
+        return query._replace(texts=texts, room=room, added=tuple(dict.fromkeys(added))).with_notes(*notes)
 
 
-def _unusable_fields(clause: Clause, schema: Schema) -> Iterator[str]:
-    for name in clause.fields:
-        if not schema.text_fields({name: 1}):
-            is_absent = schema.is_complete and name not in schema.fields
-            yield f"The index has no field {name}." if is_absent else f"{name} is not a text field."
+def _typed_slots(query: TypedQuery, text: SearchText, room: int) -> tuple[Query, int]:
+    """The fuzzy options of a text's slots, narrowed if they must be, and their clauses before any synonym."""
+    clause = text.clause
+    cost = query.ranking.extra_originals and clause_count(clause.original, query.schema)
+    tokens = max(1, len(tokens_in(clause.text))) * sum(len(group.fields) for group in text.groups)
+    wanted = terms_per_token(clause.fuzzy)
+    allowed = max(1, min(wanted, int((room - cost) * _FUZZY_SHARE) // tokens))
+    fuzzy = clause.fuzzy if allowed == wanted else {**clause.fuzzy, "max_expansions": allowed}
+    return fuzzy, cost + tokens * allowed
+
+
+def _alternatives(
+    group: Group, slot: Slot, synonym: Synonym, counts: Counts | None, ranking: Ranking
+) -> list[Alternative]:
+    """The synonym's forms with their boosts. With `counts`, only those that the index has."""
+    found, seen = [], set()
+    for term, field in _forms(group, synonym):
+        if counts is not None:
+            hits = tuple(counts[probe] for probe in _presence_probes(group, term, field))
+            # Under a stemmer "couch" and "couches" have one count.
+            if not any(hits) or (sum(hits) > _CHANCE_COUNT and (field, hits) in seen):
+                continue
+            seen.add((field, hits))
+        boost = synonym.score * (group.boosts[field] / (max(group.boosts.values()) or 1) if field else 1)
+        boost *= ranking.weight(group, slot, term, field, counts or {})
+        found.append(Alternative(term, field, round(boost, 5)))
+    return found
+
+
+def _presence_probes(group: Group, term: str, field: str | None) -> list[Probe]:
+    return (
+        [group.probe("phrase", field, term)]
+        if field
+        else [group.probe("all", name, term) for name in group.open_fields]
+    )
+
+
+def _forms(group: Group, synonym: Synonym) -> Iterator[tuple[str, str | None]]:
+    """A word once, and a phrase with each field that can be searched for it."""
+    for term in synonym.forms:
+        if term.isalnum() or len(split_words(term)) == 1:
+            yield term, None
+        else:
+            yield from ((term, name) for name in group.open_fields if group.fields[name].has_positions)

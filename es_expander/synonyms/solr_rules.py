@@ -1,33 +1,39 @@
 """Synonym rules in Solr's format. A rule has no weight, so only the safest synonyms become one."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
 
-from spacy_relsim import Model, RelsimError
+from spacy_relsim import Model
 from spacy_relsim.normalise import split_words
 
-from ..backend.lookups import Probe, Token, read_tokens
+from ..backend.lookups import Token, read_tokens
+from ..backend.probes import Probe
 from ..backend.server import Server, batches
 from ..backend.transport import RequestError
 from ..dsl.schema import Field
 from .thesaurus import Synonym, Terms, Thesaurus
 
+# Tuned on the development queries that docs/benchmarks.md names.
 DEFAULT_THRESHOLD = 0.94
 DEFAULT_MAX_SYNONYMS = 2
-MAX_UPLOADED_RULES = 10_000  # of a set; some servers take more, and silently leave rules out
 _LENIENCE = 0.06  # of the threshold, where a wrong sense is unlikely or has few good hits to push aside
 _FEW_DOCUMENTS = 10
 _PLENTY_OF_DOCUMENTS = 50  # such a word fills the first pages itself, and a synonym could only displace it
 _SPELLED_ALIKE = 0.8
 _MAX_COMMONNESS = 2  # a rule gives all its words the IDF of the commonest, which would bury a rare one
+_BEST_MARGIN = 0.02  # by which a term's own best synonym may beat the typed word
+
 _BATCH = 500
 _SYNTAX = re.compile(r"[\\,=#]")
 
 
 class Rule(NamedTuple):
+    """A word and the terms to search for beside it. `str` gives its line."""
+
     typed: str
     synonyms: tuple[str, ...]
 
@@ -49,23 +55,21 @@ def safe_rules(
     pin: Terms | None = None,
     block: Terms | Iterable[str] = (),
 ) -> list[Rule]:
-    """Commonest word first. With `count_documents`, only synonyms that the index has."""
+    """The rules, commonest word first. With `count_documents`, only synonyms that the index has.
+
+    A pin or an accepted pair may put a phrase on the left. Export only those that pass `keeps_hits`.
+    """
     thesaurus = Thesaurus(
         model, threshold - _LENIENCE if _LENIENCE < threshold <= 1 else threshold, pin, block
     )
     vocabulary = model.vocabulary
-    # A phrase on the left would stop matching as its words, "US" would fire on "us", and "C++" on "c".
-    words = [
-        name
-        for name, key in zip(vocabulary.names, vocabulary.keys, strict=True)
-        if name.isalpha() and key == key.casefold() and len(name) > 2
-    ]
+    words = _plain_words(model)
     offers = [
         (typed.lower(), synonym.text.lower(), synonym)
         for typed in {word.lower(): word for word in (*thesaurus.chosen_terms, *words)}.values()
         if typed.casefold() not in vocabulary.stop_words
         for synonym in thesaurus.synonyms_of(typed) or ()
-        if synonym.is_chosen or _is_interchangeable(model, typed, synonym)
+        if synonym.is_chosen or (_is_interchangeable(model, typed, synonym) and not model.is_offensive(typed))
     ]
     counts = (
         count_documents(sorted({term for offer in offers for term in offer[:2]})) if count_documents else None
@@ -83,6 +87,21 @@ def safe_rules(
     return [Rule(typed, tuple(terms)) for typed, terms in rules.items()]
 
 
+def _plain_words(model: Model) -> list[str]:
+    """A phrase on the left would stop matching as its words, "US" would fire on "us", and "C++" on "c"."""
+    return [
+        name
+        for name, key in zip(model.vocabulary.names, model.vocabulary.keys, strict=True)
+        if name.isalpha() and key == key.casefold() and len(name) > 2
+    ]
+
+
+def keeps_hits(rule: Rule) -> bool:
+    """Whether its left side is one word. The server would search for several only as a phrase."""
+    is_ideographs = len(rule.typed) > 1 and max(rule.typed) >= "\u2e80"
+    return not is_ideographs and all(unicodedata.category(character)[0] in "LMN" for character in rule.typed)
+
+
 def _is_interchangeable(model: Model, typed: str, synonym: Synonym) -> bool:
     """A term whose own best synonym is another has another main sense, and would bring that in."""
     term, words = synonym.text, split_words(synonym.text.lower())
@@ -90,12 +109,13 @@ def _is_interchangeable(model: Model, typed: str, synonym: Synonym) -> bool:
         return False
     if synonym.relation != "synonym" or len(term) < 3 or (len(words) > 1 and not typed.isupper()):
         return False
-    return synonym.score >= max((score for _, score in model.similar(term, 1)), default=0) - 0.02
+    return synonym.score >= max((score for _, score in model.similar(term, 1)), default=0) - _BEST_MARGIN
 
 
 def document_counts(
     server: Server, index: str, fields: Mapping[str, Field], terms: list[str]
 ) -> dict[str, int]:
+    """For each term, the documents that hold it in the field where it is commonest."""
     counts = dict.fromkeys(terms, 0)
     paths = {name.split("^")[0]: field.nested_path for name, field in fields.items()}
     for batch in batches((Probe("all", name, term, paths[name]) for name in paths for term in terms), _BATCH):
@@ -105,7 +125,7 @@ def document_counts(
 
 
 def unusable_terms(rules: Sequence[Rule], server: Server, fields: Mapping[str, Field]) -> set[str] | None:
-    """Those that an analyzer breaks, of which one can block an index. None if the server may not say."""
+    """The terms that an analyzer breaks, of which one can block an index. None if the server may not say."""
     terms = sorted({term for rule in rules for term in (rule.typed, *rule.synonyms)})
     unusable = set()
     for field in {field.analyzer: field for field in fields.values()}.values():
@@ -136,43 +156,6 @@ def _broken(terms: Sequence[str], text: str, tokens: list[Token]) -> set[str]:
 
 
 def without(rules: Sequence[Rule], terms: set[str]) -> list[Rule]:
+    """The rules with these terms taken out, on either side."""
     kept = (Rule(typed, tuple(term for term in own if term not in terms)) for typed, own in rules)
     return [rule for rule in kept if rule.synonyms and rule.typed not in terms]
-
-
-def upload(rules: Sequence[Rule], server: Server, name: str, overwrite: bool) -> None:
-    """Through Elasticsearch's synonyms API, and read back."""
-    if not hasattr(server.client, "synonyms"):
-        raise RelsimError(
-            "Uploading takes Elasticsearch 8.10 or later, with an elasticsearch client of its major version. "
-            "OpenSearch has no synonyms API: write the rules with --output, for a synonym_graph filter."
-        )
-    if not 0 < len(rules) <= MAX_UPLOADED_RULES:
-        raise RelsimError(
-            f"There are {len(rules):,} rules, and a set takes 1 to {MAX_UPLOADED_RULES:,}. "
-            "Change --threshold or --limit, or name an --index."
-        )
-    if not overwrite and _stored(server, name) is not None:
-        raise RelsimError(
-            f"The synonym set {name!r} exists, and was left alone. Add --overwrite to replace it."
-        )
-    body = {"synonyms_set": [{"id": f"relsim-{n}", "synonyms": str(rule)} for n, rule in enumerate(rules)]}
-    reply = server.ask("synonyms.put_synonym", id=name, body=body)
-    if sorted(_stored(server, name) or ()) != sorted(map(str, rules)):
-        raise RelsimError(
-            f"The server's set {name!r} differs from what was sent. Upload it again with --overwrite."
-        )
-    if reply.get("reload_analyzers_details", {}).get("_shards", {}).get("failed"):
-        raise RelsimError(
-            f"The set {name!r} is stored, but some shards failed to reload it. See the server's log."
-        )
-
-
-def _stored(server: Server, name: str) -> list[str] | None:
-    try:
-        reply = server.ask("synonyms.get_synonym", id=name, size=MAX_UPLOADED_RULES)
-    except RequestError as error:
-        if error.status == 404:
-            return None
-        raise
-    return [rule["synonyms"] for rule in reply["synonyms_set"]]

@@ -8,11 +8,16 @@ from typing import NamedTuple
 from spacy_relsim import Model, RelsimError
 from spacy_relsim.normalise import EDGE_MARKS, split_words
 
-DEFAULT_THRESHOLD = 0.45
-_RELATIONS = ("synonym", "narrower")
+DEFAULT_THRESHOLD = 0.45  # tuned on the development queries that docs/benchmarks.md names
+# Not tuned.
 _NEIGHBOURS = 16
-_MAX_CONCEPT_WORDS = 7
 _SURE = 0.99  # the score of a pinned term, and of another form of the typed one
+_COMPOUND_SCORE = 0.3  # from which two words and their compound mean the same
+
+_RELATIONS = ("synonym", "narrower")
+_MAX_CONCEPT_WORDS = 7
+_MAX_CONCEPT_CHARS = 200
+_CACHED_TERMS = 50_000
 _ENDINGS = ("s", "ed", "ing", "er", "est")
 _WORD = re.compile(r"\S+")
 
@@ -20,6 +25,8 @@ Terms = Mapping[str, str | Iterable[str]]
 
 
 class Synonym(NamedTuple):
+    """A term that may be added for a typed one."""
+
     text: str
     score: float
     relation: str  # the model's, or "pinned", "accepted" or "spelling"
@@ -27,11 +34,13 @@ class Synonym(NamedTuple):
 
     @property
     def is_chosen(self) -> bool:
-        """By the user, so no threshold or limit applies."""
+        """Whether the user chose it, so that no threshold or limit applies."""
         return self.relation in ("pinned", "accepted")
 
 
 class Concept(NamedTuple):
+    """A typed word or phrase, and where it stands in the text."""
+
     text: str
     start: int
     end: int
@@ -39,6 +48,8 @@ class Concept(NamedTuple):
 
 
 class Thesaurus:
+    """A model's synonyms from `threshold` up, with the user's pins, blocks and review decisions applied."""
+
     def __init__(
         self,
         model: Model,
@@ -50,7 +61,8 @@ class Thesaurus:
         if not 0 <= threshold <= 1:
             raise RelsimError(f"The threshold is {threshold}. Choose a score from 0 to 1.")
         self._model, self._threshold = model, threshold
-        self.key = key = lru_cache(50_000)(model.vocabulary.key)
+        key, cached_key = model.vocabulary.key, lru_cache(_CACHED_TERMS)(model.vocabulary.key)
+        self.key = lambda text: cached_key(text) if len(text) <= _MAX_CONCEPT_CHARS else text
         self._stop_words = model.vocabulary.stop_words.union(stop_words)
         pairs = block if isinstance(block, Mapping) else dict.fromkeys(_listed(block), "*")
         self._blocked = {(key(typed), key(term)) for typed, terms in pairs.items() for term in _listed(terms)}
@@ -71,10 +83,10 @@ class Thesaurus:
         self._forms: dict[str, list[str]] = {}
         for form, base in model.vocabulary.inflections.items():
             self._forms.setdefault(base, []).append(form)
-        self.synonyms_of = lru_cache(50_000)(self._synonyms_of)
+        self.synonyms_of = lru_cache(_CACHED_TERMS)(self._synonyms_of)
 
     def concepts(self, text: str) -> list[Concept]:
-        """Those with synonyms. From left to right, the longest phrase that has any wins over its words."""
+        """The concepts with synonyms. From left to right, the longest phrase wins over its words."""
         words = [_trimmed(match) for match in _WORD.finditer(text) if any(map(str.isalnum, match[0]))]
         is_shouted = len(words) > 2 and text.isupper()  # then "IT" is just "it"
         concepts, first = [], 0
@@ -83,7 +95,8 @@ class Thesaurus:
             while True:
                 start, end = words[first][0], words[last][1]
                 typed = text[start:end]
-                synonyms = self.synonyms_of(typed.lower() if is_shouted else typed)
+                is_short = len(typed) <= _MAX_CONCEPT_CHARS
+                synonyms = self.synonyms_of(typed.lower() if is_shouted else typed) if is_short else None
                 if synonyms is not None or last == first:
                     break
                 last -= 1
@@ -93,9 +106,10 @@ class Thesaurus:
         return concepts
 
     def is_barred(self, typed: str, term: str) -> bool:
-        """By a block, or by a review's decision."""
+        """Whether a block or a review's decision forbids adding `term` for `typed`, or it would offend."""
         pair = self.key(typed), self.key(term)
-        return pair in self._rejected or not self._blocked.isdisjoint([pair, (pair[0], "*"), (pair[1], "*")])
+        is_blocked = not self._blocked.isdisjoint([pair, (pair[0], "*"), (pair[1], "*")])
+        return is_blocked or pair in self._rejected or self._model.is_offensive(term, typed)
 
     def _synonyms_of(self, typed: str) -> tuple[Synonym, ...] | None:
         """None where the words of the text may be expanded instead."""
@@ -105,7 +119,11 @@ class Thesaurus:
         found = list(self._chosen.get(key, ()))
         if key not in self._stop_words and len(key) > 1:
             found += [
-                synonym for synonym in self._from_model(typed, key) if self._is_usable(synonym.text, key)
+                synonym._replace(
+                    forms=tuple(f for f in synonym.forms if not self._model.is_offensive(f, typed))
+                )
+                for synonym in self._from_model(typed, key)
+                if self._is_usable(synonym.text, key) and not self._model.is_offensive(synonym.text, typed)
             ]
         if not found:
             term = self._model.vocabulary.find(typed)
@@ -141,7 +159,7 @@ class Thesaurus:
         if len(words) == 2 and min(map(len, words)) > 2 and self._stop_words.isdisjoint(words):
             joined = "".join(words)
             is_compound = all(map(self._knows, (joined, *words)))
-            return joined if is_compound and model.score(joined, " ".join(words)) >= 0.3 else None
+            return joined if is_compound and model.score(joined, " ".join(words)) >= _COMPOUND_SCORE else None
         parted = (f"{key[:place]} {key[place:]}" for place in range(3, len(key) - 2))
         return next((term for term in parted if self._knows(term)), None) if len(words) == 1 else None
 

@@ -7,7 +7,8 @@ import pytest
 from elasticsearch.dsl import Q
 
 from es_expander import Expander
-from es_expander.dsl.clauses import clause_count
+from es_expander.dsl.clause_count import clause_count
+from es_expander.dsl.schema import Schema
 from spacy_relsim import RelsimError
 
 SOFA = {"match": {"title": "red sofa"}}
@@ -45,7 +46,7 @@ def test_dsl_objects_and_whole_search_bodies(expander):
         lambda query: {"bool": {"should": [query, {"term": {"a": "sofa"}}]}},
         lambda query: {"dis_max": {"queries": [query], "tie_breaker": 0.1}},
         lambda query: {"function_score": {"query": query, "functions": [{"filter": SOFA, "weight": 2}]}},
-        lambda query: {"nested": {"path": "p", "query": {"bool": {"must": [query]}}}},
+        lambda query: {"nested": {"path": "p", "score_mode": "max", "query": {"bool": {"must": [query]}}}},
     ],
 )
 def test_clauses_are_expanded_where_they_stand(expander, wrap):
@@ -170,7 +171,8 @@ def test_the_weakest_synonyms_go_first_when_room_is_short(english):
 
 def test_a_fuzzy_word_counts_as_its_variants():
     query = {"multi_match": {"query": "a b", "fields": ["x", "y*"], "fuzziness": 1, "max_expansions": 7}}
-    assert clause_count(query, field_count=4) == 2 * 5 * 7
+    schema = Schema(Schema.from_types(dict.fromkeys(["x", "y1", "y2", "y3", "y4"], "text")).fields)
+    assert clause_count(query, schema) == 2 * 5 * 7
 
 
 @pytest.mark.parametrize(
@@ -181,9 +183,33 @@ def test_a_fuzzy_word_counts_as_its_variants():
         ({"index": "products"}, "go together"),
         ({"threshold": 70}, "from 0 to 1"),
         ({"timeout": 0}, "above 0"),
+        ({"fields": []}, "names no field"),
         ({"stop_words": "the"}, "list of words"),
     ],
 )
 def test_faulty_options(english, options, message):
     with pytest.raises(RelsimError, match=message):
         Expander(english, **options)
+
+
+def test_the_model_is_never_asked_about_a_very_long_word(english):
+    model, asked = copy.copy(english), []
+    model.vocabulary = copy.copy(english.vocabulary)
+    model.vocabulary.find = lambda text: asked.append(text) or english.vocabulary.find(text)
+    expander = Expander(model)
+    assert "couch" in added(expander, "sofa " + "x" * 5000) and max(map(len, asked)) < 200
+    assert "10,000 characters" in expander.explain({"match": {"title": "sofa " + "x" * 20_000}}).notes[0]
+
+
+@pytest.mark.parametrize("depth", [25, 45, 1000])
+@pytest.mark.parametrize("wrap", [lambda q: {"bool": {"must": [q]}}, lambda q: Q("bool", must=[q])])
+def test_a_very_deep_query_is_left_alone(expander, wrap, depth):
+    query = SOFA
+    for _ in range(depth):
+        query = wrap(query)
+    expansion = expander.explain(query)
+    assert not expansion.added and (expansion.query is query or expansion.query == Q(query).to_dict())
+
+
+def test_a_field_of_ngrams_can_be_named_without_a_client(english):
+    assert Expander(english, field_types={"title": "ngram"}).expand(SOFA) == SOFA

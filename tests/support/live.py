@@ -18,6 +18,22 @@ FIELDS = {
     "price": {"type": "integer"},
     "reviews": {"type": "nested", "properties": {"text": {"type": "text"}}},
 }
+# These need the analysis module, which the minimal Elasticsearch lacks.
+RICH_ANALYSIS = {
+    "tokenizer": {"grams": {"type": "ngram", "min_gram": 2, "max_gram": 3, "token_chars": ["letter"]}},
+    "filter": {"start": {"type": "edge_ngram", "min_gram": 2, "max_gram": 10}},
+    "analyzer": {
+        **ANALYSIS["analyzer"],
+        "grams": {"tokenizer": "grams", "filter": ["lowercase"]},
+        "start": {"tokenizer": "standard", "filter": ["lowercase", "start"]},
+        "parts": {"tokenizer": "whitespace", "filter": ["word_delimiter_graph", "lowercase"]},
+        "pairs": {"tokenizer": "standard", "filter": ["lowercase", "shingle"]},
+    },
+}
+RICH_FIELDS = {
+    **{name: {"type": "text", "analyzer": name} for name in ("grams", "parts", "pairs", "english")},
+    "start": {"type": "text", "analyzer": "start", "search_analyzer": "standard"},
+}
 
 
 def ca_file(url):
@@ -49,9 +65,9 @@ class Index:
         assert not reply["_shards"]["failed"]
         return reply["hits"]["hits"]
 
-    def scores(self, query):
+    def scores(self, query, **body):
         """By id, best first."""
-        return {hit["_id"]: hit["_score"] for hit in self.hits(query, _source=False)}
+        return {hit["_id"]: hit["_score"] for hit in self.hits(query, _source=False, **body)}
 
 
 class Spy:
@@ -76,8 +92,8 @@ class Spy:
 
 
 class HttpError(Exception):
-    def __init__(self, status_code):
-        self.status_code = status_code
+    def __init__(self, status_code, info=None):
+        self.status_code, self.info = status_code, info
 
 
 def as_reader(client):

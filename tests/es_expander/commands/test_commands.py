@@ -1,4 +1,5 @@
 import json
+from itertools import product
 
 import live
 import pytest
@@ -6,6 +7,8 @@ import pytest
 from es_expander.evaluation.beir import read_collection
 from es_expander.synonyms.solr_rules import Rule
 from spacy_relsim import RelsimError
+
+pytestmark = pytest.mark.usefixtures("small_export")
 
 TITLES = ["red sofa", "red couch", "red kettle \x1b[2J", "blue automobile", "physician"]
 
@@ -47,6 +50,7 @@ def test_expand_needs_no_server(relsim):
     [
         (["expand"], "", "Standard input is empty"),
         (["expand"], "{", "not JSON"),
+        (["expand"], '{"a":' * 400 + "1" + "}" * 400, "levels deep"),
         (["expand"], "[]", "not a JSON object"),
         (["expand", "sofa", "--pin", "sofa"], "", "lacks a term"),
         (["search", "sofa"], "", "--url"),
@@ -77,6 +81,26 @@ def test_tls_is_verified_and_a_wrong_password_is_not_shown(relsim, url, index, a
 
 def test_rules_keep_the_typed_word_and_escape_syntax():
     assert str(Rule("#a", ("b, c", "d=>e\\", "f\ng"))) == r"\#a => \#a, b\, c, d\=>e\\, f g"
+
+
+def test_no_exported_rule_loses_a_hit(relsim, make_index, opensearch_only):
+    pins = ["string trimmer=weed eater", "wi-fi=wireless", "strimmer=string trimmer"]
+    result = relsim("synonyms", "--limit", 50, *(part for pin in pins for part in ("--pin", pin)))
+    analysis = {
+        "filter": {"rules": {"type": "synonym_graph", "synonyms": result.stdout.splitlines()}},
+        "analyzer": {"expanding": {"tokenizer": "standard", "filter": ["lowercase", "rules"]}},
+    }
+    index = make_index(
+        ["string trimmer", "trimmer string", "hedge trimmer", "hi fi"], {"title": {"type": "text"}}, analysis
+    )
+    for text, operator in product(("string trimmer", "wi-fi"), ("or", "and")):
+        plain = {"query": text, "operator": operator}
+        found = index.scores({"match": {"title": plain | {"analyzer": "expanding"}}})
+        assert found.keys() == index.scores({"match": {"title": plain}}).keys()
+    assert "string trimmer" in index.scores(
+        {"match": {"title": {"query": "strimmer", "analyzer": "expanding"}}}
+    )
+    assert "string trimmer => " in result.stderr
 
 
 def test_rules_go_to_a_file_that_is_not_overwritten_unasked(relsim, tmp_path):

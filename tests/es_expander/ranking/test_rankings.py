@@ -32,34 +32,43 @@ def shop(make_index):
 
 
 @pytest.fixture(scope="module")
-def jumble(make_index):
-    draw = random.Random(0)
-    fields = ("title", "summary", "body", "tags", "whole", "sku")
-    return make_index(
-        [
-            {field: " ".join(draw.choices(WORDS, k=draw.randint(1, 5))) for field in fields}
-            for _ in range(400)
-        ],
-        shards=3,
-    )
+def jumble(make_index, server):
+    """On several shards, with an alias and nested children. OpenSearch adds the richer analyzers."""
+    draw, is_rich = random.Random(0), not hasattr(server.client, "options")
+    rich = live.RICH_FIELDS if is_rich else dict.fromkeys(live.RICH_FIELDS, live.FIELDS["body"])
+
+    def text():
+        return " ".join(draw.choices(WORDS, k=draw.randint(1, 5)))
+
+    documents = [
+        {field: text() for field in ("title", "summary", "body", "tags", "whole", "sku", *rich)}
+        | {"reviews": [{"text": text()} for _ in range(3)]}
+        for _ in range(300)
+    ]
+    fields = live.FIELDS | rich | {"name": {"type": "alias", "path": "title"}}
+    return make_index(documents, fields, live.RICH_ANALYSIS if is_rich else live.ANALYSIS, shards=3)
 
 
-def random_clause(draw):
+def random_query(draw):
     words = draw.choices([*WORDS, "sofa", "red", "running shoes", "kettle,", "&"], k=draw.randint(1, 5))
     options = {"query": " ".join(words)}
     options |= draw.choice(
         [{}, {"operator": "AND"}, {"minimum_should_match": draw.choice([2, "75%", "2<-25%", -1])}]
     )
     options |= draw.choice([{}, {"boost": 3, "_name": "mine"}])
-    kind = draw.choice(["match", "best_fields", "most_fields", "cross_fields", "combined_fields"])
+    kind = draw.choice(["match", "nested", "best_fields", "most_fields", "cross_fields", "combined_fields"])
     if kind == "combined_fields":
         return {kind: {**options, "fields": ["title^2", "summary"]}}
     options |= draw.choice([{}, {"zero_terms_query": "all"}, {"analyzer": "stopping"}])
     if kind != "cross_fields":
         options |= draw.choice([{}, {}, {"fuzziness": "AUTO"}])
     if kind == "match":
-        return {kind: {draw.choice(["title", "body", "tags", "whole"]): options}}
-    fields = draw.sample(["title^3", "su*", "body^0.5", "tags", "whole", "sku"], draw.randint(1, 3))
+        return {kind: {draw.choice(["title", "body", "tags", "whole", "name", *live.RICH_FIELDS]): options}}
+    if kind == "nested":
+        nested = {"path": "reviews", "score_mode": draw.choice(["avg", "min", "max", "sum"])}
+        return {kind: {**nested, "query": {"match": {"reviews.text": options}}, "inner_hits": {"size": 0}}}
+    names = ["title^3", "su*", "body^0.5", "tags", "whole", "sku", "name", *live.RICH_FIELDS]
+    fields = draw.sample(names, draw.randint(1, 4))
     return {
         "multi_match": {**options, "type": kind, "fields": fields, **draw.choice([{}, {"tie_breaker": 0.3}])}
     }
@@ -70,10 +79,7 @@ def random_clause(draw):
 def test_no_hit_is_ever_lost_and_only_synonyms_add_any(english, jumble, ranking, access):
     def expander_with(pins):
         if access == "none":
-            types = live.FIELDS | {
-                "whole": "keyword",
-                "tags": {**live.FIELDS["tags"], "analyzer": "standard"},
-            }
+            types = live.FIELDS | {"whole": "keyword"} | dict.fromkeys(("grams", "start", "pairs"), "ngram")
             return Expander(english, pin=pins, max_synonyms=0, field_types=types)
         client = live.as_reader(jumble.client) if access == "read" else None
         return expander_for(english, jumble, client, ranking=ranking, pin=pins)
@@ -81,34 +87,56 @@ def test_no_hit_is_ever_lost_and_only_synonyms_add_any(english, jumble, ranking,
     real, draw, grown = expander_with(PINS), random.Random(f"{ranking} {access}"), 0
     # A word that is its own synonym makes the slots, and must change nothing.
     idle = expander_with({word: word for word in ("sofa", "red")})
-    for _ in range(80):
-        query = random_clause(draw)
+    for _ in range(90):
+        query = random_query(draw)
         expansion = real.explain(query)
         before, after = jumble.scores(query), jumble.scores(expansion.query)
         assert expansion.error is None
-        assert before.keys() <= after.keys(), query
+        # No score falls, so no min_score can lose a hit.
+        assert all(after.get(key, -1) >= score - 1e-4 for key, score in before.items()), query
         assert jumble.scores(idle.expand(query)).keys() == before.keys(), query
         added = [score for key, score in after.items() if key not in before]
-        if added and before and real.ranking == "exact_first":
+        if added and before and real.ranking == "exact_first" and "nested" not in query:
             assert min(after[key] for key in before) > max(added), query
         grown += bool(added)
     assert grown >= 15
 
 
 @pytest.mark.parametrize("access", ["full", "read"])
-def test_feedback_loses_no_hit_and_adds_none_where_words_are_required(english, jumble, access):
+def test_feedback_only_orders_the_hits(english, jumble, access):
     client = live.as_reader(jumble.client) if access == "read" else None
     blend, feedback = (expander_for(english, jumble, client, ranking=name) for name in ("blend", "feedback"))
-    draw, grown = random.Random(access), 0
-    for _ in range(60):
-        query = random_clause(draw)
-        expansion = feedback.explain(query)
-        before, after = jumble.scores(blend.expand(query)).keys(), jumble.scores(expansion.query).keys()
-        assert expansion.error is None and before <= after, query
-        if "AND" in str(query) or "minimum_should_match" in str(query):
-            assert before == after, query
-        grown += before < after
-    assert grown >= 3
+    draw, reordered = random.Random(access), 0
+    for _ in range(50):
+        body = {"query": random_query(draw), **draw.choice([{}, {"min_score": 0.8}])}
+        expansion = feedback.explain(body)
+        before, after = jumble.scores(**blend.expand(body)), jumble.scores(**expansion.query)
+        assert expansion.error is None and before.keys() == after.keys(), body
+        reordered += list(before) != list(after)
+    assert reordered >= 15
+
+
+@pytest.mark.parametrize("score_mode", ["avg", "min"])
+@RANKINGS
+def test_a_child_with_a_synonym_does_not_sink_its_parent(english, make_index, ranking, score_mode):
+    children = {"both": ["red sofa", "red couch"], "couch": ["old couch"]}
+    index = make_index(
+        [{"id": key, "reviews": [{"text": text} for text in own]} for key, own in children.items()]
+    )
+    query = {
+        "nested": {
+            "path": "reviews",
+            "score_mode": score_mode,
+            "query": match("sofa", "reviews.text"),
+            "inner_hits": {},
+        }
+    }
+    expanded = expander_for(english, index, ranking=ranking).expand(query)
+    assert "both" in index.scores(expanded, min_score=index.scores(query)["both"] - 1e-4)
+    shown = {
+        hit["_id"]: hit["inner_hits"]["reviews"]["hits"]["total"]["value"] for hit in index.hits(expanded)
+    }
+    assert shown == {"both": 2, "couch": 1}
 
 
 def test_the_packaged_model_finds_the_red_couch(english, shop):

@@ -6,7 +6,8 @@ import pytest
 from stand_in import standing_in
 
 from es_expander.backend.server import connect
-from es_expander.synonyms.solr_rules import Rule, upload
+from es_expander.synonyms.solr_rules import Rule
+from es_expander.synonyms.upload import upload
 from spacy_relsim import RelsimError
 
 RULES = [Rule(f"word{number}", ("other",)) for number in range(30)]
@@ -38,7 +39,7 @@ def api():
         yield sets
 
 
-def test_a_set_is_read_back_and_not_overwritten_unasked(relsim, api):
+def test_a_set_is_read_back_and_not_overwritten_unasked(relsim, api, small_export):
     arguments = ["synonyms", "--url", api.url, "--upload", "mine", "--limit"]
     assert "Stored 30 rules" in relsim(*arguments, 30).stdout
     assert "--overwrite" in relsim(*arguments, 20).stderr and len(api.sets["mine"]) == 30

@@ -1,0 +1,10 @@
+"""The parts of Lucene's BM25 that weights are worked out with."""
+
+import math
+
+K1, B = 1.2, 0.75
+
+
+def idf(matches: int, documents: int) -> float:
+    """The inverse document frequency of a term that `matches` of the documents hold."""
+    return math.log(1 + (max(documents, matches) - matches + 0.5) / (matches + 0.5))
