@@ -11,12 +11,13 @@ from models.build import ENCODER, fetched
 from models.wordnet import DEBIAN_FOLDER, WordNet
 from models.wordnet_inflections import derive_inflections
 from models.wordnet_pairs import as_lexicon, derive_pairs
-from spacy_relsim.progress import progress_bars
 from spacy_relsim.readers.corpus import corpus_files, read_corpus
 from spacy_relsim.readers.encoder import read_encoder
 from spacy_relsim.readers.vectors import read_vectors
 from spacy_relsim.settings import Settings
-from spacy_relsim.training.pipeline import Inputs, train_on
+from spacy_relsim.trainer import train_on
+from spacy_relsim.training.pipeline import Inputs
+from spacy_relsim.util.progress import progress_bars
 from spacy_relsim.work import working
 
 from . import datasets, quality

@@ -19,8 +19,8 @@ from gensim.utils import simple_preprocess
 
 from es_expander.evaluation.beir import read_collection
 from spacy_relsim import Model, UnknownTermWarning, load
-from spacy_relsim.evaluation import evaluate
-from spacy_relsim.review_table import review_rows
+from spacy_relsim.editing.review_table import review_rows
+from spacy_relsim.evaluation.correlation import evaluate
 
 from . import datasets, footprint
 

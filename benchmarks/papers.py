@@ -18,10 +18,10 @@ from sklearn.model_selection import StratifiedKFold, StratifiedShuffleSplit
 
 from models.wordnet import DEBIAN_FOLDER, WordNet
 from spacy_relsim import Model, load
-from spacy_relsim.evaluation import pearson, spearman
+from spacy_relsim.evaluation.correlation import pearson, spearman
 from spacy_relsim.measures import trained
 from spacy_relsim.measures.catalogue import Choice
-from spacy_relsim.measures.direct import Pair
+from spacy_relsim.measures.untrained import Pair
 from spacy_relsim.sources.local import LocalSource
 
 from . import datasets

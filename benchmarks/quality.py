@@ -15,9 +15,9 @@ from scipy.stats import bootstrap, mannwhitneyu
 
 from models.wordnet import DEBIAN_FOLDER, WordNet
 from spacy_relsim import Model, UnknownTermWarning, load
-from spacy_relsim.evaluation import Correlation, pearson, spearman
+from spacy_relsim.embeddings.space import unit
+from spacy_relsim.evaluation.correlation import Correlation, pearson, spearman
 from spacy_relsim.readers.vectors import read_vectors
-from spacy_relsim.training.vectors import unit
 
 from . import datasets
 

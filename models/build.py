@@ -12,11 +12,11 @@ from huggingface_hub import snapshot_download
 
 from benchmarks import datasets, footprint, quality
 from spacy_relsim import load
-from spacy_relsim.atomic import replacing
-from spacy_relsim.card import CARD, model_card
-from spacy_relsim.normalise import split_words
-from spacy_relsim.packaged import packaged
+from spacy_relsim.model.card import CARD, model_card
+from spacy_relsim.model.normalise import split_words
 from spacy_relsim.readers.pairs import LabelledPair
+from spacy_relsim.util.atomic import replacing
+from spacy_relsim.util.packaged import packaged
 
 from .offensive_terms import derive_offensive_terms
 from .wordnet import DEBIAN_FOLDER, WordNet

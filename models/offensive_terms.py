@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from spacy.lang.en.stop_words import STOP_WORDS
 
-from spacy_relsim.offensive import ALONE, ANYWHERE
+from spacy_relsim.model.offensive import ALONE, ANYWHERE
 
 from .knowledge import Row, read_source
 
@@ -66,7 +66,7 @@ def derive_offensive_terms(folder: Path) -> list[tuple[str, ...]]:
         around = terms.union(*({term.casefold() for term in own} for own in parents))
         is_taboo = _is_labelled(synset) or any(term in scopes for term in terms & listed)
         taboo |= terms if is_taboo and synset["lexfile"] == "noun.body" else set()
-        for term in terms - clinical:
+        for term in terms - clinical if synset["pos"] == "noun" else terms:
             own = senses.get(term, [])
             is_insult = synset["lexfile"] == "noun.person" and any(
                 map(_demeans_people, own[:_LEADING_SENSES])

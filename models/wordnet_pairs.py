@@ -5,8 +5,8 @@ from itertools import combinations, product
 
 from spacy.lang.en.stop_words import STOP_WORDS
 
+from spacy_relsim.model.relations import Relation
 from spacy_relsim.readers.pairs import LabelledPair
-from spacy_relsim.relations import Relation
 
 from .wordnet import SynsetId, WordNet
 

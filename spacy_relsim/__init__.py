@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from .api import Model, load
 from .errors import RelsimError, UnknownTermWarning
-from .explanation import Explanation
-from .model import Decision, Model, load
+from .model.base import Decision
+from .model.explanation import Explanation
 
 __all__ = ["Decision", "Explanation", "Model", "RelsimError", "UnknownTermWarning", "load", "train"]
 
@@ -12,7 +13,7 @@ __all__ = ["Decision", "Explanation", "Model", "RelsimError", "UnknownTermWarnin
 def __getattr__(name: str) -> Any:
     # Training needs spaCy and Numba, for which a program that only scores should not wait.
     if name == "train":
-        from .training.pipeline import train
+        from .trainer import train
 
         return train
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

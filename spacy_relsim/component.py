@@ -12,9 +12,9 @@ from spacy.language import Language
 from spacy.lexeme import Lexeme
 from spacy.tokens import Doc, Span, Token
 
+from .api import Model, load
 from .errors import RelsimError
-from .explanation import Explanation
-from .model import Model, load
+from .model.explanation import Explanation
 
 if TYPE_CHECKING:
     from .sources.protocol import Source

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..corpus.tokens import HYPHEN, TokenizedCorpus
-from ..normalise import acronym_in
-from ..vocabulary import Vocabulary
-from .alignment import costs_by_start
+from ..model.normalise import acronym_in
+from ..model.vocabulary import Vocabulary
+from .letter_alignment import costs_by_start
 
 _OPENING, _CLOSING = {"(", "["}, {")", "]", ",", ";", ":"}
 _JOINERS = {HYPHEN.text, "/"}

@@ -6,29 +6,29 @@ from typing import Any
 
 import numpy as np
 
-from ..corpus.build import MIN_TERMS, require_words
-from ..corpus.folding import Words, fold_words
+from ..corpus.display_names import build_vocabulary
 from ..corpus.index import Index, build_index
-from ..corpus.naming import build_vocabulary
-from ..corpus.snippets import pair_keys
+from ..corpus.pipeline import MIN_TERMS, require_words
 from ..corpus.terms import choose_terms, default_min_count
 from ..corpus.tokens import TokenizedCorpus, tokenize_corpus
-from ..draft import Draft
-from ..model import Model
-from ..normalise import acronym_in
+from ..corpus.words import Words, fold_words
+from ..editing.draft import Draft
+from ..embeddings.ppmi import corpus_vectors
+from ..embeddings.space import nearest_terms
+from ..model.base import StoredModel
+from ..model.normalise import acronym_in
+from ..model.pair_keys import pair_keys
+from ..model.pair_table import Origin
+from ..model.vectors import UNIT
+from ..model.vocabulary import Vocabulary
 from ..readers.pairs import LabelledPair
 from ..settings import Settings
-from ..table import Origin
-from ..training.space import nearest_terms
-from ..training.vectors import corpus_vectors
-from ..vectors import UNIT
-from ..vocabulary import Vocabulary
 from ..work import Work
 from .abbreviations import Definition, find_definitions
-from .placing import combined, predicted_vectors
-from .reading import read_pairs
+from .classify_pairs import read_pairs
+from .merge_evidence import weigh_definitions, weigh_lexicon, weigh_patterns, weigh_variants
+from .project_vectors import combined, predicted_vectors
 from .variants import hyphenation_variants, spelling_variants
-from .weighing import weigh_definitions, weigh_lexicon, weigh_patterns, weigh_variants
 
 _NEAREST = 16
 _COUNTED = {
@@ -39,13 +39,13 @@ _COUNTED = {
 
 
 def adapt(
-    base: Model,
+    base: StoredModel,
     texts: Iterable[str],
     lexicon: Sequence[LabelledPair],
     settings: Settings,
     sources: Mapping[str, Any],
     work: Work,
-) -> Model:
+) -> StoredModel:
     corpus, work = tokenize_corpus(texts, base.lang, work)
     words = fold_words(corpus, base.lang, work, base.vocabulary)
     size = require_words(words)

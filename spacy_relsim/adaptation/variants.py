@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..corpus.folding import NO_WORD, Words
 from ..corpus.tokens import HYPHEN, TokenizedCorpus
-from ..model import Model
+from ..corpus.words import NO_WORD, Words
+from ..model.base import StoredModel
 
 _MIN_LETTERS = 6  # among shorter words one letter more often makes another word
 _MAX_CHANGED = 2
@@ -23,7 +23,7 @@ class Variant(NamedTuple):
     confidence: float
 
 
-def spelling_variants(corpus: TokenizedCorpus, words: Words, base: Model) -> list[Variant]:
+def spelling_variants(corpus: TokenizedCorpus, words: Words, base: StoredModel) -> list[Variant]:
     """Pairs of a corpus word and any known word, of which the base lacks at least one."""
     base_words = set(filter(_is_long_word, base.vocabulary.names))
     rules = _learn_rules(base, base_words)
@@ -45,7 +45,7 @@ def _is_long_word(word: str) -> bool:
     return len(word) >= _MIN_LETTERS and word.isalpha() and word.islower()
 
 
-def _learn_rules(base: Model, words: Collection[str]) -> dict[tuple[str, str], float]:
+def _learn_rules(base: StoredModel, words: Collection[str]) -> dict[tuple[str, str], float]:
     """Rewrites like "our$" to "or$", with the share of the base's words for which they give a synonym."""
     kept = Counter[tuple[str, str]]()
     for commoner, rarer in base.synonym_names():

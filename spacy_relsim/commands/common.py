@@ -69,3 +69,9 @@ def show(as_json: bool, data: Any, text: str) -> None:
         typer.echo(json.dumps(data, ensure_ascii=False))
     elif text:
         typer.echo(text)
+
+
+def is_given(context: typer.Context, option: str) -> bool:
+    """Whether the user typed the option, even with its default value."""
+    origin = context.get_parameter_source(option)
+    return origin is not None and origin.name != "DEFAULT"

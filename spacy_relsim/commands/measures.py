@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from ..atomic import write_text
+from ..api import load
 from ..errors import RelsimError
-from ..model import load
+from ..util.atomic import write_text
 from .common import JsonOption, ModelOption, exit_when_terminated, show
-from .query import Term
-from .sources import MeasureOption, RateOption, SourceOption, open_source, scorer_of
+from .score import Term
+from .source_options import MeasureOption, RateOption, SourceOption, open_source, scorer_of
 
 app = typer.Typer()
 
@@ -28,9 +28,9 @@ def index(
     as_json: JsonOption = False,
 ) -> None:
     """Index local text, so that --source can ask it about any pair."""
-    from ..progress import progress_bars
     from ..readers.corpus import corpus_files, read_corpus, size_of
     from ..sources.local import write_index
+    from ..util.progress import progress_bars
     from ..work import working
 
     files = corpus_files(corpus)
@@ -114,7 +114,7 @@ def report(
     rate: RateOption = 1.0,
 ) -> None:
     """Write one self-contained page about a model."""
-    from ..report.page import render
+    from ..evaluation.report import render
 
     if output.exists() and output.suffix.lower() not in (".html", ".htm"):
         raise RelsimError(f"{output} exists and is not a page, so it was left alone. Name an .html file.")

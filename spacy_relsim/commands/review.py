@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from ..api import load
 from ..errors import RelsimError
-from ..model import load
 from .common import JsonOption, ModelOption, show, warn
 
 app = typer.Typer()
@@ -22,9 +22,9 @@ def review(
     as_json: JsonOption = False,
 ) -> None:
     """Apply your accepted and rejected synonyms to a model."""
-    from ..decisions import apply_decisions
-    from ..model_folder import check_writable, locked
-    from ..review_table import read_decisions
+    from ..editing.decisions import apply_decisions
+    from ..editing.review_table import read_decisions
+    from ..model.folder import check_writable, locked
 
     if output is None and (model is None or (str(model) == "en" and not model.is_dir())):
         raise RelsimError(

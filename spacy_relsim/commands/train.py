@@ -6,12 +6,11 @@ from typing import Annotated, Any
 
 import typer
 
+from ..api import load
 from ..errors import RelsimError, ResumableError
-from ..model import load
-from ..model_folder import check_writable
+from ..model.folder import check_writable
 from ..settings import Settings
-from .common import JsonOption, exit_when_terminated, show
-from .sources import is_given
+from .common import JsonOption, exit_when_terminated, is_given, show
 
 app = typer.Typer()
 
@@ -137,17 +136,18 @@ def train(
     check_writable(output)
     exit_when_terminated()
 
-    from ..decisions import apply_decisions
-    from ..progress import progress_bars
+    from ..editing.decisions import apply_decisions
+    from ..editing.review_table import read_decisions
     from ..readers.corpus import corpus_files, read_corpus, size_of
     from ..readers.encoder import read_encoder
     from ..readers.files import read_lines
     from ..readers.pairs import read_labelled_pairs, read_plain_pairs
     from ..readers.vectors import read_vectors
-    from ..review_table import read_decisions
-    from ..training.pipeline import Inputs, train_on
+    from ..trainer import train_on
+    from ..training.pipeline import Inputs
+    from ..util.progress import progress_bars
     from ..work import working
-    from ..work.folder import folder_for
+    from ..work.checkpoint_folder import folder_for
 
     not_corpus = [output, *tables, *(Path(path) for path in (work_dir, vectors, encoder) if path)]
     if base and base != "en":

@@ -7,10 +7,10 @@ import numpy as np
 from ..util.compiled import compiled
 from ..work import Work, blocks, spill
 from ..work.merging import total
-from .folding import Words
 from .phrases import INSIDE_TERM, NO_TERM
 from .terms import Terms
 from .tokens import TokenizedCorpus
+from .words import Words
 
 # Of a commoner term an even sample is kept. That bounds every later task, whatever the size of the corpus.
 MAX_POSITIONS = 100_000

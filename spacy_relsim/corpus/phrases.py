@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..keytable import MISSING, build_table, row_of
 from ..util.compiled import compiled
+from ..util.hashtable import MISSING, build_table, row_of
 from ..work import Results, Work
 from ..work.merging import Tallies, add_up, keys_where
-from .folding import NO_WORD, Words
+from .words import NO_WORD, Words
 
 Phrase = tuple[int, ...]  # of word ids
 

@@ -7,38 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..keytable import mix
+from ..model.pair_keys import Pairs
 from ..settings import Settings
 from ..util.compiled import compiled
+from ..util.hashtable import mix
+from ..work import blocks
 from .index import Index
 from .phrases import INSIDE_TERM
-
-
-class Pairs(NamedTuple):
-    """Distinct pairs of term ids, sorted by the rarer term and then the commoner."""
-
-    rarer: np.ndarray
-    commoner: np.ndarray
-
-    @classmethod
-    def from_keys(cls, keys: np.ndarray) -> "Pairs":
-        return cls((keys >> 32).astype(np.int32), (keys & 0xFFFFFFFF).astype(np.int32))
-
-    @property
-    def keys(self) -> np.ndarray:
-        return pair_keys(self.rarer, self.commoner)
-
-    def starts(self, term_count: int) -> np.ndarray:
-        """The pairs whose rarer term is t are rows starts[t]:starts[t + 1]."""
-        return np.searchsorted(self.rarer, np.arange(term_count + 1)).astype(np.int32)
-
-    def take(self, rows: np.ndarray | slice) -> "Pairs":
-        return Pairs(self.rarer[rows], self.commoner[rows])
-
-
-def pair_keys(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """One number for a pair in either order, which sorts as `Pairs` are sorted."""
-    return (np.maximum(first, second).astype(np.int64) << 32) | np.minimum(first, second)
 
 
 class Snippets(NamedTuple):
@@ -240,3 +215,15 @@ def _sample(
                     size += 1
             starts[row + 1] = size
     return starts, kept[:size], counts
+
+
+OCCURRENCES_PER_TASK = 150_000
+
+
+def pair_blocks(index: Index, pairs: Pairs) -> list[slice]:
+    """Runs of pairs of about equal work. All the pairs of one rarer term stay together."""
+    pair_counts = np.bincount(pairs.rarer, minlength=len(index))
+    starts = np.concatenate([[0], np.cumsum(pair_counts)])
+    costs = np.where(pair_counts > 0, index.costs + pair_counts, 0)
+    runs = (slice(starts[terms.start], starts[terms.stop]) for terms in blocks(costs, OCCURRENCES_PER_TASK))
+    return [run for run in runs if run.stop > run.start]

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..normalise import acronym_in, split_words
+from ..model.normalise import acronym_in, split_words
 from ..settings import Settings
 from ..work import Work
-from .folding import NO_WORD, Words
 from .phrases import NO_TERM, Phrase, PhraseTrie, propose_phrases
 from .tokens import TokenizedCorpus
+from .words import NO_WORD, Words
 
 # Capitals that spell an ordinary word are an acronym only if they are this usual, and else just emphasis.
 _MIN_ACRONYM_SHARE = 0.001

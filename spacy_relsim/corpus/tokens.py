@@ -19,9 +19,9 @@ from spacy.tokenizer import Tokenizer
 from spacy.vocab import Vocab
 
 from ..errors import RelsimError
-from ..normalise import clean
+from ..model.normalise import clean
 from ..work import Results, Work
-from .shapes import Parts, by_shape
+from .tokenizer_cache import Parts, by_shape
 
 SHARD_CHARS = 8_000_000
 MAX_WORD_CHARS = 80  # anything longer is an address or data, and slow to tokenise

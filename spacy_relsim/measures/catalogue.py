@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import RelsimError
-from ..model import Model
+from ..model.base import StoredModel
 from ..sources.protocol import Source
-from . import direct, page_counts
+from . import page_counts
+from . import untrained as direct
 from .trained import SETTINGS, TrainedMeasure
 
 DEFAULT = "relsim"
@@ -25,7 +26,7 @@ class Measure:
     scores: Callable[[Source, Sequence[direct.Pair]], np.ndarray]
 
 
-def find_measure(choice: Choice, model: Model) -> Measure:
+def find_measure(choice: Choice, model: StoredModel) -> Measure:
     """A name, a trained measure, or the file of one."""
     if isinstance(choice, TrainedMeasure):
         return Measure(choice.name, choice.scores)

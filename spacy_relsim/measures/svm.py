@@ -9,7 +9,7 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 
-from ..storage import Section
+from ..model.storage import Section
 
 BEST_PATTERNS = 200
 FOLDS = 5

@@ -13,18 +13,18 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from ..atomic import writing
-from ..clusters import Clusters, cluster_patterns
 from ..errors import RelsimError
-from ..model import Model
+from ..model.base import StoredModel
+from ..model.relations import Relation
+from ..model.storage import Section, pack_strings, unpack_strings
+from ..patterns.clusters import Clusters, cluster_patterns
 from ..readers.pairs import LabelledPair
-from ..relations import Relation
 from ..settings import Settings
+from ..sources.pattern_counts import Found, PatternReader, frequent_patterns
 from ..sources.protocol import Source
-from ..sources.reading import Found, PatternReader, frequent_patterns
-from ..storage import Section, pack_strings, unpack_strings
+from ..util.atomic import writing
 from . import linear, relational, svm
-from .direct import Pair, page_count_features, swd_scores
+from .untrained import Pair, page_count_features, swd_scores
 
 _FORMAT = "relsim-measure 1"
 _BOLLEGALA = Settings(max_snippets=1000, max_pattern_chars=20)
@@ -62,7 +62,7 @@ class TrainedMeasure:
     arrays: Section
 
     @classmethod
-    def of_model(cls, model: Model) -> "TrainedMeasure":
+    def of_model(cls, model: StoredModel) -> "TrainedMeasure":
         """Eq. 3 with the clusters and Λσ that the model holds."""
         arrays = {**model.sections["patterns"], "weights": model.sections["clusters"]["relational_weights"]}
         return cls("relational", Settings(**model.meta["settings"]), arrays)
@@ -188,7 +188,7 @@ def sample_of(pairs: Sequence[LabelledPair], size: int) -> tuple[list[Pair], lis
     return draw.sample(synonyms, min(size, len(synonyms))), draw.sample(others, min(size, len(others)))
 
 
-def common_synonyms(pairs: Sequence[LabelledPair], model: Model) -> list[LabelledPair]:
+def common_synonyms(pairs: Sequence[LabelledPair], model: StoredModel) -> list[LabelledPair]:
     """Words in their main sense that a source is likely to have."""
 
     def is_common(word: str) -> bool:

@@ -8,9 +8,9 @@ from itertools import chain, dropwhile
 from pathlib import Path
 
 from ..errors import RelsimError
-from .columns import read_columns
+from .csv_corpus import read_columns
 from .files import STANDARD_INPUT, UTF_8, content_suffix, open_bytes, read_lines
-from .records import Record, parse_record
+from .jsonl import Record, parse_record
 
 logger = logging.getLogger("spacy_relsim")
 

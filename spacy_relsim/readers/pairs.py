@@ -7,8 +7,8 @@ from sys import intern
 from typing import NamedTuple
 
 from ..errors import RelsimError
-from ..packaged import packaged
-from ..relations import Relation
+from ..model.relations import Relation
+from ..util.packaged import packaged
 from .tables import as_number, read_rows
 
 

@@ -13,7 +13,7 @@ from ..corpus.tokens import tokenize_corpus
 from ..errors import RelsimError
 from ..work import Work
 from ..work.merging import concatenated
-from .text import TextSource, as_page, index_arrays
+from .text_index import TextSource, as_page, index_arrays
 
 _MANIFEST = "index.json"
 _FORMAT = {"format": "relsim-index", "format_version": 1}

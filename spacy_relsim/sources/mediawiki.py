@@ -8,8 +8,8 @@ from typing import Any
 
 from ..errors import RelsimError
 from .protocol import Snippet, UnsupportedError
-from .text import TextSource
-from .web import Busy, WebApi, quoted, without_html
+from .text_index import TextSource
+from .web_api import Busy, WebApi, quoted, without_html
 
 logger = logging.getLogger("spacy_relsim")
 

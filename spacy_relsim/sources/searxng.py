@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any, NoReturn
 
 from .protocol import Snippet, UnsupportedError
-from .text import TextSource
-from .web import Busy, WebApi, quoted, without_html
+from .text_index import TextSource
+from .web_api import Busy, WebApi, quoted, without_html
 
 _LIMITER = (
     "SearXNG's limiter allows 4 JSON requests an hour. On an instance of your own, add your address to "

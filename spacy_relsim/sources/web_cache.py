@@ -11,7 +11,7 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
-from ..atomic import replacing
+from ..util.atomic import replacing
 
 logger = logging.getLogger("spacy_relsim")
 

@@ -1,89 +1,21 @@
 """The pairs that the scorer learns from: the listed ones, and negatives drawn as it will meet them."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
 
 import numpy as np
 
-from ..corpus.snippets import Pairs, pair_keys
-from ..keytable import mix
-from ..readers.pairs import LabelledPair
-from ..relations import INVERSES, Relation
-from ..util.compiled import compiled
-from ..vocabulary import Vocabulary
+from ..labels.labelled import Labelled
+from ..labels.splits import Syllabus, emphasis_of, lots
+from ..model.pair_keys import contains, distinct, pair_keys, rows_of
+from ..model.relations import Relation
 from ..work.merging import highest
-from .candidates import Candidates, contains, distinct, rows_of
+from .candidates import Candidates
 
-FOLDS = 4  # for what must judge a pair without having seen it
 _MIN_WEIGHT = 0.3  # a lighter pair is too doubtful to be an example, whether positive or negative
-_MIN_WEIGHT_FOR_MAPS = 0.15
 _MAX_LISTED = 40_000  # of each relation
 _DRAWN_PER_LISTED = {"near": 1.6, "cooccurring": 0.6, "random": 0.1}
 _SHARE_OF_UNMET = 0.1  # of the listed pairs that are no candidates
-_COMMON_COUNT = 2_000
 _MIN_DRAWN = 300
-_RESERVED_SHARE = 0.1  # of all pairs, for calibration
-_MIN_PAIRS_TO_RESERVE = 2_000
-
-
-@dataclass(frozen=True)
-class Labelled:
-    """Pairs by sorted key. A relation is what the commoner term is to the rarer."""
-
-    keys: np.ndarray
-    relations: np.ndarray
-    weights: np.ndarray
-
-    @classmethod
-    def of(cls, pairs: Sequence[LabelledPair], vocabulary: Vocabulary) -> "Labelled":
-        """The pairs whose terms are known and differ. Of rows that fold to one pair, the heaviest counts."""
-        first, second = term_ids([pair[:2] for pair in pairs], vocabulary)
-        relations = np.array([pair.relation for pair in pairs], np.uint8)
-        relations = np.where(first > second, relations, np.array(INVERSES, np.uint8)[relations])
-        weights = np.array([pair.weight for pair in pairs], np.float32)
-        usable = np.flatnonzero((first >= 0) & (second >= 0) & (first != second))
-        order = usable[np.lexsort((relations[usable], -weights[usable]))]
-        keys, heaviest = np.unique(pair_keys(first, second)[order], return_index=True)
-        return cls(keys, relations[order[heaviest]], weights[order[heaviest]])
-
-    @property
-    def pairs(self) -> Pairs:
-        return Pairs.from_keys(self.keys)
-
-    def take(self, rows: np.ndarray | slice) -> "Labelled":
-        return Labelled(self.keys[rows], self.relations[rows], self.weights[rows])
-
-
-def term_ids(pairs: Sequence[tuple[str, str]], vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
-    ids = vocabulary.find_many([text for pair in pairs for text in pair])
-    return ids[0::2], ids[1::2]
-
-
-@dataclass(frozen=True)
-class Syllabus:
-    """The listed pairs, and which of all pairs may be learned from."""
-
-    listed: Labelled
-    held_out: np.ndarray
-    seed: int
-
-    def may_teach(self, keys: np.ndarray) -> np.ndarray:
-        return ~contains(self.held_out, keys) & ~self._is_drawn(keys)
-
-    def is_reserved(self, keys: np.ndarray) -> np.ndarray:
-        """For calibration: an unbiased sample of the pairs that are not held out."""
-        return ~contains(self.held_out, keys) & self._is_drawn(keys)
-
-    def taught(self, counts: np.ndarray) -> Labelled:
-        """The listed pairs from which maps of the vectors are learned, weighted towards common terms."""
-        own = self.listed.take(
-            self.may_teach(self.listed.keys) & (self.listed.weights >= _MIN_WEIGHT_FOR_MAPS)
-        )
-        return replace(own, weights=own.weights * emphasis_of(own.keys, counts))
-
-    def _is_drawn(self, keys: np.ndarray) -> np.ndarray:
-        share = _RESERVED_SHARE if len(self.listed.keys) >= _MIN_PAIRS_TO_RESERVE else 0.0
-        return lots(keys, self.seed) < share
 
 
 def choose_examples(syllabus: Syllabus, candidates: Candidates, counts: np.ndarray) -> Labelled:
@@ -118,15 +50,6 @@ def choose_examples(syllabus: Syllabus, candidates: Candidates, counts: np.ndarr
     return Labelled(keys, relations, weights).take(np.argsort(keys))
 
 
-def folds_of(keys: np.ndarray, seed: int) -> np.ndarray:
-    return (lots(keys, seed + 3) * FOLDS).astype(int)
-
-
-def emphasis_of(keys: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Users ask about common terms, so their pairs count for more."""
-    return (np.minimum(counts[Pairs.from_keys(keys).rarer] / _COMMON_COUNT, 1) ** 0.5).astype(np.float32)
-
-
 def _draw(
     pool: Iterable[np.ndarray], size: int, counts: np.ndarray, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -141,12 +64,3 @@ def _draw(
         keys, least_weight = np.delete(keys, priorities.argmin()), priorities.min()
     weights = np.maximum(emphasis_of(keys, counts), least_weight)
     return keys, (weights / weights.mean() if len(keys) else weights).astype(np.float32)
-
-
-@compiled
-def lots(keys: np.ndarray, seed: int) -> np.ndarray:
-    """A number in [0, 1) for each pair that depends on nothing but the pair and the seed."""
-    result = np.empty(len(keys), np.float64)
-    for row, key in enumerate(keys):
-        result[row] = mix(mix(key) ^ mix(seed + 1)) / 2.0**63
-    return result

@@ -2,18 +2,16 @@
 
 import numpy as np
 
-from ..corpus.snippets import Pairs
-from ..relations import Relation
-from ..util.compiled import compiled
-from ..vocabulary import Vocabulary
+from ..classifier.calibration import THRESHOLD
+from ..classifier.spelling_features import MEASURES, Spellings
+from ..embeddings.neighbour_lists import NeighbourLists
+from ..embeddings.space import COMMON_TERMS
+from ..model.pair_keys import contains
+from ..model.relations import Relation
+from ..model.vocabulary import Vocabulary
 from ..work import Results
-from .candidates import contains
-from .grading import THRESHOLD
-from .space import COMMON_TERMS
-from .spelling import MEASURES, Spellings
-from .verdicts import Verdicts
+from .final_scores import Verdicts
 
-NEIGHBOURS = 16
 _FAMILIAR_COUNT = 50
 _MAX_RARITY = 20  # how many times rarer than the term an unfamiliar neighbour may be
 _MAX_RARITY_OF_SYNONYM = 500
@@ -52,47 +50,3 @@ def best_neighbours(
         offer_commoner &= ~(holds_word & is_word[rarer] & ~is_name[rarer])
         lists.offer(block.pairs, scores, is_usable & offer_rarer, is_usable & offer_commoner)
     return lists.terms
-
-
-class NeighbourLists:
-    """The best terms offered so far, one of each echo group, and then -1. Of equals, the first wins."""
-
-    def __init__(self, echo_groups: np.ndarray) -> None:
-        self._groups = np.array(echo_groups, np.int32)
-        self.terms = np.full((len(echo_groups), NEIGHBOURS), -1, np.int32)
-        self._scores = np.full(self.terms.shape, -np.inf, np.float32)
-
-    def offer(
-        self, pairs: Pairs, scores: np.ndarray, offer_rarer: np.ndarray, offer_commoner: np.ndarray
-    ) -> None:
-        is_offered = np.column_stack([offer_commoner, offer_rarer])
-        owners, others = np.column_stack(pairs), np.column_stack(pairs[::-1])
-        offers = owners[is_offered], others[is_offered], scores.astype(np.float32)[is_offered.nonzero()[0]]
-        _insert(*offers, self._groups, self.terms, self._scores)
-
-
-@compiled
-def _insert(
-    owners: np.ndarray,
-    others: np.ndarray,
-    scores: np.ndarray,
-    groups: np.ndarray,
-    terms: np.ndarray,
-    best: np.ndarray,
-) -> None:
-    for owner, other, score in zip(owners, others, scores):  # noqa: B905 (Numba has no `strict`)
-        if score <= best[owner, -1]:
-            continue
-        place = 0  # of the term that gives way: one of the same group, or else the last
-        while (
-            place < NEIGHBOURS - 1
-            and terms[owner, place] >= 0
-            and groups[terms[owner, place]] != groups[other]
-        ):
-            place += 1
-        if score <= best[owner, place]:
-            continue
-        while place > 0 and best[owner, place - 1] < score:
-            terms[owner, place], best[owner, place] = terms[owner, place - 1], best[owner, place - 1]
-            place -= 1
-        terms[owner, place], best[owner, place] = other, score

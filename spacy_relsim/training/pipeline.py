@@ -5,37 +5,31 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from rich.progress import Progress
 
-from ..adaptation.pipeline import adapt
-from ..corpus.build import index_corpus
 from ..corpus.index import Index
-from ..corpus.snippets import pair_keys
-from ..decisions import apply_decisions
+from ..corpus.pipeline import index_corpus
+from ..embeddings.ppmi import corpus_vectors
+from ..embeddings.pretrained import Encoder, completed, encode_terms, listed_vectors
 from ..errors import RelsimError
-from ..model import Decision, Model, load
+from ..labels.labelled import Labelled, term_ids
+from ..labels.splits import Syllabus
+from ..model.base import StoredModel
+from ..model.pair_keys import distinct, pair_keys
+from ..model.vocabulary import Vocabulary
 from ..readers.pairs import LabelledPair, default_pairs
-from ..review_table import read_decisions
 from ..settings import Settings
-from ..vocabulary import Vocabulary
-from ..work import Work, working
-from ..work.folder import folder_in
-from .assembling import assemble
-from .candidates import distinct
-from .examples import Labelled, Syllabus, term_ids
-from .judging import judge
-from .pretrained import Encoder, completed, encode_terms, listed_vectors
-from .vectors import corpus_vectors
+from ..work import Work
+from .assemble import assemble
+from .fit_classifier import judge
 
 
 @dataclass(frozen=True)
 class Inputs:
     texts: Iterable[str]
-    base: Model | str | PathLike[str] | None = None
+    base: StoredModel | str | PathLike[str] | None = None
     pairs: Sequence[LabelledPair] | None = None
     lexicon: Sequence[LabelledPair] = ()
     vectors: Iterable[tuple[str, np.ndarray]] | None = None
@@ -45,38 +39,7 @@ class Inputs:
     sources: Mapping[str, Any] = field(default_factory=dict)
 
 
-def train(
-    texts: Iterable[str],
-    *,
-    base: Model | str | PathLike[str] | None = None,
-    decisions: Sequence[Decision] | str | PathLike[str] = (),
-    pairs: Sequence[LabelledPair] | None = None,
-    lexicon: Sequence[LabelledPair] = (),
-    vectors: Iterable[tuple[str, np.ndarray]] | None = None,
-    encoder: Encoder | None = None,
-    holdout: Sequence[tuple[str, str]] = (),
-    settings: Settings | None = None,
-    sources: Mapping[str, Any] | None = None,
-    workers: int | None = None,
-    memory_limit: int | str | None = None,
-    work_dir: str | PathLike[str] | None = None,
-    scheduler: str | None = None,
-    progress: Progress | None = None,
-) -> Model:
-    """Trains from scratch, or adapts `base`. See docs/training.md for the arguments."""
-    if isinstance(texts, str):
-        raise TypeError("train takes an iterable of texts, not one str. Wrap it in a list.")
-    if isinstance(decisions, str | PathLike):
-        decisions = read_decisions(Path(decisions))
-    folder = None if work_dir is None else folder_in(Path(work_dir))
-    inputs = Inputs(texts, base, pairs, lexicon, vectors, encoder, holdout, settings, sources or {})
-    with working(workers, progress, folder=folder, memory_limit=memory_limit, scheduler=scheduler) as work:
-        return apply_decisions(train_on(inputs, work), decisions)
-
-
-def train_on(inputs: Inputs, work: Work) -> Model:
-    if inputs.base is not None:
-        return _adapted(inputs.base if isinstance(inputs.base, Model) else load(inputs.base), inputs, work)
+def train_from_scratch(inputs: Inputs, work: Work) -> StoredModel:
     settings = inputs.settings or Settings()
     if inputs.pairs is None and settings.lang != "en":
         raise RelsimError(f"The default training pairs are English. Give --pairs in {settings.lang!r}.")
@@ -92,17 +55,6 @@ def train_on(inputs: Inputs, work: Work) -> Model:
     judgement = judge(index, vocabulary, spaces, syllabus, settings, work)
     del spaces
     return assemble(index, vocabulary, judgement, inputs.lexicon, settings, inputs.sources, work)
-
-
-def _adapted(base: Model, inputs: Inputs, work: Work) -> Model:
-    if inputs.pairs is not None or inputs.vectors is not None or inputs.encoder or inputs.holdout:
-        raise RelsimError(
-            "A base keeps what it learned. Leave out --pairs, --vectors, --encoder and --holdout."
-        )
-    own = Settings(**base.meta["settings"])
-    if asked := inputs.settings:
-        own = own.changed(seed=asked.seed, min_count=asked.min_count, max_terms=asked.max_terms)
-    return adapt(base, inputs.texts, inputs.lexicon, own, inputs.sources, work)
 
 
 def all_vectors(

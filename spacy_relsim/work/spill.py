@@ -15,7 +15,7 @@ import numpy as np
 from numba.core.dispatcher import Dispatcher
 from numpy.typing import DTypeLike
 
-from ..atomic import replacing
+from ..util.atomic import replacing
 
 _ALIGNMENT = 64
 _TRAILER_BYTES = 8

@@ -1,4 +1,4 @@
-from spacy_relsim.relations import Relation
+from spacy_relsim.model.relations import Relation
 from spacy_relsim.training.pipeline import default_pairs
 
 

@@ -1,10 +1,10 @@
 """Indexes a few sentences, which training itself would refuse as too small."""
 
-from spacy_relsim.corpus.folding import fold_words
+from spacy_relsim.corpus.display_names import build_vocabulary
 from spacy_relsim.corpus.index import build_index
-from spacy_relsim.corpus.naming import build_vocabulary
 from spacy_relsim.corpus.terms import choose_terms
 from spacy_relsim.corpus.tokens import tokenize_corpus
+from spacy_relsim.corpus.words import fold_words
 from spacy_relsim.settings import Settings
 from spacy_relsim.work import Work
 

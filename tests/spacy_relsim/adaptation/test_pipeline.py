@@ -8,8 +8,8 @@ import toy_language
 
 from es_expander import Expander
 from spacy_relsim import Model, RelsimError, train
+from spacy_relsim.model.relations import Relation
 from spacy_relsim.readers.pairs import LabelledPair
-from spacy_relsim.relations import Relation
 from spacy_relsim.settings import Settings
 
 

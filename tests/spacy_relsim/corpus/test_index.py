@@ -8,9 +8,9 @@ from indexing import index_of
 from spacy_relsim.corpus import index as indexing
 from spacy_relsim.corpus import tokens
 from spacy_relsim.corpus.snippets import cooccurring_pairs, read_snippets
-from spacy_relsim.patterns import tally_patterns
+from spacy_relsim.embeddings.ppmi import count_contexts
+from spacy_relsim.patterns.extraction import tally_patterns
 from spacy_relsim.settings import Settings
-from spacy_relsim.training.vectors import count_contexts
 
 pytestmark = pytest.mark.parametrize("seed", range(4))
 PHRASES = ["polar bear", "great white shark"]

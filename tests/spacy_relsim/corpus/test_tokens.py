@@ -4,7 +4,7 @@ import pytest
 import spacy
 
 from spacy_relsim.corpus import tokens
-from spacy_relsim.corpus.shapes import by_shape
+from spacy_relsim.corpus.tokenizer_cache import by_shape
 from spacy_relsim.corpus.tokens import BREAK, DASH, HYPHEN, tokenize
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from spacy_relsim import RelsimError
+from spacy_relsim.model.relations import Relation
 from spacy_relsim.readers.pairs import read_labelled_pairs, read_rated_pairs
-from spacy_relsim.relations import Relation
 
 
 @pytest.fixture

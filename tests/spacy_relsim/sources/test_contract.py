@@ -14,7 +14,7 @@ from spacy_relsim.sources.local import write_index
 from spacy_relsim.sources.mediawiki import MediaWikiSource
 from spacy_relsim.sources.protocol import UnsupportedError
 from spacy_relsim.sources.searxng import SearxngSource
-from spacy_relsim.sources.text import TextSource
+from spacy_relsim.sources.text_index import TextSource
 from spacy_relsim.work import working
 
 

@@ -9,14 +9,14 @@ from indexing import index_of
 from scipy import sparse
 from scipy.special import softmax
 
-from spacy_relsim.corpus.snippets import Pairs
-from spacy_relsim.training import softmax as regression
-from spacy_relsim.training import vectors
-from spacy_relsim.training.neighbours import NEIGHBOURS, NeighbourLists
-from spacy_relsim.training.pruning import LEADING_PATTERNS, _leading
-from spacy_relsim.training.space import cosines, nearest_terms
-from spacy_relsim.training.spelling import Spellings
-from spacy_relsim.training.svd import leading_axes
+from spacy_relsim.classifier.spelling_features import Spellings
+from spacy_relsim.classifier.top_patterns import LEADING_PATTERNS, _leading
+from spacy_relsim.embeddings import ppmi as vectors
+from spacy_relsim.embeddings.neighbour_lists import NEIGHBOURS, NeighbourLists
+from spacy_relsim.embeddings.space import cosines, nearest_terms
+from spacy_relsim.embeddings.svd import leading_axes
+from spacy_relsim.model.pair_keys import Pairs
+from spacy_relsim.training import fit_linear as regression
 from spacy_relsim.work import Work
 from spacy_relsim.work.runners import LocalRunner
 

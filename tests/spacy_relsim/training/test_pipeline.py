@@ -3,13 +3,14 @@ import pytest
 import toy_language
 from toy_language import FAMILIES, TAUGHT, UNTAUGHT
 
+from spacy_relsim.classifier.calibration import THRESHOLD, Calibration
 from spacy_relsim.corpus import tokens
+from spacy_relsim.model.relations import Relation
 from spacy_relsim.readers.pairs import LabelledPair
-from spacy_relsim.relations import Relation
 from spacy_relsim.settings import Settings
-from spacy_relsim.training import candidates, judging
-from spacy_relsim.training.grading import THRESHOLD, Calibration
-from spacy_relsim.training.pipeline import held_out_keys, train
+from spacy_relsim.trainer import train
+from spacy_relsim.training import fit_classifier as judging
+from spacy_relsim.training.pipeline import held_out_keys
 from spacy_relsim.work import spill
 from spacy_relsim.work.memory import Budget
 
@@ -60,7 +61,7 @@ def test_the_model_depends_on_the_seed_but_not_on_workers_or_shards(monkeypatch)
     alone = trained()
     monkeypatch.setattr(tokens, "SHARD_CHARS", 50_000)
     sharded = trained()
-    monkeypatch.setattr(candidates, "OCCURRENCES_PER_TASK", 1_000)
+    monkeypatch.setattr("spacy_relsim.corpus.snippets.OCCURRENCES_PER_TASK", 1_000)
     assert alone.to_bytes() == sharded.to_bytes()
     assert trained().to_bytes() == trained(workers=2).to_bytes()
     other = trained(settings=Settings(seed=1))

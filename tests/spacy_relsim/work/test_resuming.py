@@ -5,7 +5,6 @@ from spacy_relsim import RelsimError, train
 from spacy_relsim.corpus import tokens
 from spacy_relsim.readers.pairs import read_labelled_pairs
 from spacy_relsim.settings import Settings
-from spacy_relsim.training import candidates
 from spacy_relsim.work import runners, working
 
 
@@ -13,7 +12,7 @@ from spacy_relsim.work import runners, working
 def run(toy_inputs, tmp_path, monkeypatch):
     """Trains, and gives the model's bytes and the tasks that ran. `stop_at` interrupts that task."""
     monkeypatch.setattr(tokens, "SHARD_CHARS", 50_000)
-    monkeypatch.setattr(candidates, "OCCURRENCES_PER_TASK", 5_000)
+    monkeypatch.setattr("spacy_relsim.corpus.snippets.OCCURRENCES_PER_TASK", 5_000)
     run_job, all_pairs = runners.run_job, read_labelled_pairs(toy_inputs[2])
 
     def run(stop_at=None, texts=None, pairs=slice(None), **options):

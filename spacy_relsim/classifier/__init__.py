@@ -1,0 +1,1 @@
+"""From a pair's evidence to its relation and score."""

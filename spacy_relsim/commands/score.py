@@ -1,0 +1,110 @@
+"""Commands that ask a model something."""
+
+from dataclasses import asdict
+from math import isfinite
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..api import load
+from ..errors import RelsimError
+from ..model.card import model_card
+from .common import JsonOption, ModelOption, show, warn
+from .source_options import MeasureOption, RateOption, SourceOption, scorer_of
+
+app = typer.Typer()
+
+Term = Annotated[str, typer.Argument(help="A word, or a phrase in quotes.", show_default=False)]
+
+
+@app.command()
+def score(
+    context: typer.Context,
+    first: Term,
+    second: Term,
+    model: ModelOption = None,
+    source: SourceOption = None,
+    measure: MeasureOption = None,
+    rate: RateOption = 1.0,
+    as_json: JsonOption = False,
+) -> None:
+    """How similar two terms are: from 0 to 1, or on the scale of --measure."""
+    loaded = load(model)
+    scorer = scorer_of(context, loaded, source, measure, rate)
+    value = scorer.score(first, second)
+    unknown = [term for term in (first, second) if term not in loaded]
+    data = {"first": first, "second": second, "score": value if isfinite(value) else None, "unknown": unknown}
+    show(as_json, data, f"{value:.4g}" if getattr(scorer, "measure", None) else f"{value:.3f}")
+
+
+@app.command()
+def similar(
+    term: Term,
+    n: Annotated[int, typer.Option("-n", "--n", min=1, help="How many terms.")] = 10,
+    model: ModelOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """The most similar terms, best first."""
+    loaded = load(model)
+    rows = [
+        {"term": other, "score": value, "relation": loaded.explain(term, other).relation}
+        for other, value in loaded.similar(term, n)
+    ]
+    show(as_json, rows, "\n".join(f"{row['score']:.3f}  {row['term']:<28} {row['relation']}" for row in rows))
+
+
+@app.command()
+def explain(
+    context: typer.Context,
+    first: Term,
+    second: Term,
+    model: ModelOption = None,
+    source: SourceOption = None,
+    rate: RateOption = 1.0,
+    as_json: JsonOption = False,
+) -> None:
+    """The score and relation of two terms, with the patterns behind them."""
+    explanation = scorer_of(context, load(model), source, None, rate).explain(first, second)
+    if source and not explanation.quotes and explanation.basis != "same term":
+        warn("The source was asked, and has no sentence with both terms close together.")
+    show(as_json, explanation.to_dict(), str(explanation))
+
+
+@app.command()
+def info(model: ModelOption = None, as_json: JsonOption = False) -> None:
+    """What a model holds, and how it was made."""
+    loaded = load(model)
+    show(as_json, {"id": loaded.id, **loaded.meta}, model_card(loaded.id, loaded.meta).rstrip())
+
+
+@app.command()
+def evaluate(
+    context: typer.Context,
+    files: Annotated[
+        list[Path], typer.Argument(help="Tables of word1, word2 and score.", show_default=False)
+    ],
+    model: ModelOption = None,
+    source: SourceOption = None,
+    measure: MeasureOption = None,
+    rate: RateOption = 1.0,
+    as_json: JsonOption = False,
+) -> None:
+    """Correlate the model's scores with rated pairs. Unknown pairs count."""
+    from ..evaluation.correlation import evaluate as correlate
+    from ..readers.pairs import read_rated_pairs
+
+    loaded = load(model)
+    scorer = scorer_of(context, loaded, source, measure, rate)
+    records, lines = [], []
+    for path in files:
+        pairs = read_rated_pairs(path)
+        try:
+            result = correlate(loaded, pairs, scorer)
+        except RelsimError as error:
+            raise RelsimError(f"{path}: {error}") from None
+        records.append({"file": str(path), **asdict(result)})
+        lines.append(f"{path}: {result.pairs:,} pairs, coverage {result.coverage:.1%}")
+        for name, correlation in (("Pearson ", result.pearson), ("Spearman", result.spearman)):
+            lines.append(f"  {name}  {correlation or 'undefined: every pair got the same score'}")
+    show(as_json, records, "\n".join([*lines, "Intervals are at 95% confidence."]))

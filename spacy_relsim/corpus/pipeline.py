@@ -1,0 +1,46 @@
+"""Runs the corpus stages in order."""
+
+from collections.abc import Iterable
+
+from ..errors import RelsimError
+from ..model.vocabulary import Vocabulary
+from ..settings import Settings
+from ..work import Work
+from .display_names import build_vocabulary
+from .index import Index, build_index
+from .terms import choose_terms
+from .tokens import tokenize_corpus
+from .words import Words, fold_words
+
+MIN_WORDS = 2_000
+MIN_TERMS = 30
+
+
+def index_corpus(
+    texts: Iterable[str], named_terms: Iterable[str], settings: Settings, work: Work
+) -> tuple[Index, Vocabulary, Work]:
+    """Also the work of the stages that depend on the index."""
+    corpus, work = tokenize_corpus(texts, settings.lang, work)
+    words = fold_words(corpus, settings.lang, work)
+    if (size := require_words(words)) < MIN_WORDS:
+        raise corpus_too_small(f"it has {size:,} words")
+    named = sorted(named_terms)
+    work = work.given("terms", "\n".join(named), settings.min_count, settings.max_terms)
+    terms = choose_terms(corpus, words, named, settings, work)
+    if len(terms.keys) < MIN_TERMS:
+        raise corpus_too_small(f"only {len(terms.keys)} terms occur often enough")
+    index = build_index(corpus, words, terms, work)
+    return index, work.once("Naming terms", lambda _: build_vocabulary(corpus, words, terms, index)), work
+
+
+def require_words(words: Words) -> int:
+    if not (size := int(words.counts.sum())):
+        raise RelsimError("The corpus is empty: it has no words. Check that these are the right files.")
+    return size
+
+
+def corpus_too_small(cause: str) -> RelsimError:
+    return RelsimError(
+        f"The corpus is too small to train on from scratch: {cause}. "
+        "Add text, or adapt a model with --base en."
+    )

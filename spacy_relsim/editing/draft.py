@@ -1,0 +1,149 @@
+"""A model being revised: terms are added and pairs rewritten, and the rest stays as it was."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ..embeddings.neighbour_lists import NeighbourLists
+from ..model.base import StoredModel
+from ..model.normalise import split_words
+from ..model.pair_keys import Pairs, distinct, pair_keys, rows_of
+from ..model.pair_table import SCORE_STEPS, Origin
+from ..model.relations import RELATED_FROM, Relation
+from ..model.storage import Contents, Section
+from ..model.vectors import UNIT, Vectors
+from ..model.vocabulary import GrowingVocabulary
+
+_BY_RANK = ("patterns", "pattern_counts")  # the table stores these two transposed
+
+
+class Draft:
+    """Pairs come and go as the table's columns, with a row for each pair and scores from 0 to 1."""
+
+    def __init__(self, base: StoredModel) -> None:
+        self.base = base
+        self.vocabulary = GrowingVocabulary.of(base.vocabulary)
+        self._values = base.sections["vectors"]["values"]
+        table = dict(base.sections["pairs"])
+        rarer = np.repeat(np.arange(len(base)), np.diff(table.pop("starts")))
+        self._keys = pair_keys(rarer, table.pop("partners"))
+        table.setdefault("origins", np.full(len(self._keys), Origin.BASE, np.uint8))
+        self._columns = {name: column.T if name in _BY_RANK else column for name, column in table.items()}
+        self._changed = [np.empty(0, np.int64)]
+
+    def vectors(self) -> np.ndarray:
+        """In int8 steps. A term that was not placed lies at the mean of its known words."""
+        unplaced = self.vocabulary.keys[len(self._values) :]
+        if unplaced:
+            self._values = np.vstack(
+                [self._values, np.rint(self.means_of_words(unplaced) * UNIT).astype(np.int8)]
+            )
+        return self._values
+
+    def means_of_words(self, keys: Any) -> np.ndarray:
+        means = np.zeros((len(keys), self._values.shape[1]), np.float32)
+        known = self.base.vocabulary
+        for row, key in enumerate(keys):
+            words = [known.find(word) for word in split_words(key) if word not in known.stop_words]
+            if len(words) > 1 and (found := [word for word in words if word is not None]):
+                means[row] = self._values[found].sum(axis=0) / (UNIT * len(words))
+        return means
+
+    def place(self, terms: np.ndarray, vectors: np.ndarray) -> None:
+        """Vectors of length 1 at most, for new terms."""
+        self._values = self.vectors().copy()
+        self._values[terms] = np.rint(vectors * UNIT)
+
+    def is_stored(self, keys: np.ndarray) -> np.ndarray:
+        return rows_of(self._keys, keys) >= 0
+
+    def pairs_of(self, terms: np.ndarray) -> np.ndarray:
+        """The keys of the stored pairs that hold any of these terms."""
+        return self._keys[np.isin(Pairs.from_keys(self._keys), terms).any(axis=0)]
+
+    def new_synonyms(self, origin: Origin) -> int:
+        """How many pairs reach the threshold by this origin, and did not in the base."""
+        is_counted = (self._columns["origins"] == origin) & (self._columns["relations"] == Relation.SYNONYM)
+        return len(np.setdiff1d(self._keys[is_counted], pair_keys(*self.base.synonym_pairs())))
+
+    def get(self, keys: np.ndarray) -> Section:
+        """What the model now says of these pairs, by its vectors if they are not stored."""
+        rows = rows_of(self._keys, keys)
+        columns = {name: column[rows] for name, column in self._columns.items()}
+        unstored = rows < 0
+        for column in columns.values():
+            column[unstored] = 0
+        scores = columns["scores"] = columns["scores"] / SCORE_STEPS
+        vectors = Vectors({**self.base.sections["vectors"], "values": self.vectors()})
+        scores[unstored] = vectors.scores(*Pairs.from_keys(keys[unstored]))
+        columns["relations"][unstored & (scores >= RELATED_FROM)] = Relation.RELATED
+        return columns
+
+    def put(self, keys: np.ndarray, columns: Mapping[str, np.ndarray]) -> None:
+        """Of rows for one pair, the first counts. A pair is a synonym just if it reaches the threshold."""
+        steps = np.floor(columns["scores"] * SCORE_STEPS).clip(0, SCORE_STEPS - 1)
+        relations = np.minimum(columns["relations"], Relation.NEAR_SYNONYM)
+        relations[steps / SCORE_STEPS >= self.base.threshold] = Relation.SYNONYM
+        columns = {**columns, "scores": steps, "relations": relations}
+        is_pair = np.not_equal(*Pairs.from_keys(keys))
+        self._keys, first = np.unique(np.concatenate([keys[is_pair], self._keys]), return_index=True)
+        self._columns = {
+            name: np.concatenate([columns[name][is_pair].astype(old.dtype), old])[first]
+            for name, old in self._columns.items()
+        }
+        self._changed.append(keys[is_pair])
+
+    def finish(self, meta: Mapping[str, Any], near: np.ndarray | None = None) -> StoredModel:
+        """`near` are keys of further pairs to offer as the new terms' neighbours."""
+        pairs, size = Pairs.from_keys(self._keys), len(self.vocabulary)
+        table = {name: column.T if name in _BY_RANK else column for name, column in self._columns.items()}
+        table["starts"] = pairs.starts(size)
+        table["partners"] = pairs.commoner
+        old = self.base.sections
+        sections = {
+            **old,
+            "vocabulary": self.vocabulary.to_section(),
+            "vectors": {**old["vectors"], "values": self.vectors()},
+            "pairs": table,
+            "neighbours": {"terms": self._neighbours(near)},
+            "scorer": {**old["scorer"], "crowding": self.crowding()},
+        }
+        counts = self.base.meta["counts"] | meta.get("counts", {})
+        counts |= {
+            "terms": size,
+            "phrases": sum(" " in key for key in self.vocabulary.keys),
+            "pairs_stored": len(self._keys),
+            "synonym_pairs": int((table["relations"] == Relation.SYNONYM).sum()),
+        }
+        return type(self.base)(Contents.of({**self.base.meta, **meta, "counts": counts}, sections))
+
+    def crowding(self) -> np.ndarray:
+        known = self.base.sections["scorer"]["crowding"]
+        typical = np.median(known.astype(np.float32))
+        return np.pad(known, (0, len(self.vocabulary) - len(known)), constant_values=typical)
+
+    def _neighbours(self, near: np.ndarray | None) -> np.ndarray:
+        old, size = self.base.sections["neighbours"]["terms"], len(self.vocabulary)
+        changed = distinct(np.concatenate(self._changed))
+        is_touched = np.arange(size) >= len(old)
+        is_touched[np.concatenate(Pairs.from_keys(changed))] = True
+        owners, ranks = np.nonzero((old >= 0) & is_touched[: len(old), None])
+        others = old[owners, ranks]
+        listed = pair_keys(owners, others)
+        keys = distinct(np.concatenate([listed, changed, changed[:0] if near is None else near]))
+        pairs, now = Pairs.from_keys(keys), self.get(keys)
+        is_alike = (now["relations"] >= Relation.BROADER) & (rows_of(changed, keys) >= 0)
+        offer_rarer = is_alike | (pairs.commoner >= len(old)) | np.isin(keys, listed[others > owners])
+        offer_commoner = is_alike | (pairs.rarer >= len(old)) | np.isin(keys, listed[others < owners])
+        groups = np.asarray(self.vocabulary.echo_groups, np.int32)
+        is_rejected = (now["origins"] == Origin.DECISION) & ~is_alike
+        is_usable = (
+            (now["relations"] != Relation.ANTONYM) & ~is_rejected & (now["scores"] >= RELATED_FROM / 2)
+        )
+        is_usable &= (groups[pairs.rarer] != groups[pairs.commoner]) | is_alike
+        lists = NeighbourLists(groups)
+        lists.offer(pairs, now["scores"], is_usable & offer_rarer, is_usable & offer_commoner)
+        neighbours = lists.terms
+        neighbours[~is_touched] = old[~is_touched[: len(old)]]
+        return neighbours

@@ -1,0 +1,114 @@
+"""The table in which a user reviews what a model learned, written and read back."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ..errors import RelsimError
+from ..model.base import Decision, StoredModel
+from ..model.explanation import Explanation
+from ..readers.tables import read_rows
+from ..util.atomic import write_text
+
+COLUMNS = (
+    "decision",
+    "word1",
+    "word2",
+    "score",
+    "relation",
+    "basis",
+    "patterns",
+    "snippets",
+    "count1",
+    "count2",
+)
+_VERDICTS = {
+    **dict.fromkeys(("accept", "accepted", "a", "yes", "y", "true", "1", "ok", "keep", "✓", "✔"), True),
+    **dict.fromkeys(("reject", "rejected", "r", "no", "n", "false", "0", "drop", "✗", "✘"), False),
+}
+_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+# What a spreadsheet would run as a formula, or turn into a date, number or truth value.
+_NOT_KEPT_AS_TEXT = re.compile(
+    rf"\s*['=+\-@#].*|true|false|(?:{_MONTHS})[a-z]*\W*\d+.*|\d+\W*(?:{_MONTHS}).*|[\d\We]+(?:[ap]m?)?",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+def review_rows(model: StoredModel) -> list[dict[str, Any]]:
+    """Decided pairs, and the synonyms that came from the user's text. Those used most come first."""
+    counts, find = model.vocabulary.counts, model.vocabulary.find
+    is_adapted = "base" in model.meta["sources"]
+    explained = [model.explain(*pair) for pair in model.synonym_names()]
+    learned = [
+        explanation
+        for explanation in explained
+        if (explanation.is_learned if is_adapted else explanation.basis not in ("lexicon", "decision"))
+    ]
+    learned.sort(key=lambda explanation: (-explanation.snippets, -explanation.score))
+
+    def row(explanation: Explanation, decision: str) -> dict[str, Any]:
+        first, second = explanation.first, explanation.second
+        patterns = "  •  ".join(f"{pattern} ×{count}" for pattern, count in explanation.patterns)
+        cells = (
+            decision,
+            first,
+            second,
+            round(explanation.score, 3),
+            explanation.relation,
+            explanation.basis,
+        )
+        uses = (int(counts[find(term)]) for term in (first, second))
+        return dict(zip(COLUMNS, (*cells, patterns, explanation.snippets, *uses), strict=True))
+
+    decided = [row(model.explain(*pair), "accept" if kept else "reject") for *pair, kept in model.decisions]
+    return [*(row(explanation, "") for explanation in learned), *decided]
+
+
+def write_review_table(path: Path, rows: list[dict[str, Any]]) -> None:
+    text = io.StringIO("\ufeff")  # without the mark, Excel does not take it for UTF-8
+    text.seek(1)
+    delimiter = "\t" if path.suffix.lower() == ".tsv" else ","
+    # Quotes keep a semicolon in a cell from starting a new one where that is the usual separator.
+    writer = csv.writer(text, delimiter=delimiter, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(COLUMNS)
+    writer.writerows(map(_guarded, row.values()) for row in rows)
+    write_text(path, text.getvalue())
+
+
+def _guarded(cell: Any) -> Any:
+    return f"'{cell}" if isinstance(cell, str) and _NOT_KEPT_AS_TEXT.fullmatch(cell) else cell
+
+
+def read_decisions(path: Path, model: StoredModel | None = None) -> list[Decision]:
+    """Rows with no decision are passed over. With `model`, two rows on one pair are told by its terms."""
+    key = str if model is None else model.vocabulary.key
+    decided: dict[frozenset[str], tuple[int, Decision]] = {}
+    for line, decision in _marked_rows(path):
+        pair = frozenset(map(key, decision[:2]))
+        if len(pair) == 1:
+            raise RelsimError(f"{path}, line {line}: the two terms are forms of one. Remove the row.")
+        earlier_line, earlier = decided.setdefault(pair, (line, decision))
+        if earlier.is_accepted != decision.is_accepted:
+            raise RelsimError(f"{path}: lines {earlier_line} and {line} decide one pair both ways. Keep one.")
+    if not decided:
+        raise RelsimError(f"{path} has no decisions. Write accept or reject in the column headed 'decision'.")
+    return [decision for _, decision in decided.values()]
+
+
+def _marked_rows(path: Path) -> Iterator[tuple[int, Decision]]:
+    headings = {"decision": {"decision", "verdict", "status", "review", "accepted"}}
+    for row in read_rows(path, headings, lambda cell: cell.isalpha() and cell.casefold() in _VERDICTS):
+        if mark := row.get("decision"):
+            if (verdict := _VERDICTS.get(mark.casefold().rstrip(".!"))) is None:
+                raise row.error(
+                    f"the decision {mark!r} is unclear. Write accept or reject, or leave it empty."
+                )
+            first, second = (term.removeprefix("'") for term in row.terms())
+            if not all(any(map(str.isalpha, term)) for term in (first, second)):
+                raise row.error(
+                    "a term has no letter. If the spreadsheet changed it, type it again after a '."
+                )
+            yield row.line, Decision(first, second, verdict)

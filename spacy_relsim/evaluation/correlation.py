@@ -1,0 +1,78 @@
+"""How well scores agree with people's ratings."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.stats import rankdata
+
+from ..errors import RelsimError, UnknownTermWarning
+from ..model.base import StoredModel
+from ..readers.pairs import RatedPair
+
+if TYPE_CHECKING:
+    from ..live.model import SourcedModel
+
+MIN_PAIRS = 4
+_Z_95 = 1.959964
+
+
+@dataclass(frozen=True)
+class Correlation:
+    value: float
+    low: float  # the 95% confidence interval
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.value:.3f} ({self.low:.3f} to {self.high:.3f})"
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    pairs: int
+    coverage: (
+        float  # the share of pairs whose terms are both in the model, or for which a measure has evidence
+    )
+    pearson: Correlation | None  # None where every pair got the same score
+    spearman: Correlation | None
+
+
+def evaluate(
+    model: StoredModel, pairs: Sequence[RatedPair], scorer: "StoredModel | SourcedModel | None" = None
+) -> Evaluation:
+    """Pairs with an unknown term count, with the score that a user would get. `scorer` may have a source."""
+    ratings = np.array([pair.rating for pair in pairs])
+    if len(pairs) < MIN_PAIRS:
+        raise RelsimError(f"A correlation takes {MIN_PAIRS} pairs or more. Add pairs.")
+    if np.ptp(ratings) == 0:
+        raise RelsimError("A correlation takes pairs whose ratings differ. Check the score column.")
+    with warnings.catch_warnings(category=UnknownTermWarning, action="ignore"):
+        scores = (scorer or model).score_many(pair[:2] for pair in pairs)
+    # An infinite distance ranks last, and for Pearson counts as the largest finite one.
+    is_finite = np.isfinite(scores)
+    bounded = np.where(is_finite, scores, scores[is_finite].max(initial=0))
+    if getattr(scorer, "measure", None):
+        coverage = float(np.mean(is_finite & (scores != 0)))
+    else:
+        coverage = sum(pair.first in model and pair.second in model for pair in pairs) / len(pairs)
+    return Evaluation(len(pairs), coverage, pearson(bounded, ratings), spearman(scores, ratings))
+
+
+def pearson(scores: np.ndarray, ratings: np.ndarray) -> Correlation | None:
+    return _correlation(scores, ratings, is_ranked=False)
+
+
+def spearman(scores: np.ndarray, ratings: np.ndarray) -> Correlation | None:
+    return _correlation(rankdata(scores), rankdata(ratings), is_ranked=True)
+
+
+def _correlation(first: np.ndarray, second: np.ndarray, *, is_ranked: bool) -> Correlation | None:
+    """The interval is by Fisher's z, whose variance is larger for ranks (Bonett and Wright 2000)."""
+    if np.ptp(first) == 0:
+        return None
+    value = float(np.corrcoef(first, second)[0, 1])
+    margin = _Z_95 * np.sqrt((1 + is_ranked * value**2 / 2) / (len(first) - 3))
+    z = np.arctanh(np.clip(value, -1 + 1e-12, 1 - 1e-12))
+    return Correlation(value, float(np.tanh(z - margin)), float(np.tanh(z + margin)))

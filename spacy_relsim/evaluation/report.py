@@ -1,0 +1,116 @@
+"""Gathers what the page shows."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, PackageLoader
+from scipy import sparse
+
+from ..errors import RelsimError, UnknownTermWarning
+from ..measures.relational import try_thetas
+from ..measures.trained import SETTINGS
+from ..model.base import StoredModel
+from ..model.explanation import Explanation
+from ..model.relations import Relation
+from ..model.storage import unpack_strings
+from ..readers.pairs import read_rated_pairs
+from ..sources.pattern_counts import PatternReader, frequent_patterns
+from ..sources.protocol import Source
+from . import plots
+from .correlation import evaluate
+
+_SHOWN_RELATIONS = {
+    Relation.SYNONYM: "synonym",
+    Relation.ANTONYM: "antonym",
+    Relation.BROADER: "broader or narrower",
+    Relation.SIBLING: "sibling",
+}
+_CLUSTERS_SHOWN = 8
+_PATTERNS_SHOWN = 4
+_PAIRS_FOR_THETA = 2000
+
+
+def render(model: StoredModel, ratings: Sequence[Path] = (), source: Source | None = None) -> str:
+    synonyms = [model.explain(*pair) for pair in model.synonym_names()]
+    synonyms.sort(key=lambda one: (not one.is_learned, -one.score * min(one.snippets, 20), -one.score))
+    if not ratings and model.lang == "en":
+        ratings = [Path(__file__).with_name("miller-charles.tsv")]
+    template = Environment(loader=PackageLoader("spacy_relsim", "evaluation"), autoescape=True).get_template(
+        "page.html"
+    )
+    return template.render(
+        model=model,
+        box=plots,
+        clusters=_strongest_clusters(model),
+        theta_plots=_theta_plots(synonyms[:_PAIRS_FOR_THETA], source),
+        has_source=source is not None,
+        rating_plots=[_rating_plot(model, path) for path in ratings],
+        synonyms=[
+            [one.first, one.second, round(one.score, 2), one.basis, one.snippets, one.patterns]
+            for one in synonyms
+        ],
+    )
+
+
+def _strongest_clusters(model: StoredModel) -> dict[str, list[dict[str, Any]]]:
+    """For each relation, those whose log-odds most favour it over every other."""
+    patterns, votes = model.sections["patterns"], model.sections["clusters"]["votes"].astype(np.float32)
+    texts = unpack_strings(patterns["texts"])
+
+    def strongest(relation: Relation) -> Iterator[dict[str, Any]]:
+        leads = votes[:, relation] - np.delete(votes, relation, axis=1).max(axis=1)
+        for cluster in np.argsort(-leads)[: min(_CLUSTERS_SHOWN, int((leads > 0).sum()))]:
+            own = np.flatnonzero(patterns["clusters"] == cluster)
+            best = own[np.argsort(-patterns["mu"][own].astype(np.int64))[:_PATTERNS_SHOWN]]
+            yield {
+                "lead": leads[cluster],
+                "size": len(own),
+                "patterns": [(texts[n], patterns["mu"][n]) for n in best],
+            }
+
+    return {label: list(strongest(relation)) for relation, label in _SHOWN_RELATIONS.items()}
+
+
+def _theta_plots(synonyms: Sequence[Explanation], source: Source | None) -> list[plots.Plot]:
+    if source is None:
+        ids: dict[str, int] = {}
+        cells = [
+            (row, ids.setdefault(text, len(ids)), count)
+            for row, one in enumerate(synonyms)
+            for text, count in one.patterns
+        ]
+        rows, columns, counts = np.array(cells, np.int32).reshape(-1, 3).T
+        frequencies = sparse.csr_array(
+            (counts.astype(np.float32), (rows, columns)), shape=(len(synonyms), len(ids))
+        )
+    else:
+        settings = SETTINGS["relational"]
+        found = source.pair_snippets(
+            [(one.first, one.second) for one in synonyms], settings.window, settings.max_snippets
+        )
+        if not (texts := frequent_patterns(found, settings)):
+            raise RelsimError(
+                "No pattern connects the model's synonyms often enough in this source. Leave it out."
+            )
+        frequencies = PatternReader(texts, settings).frequencies(found)
+    if not frequencies.nnz:
+        return []
+    thetas, means, sparsities = zip(*try_thetas(frequencies), strict=True)
+    return [
+        plots.plot("Mean Eq. 3 score of synonyms", "θ", "score", thetas, means),
+        plots.plot("Clusters with a single pattern", "θ", "share", thetas, sparsities),
+    ]
+
+
+def _rating_plot(model: StoredModel, path: Path) -> plots.Plot:
+    rated = read_rated_pairs(path)
+    result = evaluate(model, rated)
+    with warnings.catch_warnings(category=UnknownTermWarning, action="ignore"):
+        scores = model.score_many(pair[:2] for pair in rated).tolist()
+    known = f"{result.coverage:.0%} of {len(rated):,} pairs known"
+    title = f"{path.stem}: Spearman {result.spearman or 'undefined'}, {known}"
+    names = [f"{pair.first} / {pair.second}" for pair in rated]
+    return plots.plot(title, "human rating", "score", [pair.rating for pair in rated], scores, names)

@@ -1,0 +1,1 @@
+"""The labelled pairs that training learns from."""

@@ -1,0 +1,1 @@
+"""A model that asks a source about the pairs it lacks."""

@@ -1,0 +1,1 @@
+"""A saved model and its scores. It needs NumPy alone."""

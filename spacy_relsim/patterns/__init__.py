@@ -1,0 +1,1 @@
+"""Lexical patterns, their clusters, and the relational score."""

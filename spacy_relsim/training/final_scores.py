@@ -1,0 +1,128 @@
+"""Final scores and relations: the scorer's judgement, overruled by the lexicon and calibrated."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ..classifier.calibration import (
+    THRESHOLD,
+    Calibration,
+    predict_relations,
+    raw_scores,
+    raw_scores_without_evidence,
+)
+from ..embeddings.attract_repel import links_of, specialise
+from ..embeddings.space import cosines
+from ..labels.labelled import Labelled
+from ..model.pair_keys import Pairs, distinct, rows_of, rows_within
+from ..model.pair_table import SCORE_STEPS
+from ..model.relations import Relation
+from ..model.storage import Section
+from ..model.vectors import UNIT, Vectors, curve_cosines
+from ..work import Results, Work
+from ..work.merging import concatenated
+from .fit_classifier import Judgement, Opinions
+
+_LIKELY_OPPOSITE = 0.25
+_NAMED_AS_REASON = 0.5  # the weight from which the lexicon outweighs the text
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """On a block of pairs."""
+
+    pairs: Pairs
+    scores: np.ndarray  # in whole steps, as the table stores them
+    fallback_scores: np.ndarray  # what the vectors alone would give
+    relations: np.ndarray
+    may_be_opposite: np.ndarray
+    has_snippets: np.ndarray
+    in_lexicon: np.ndarray
+
+
+def decide(
+    judgement: Judgement, lexicon: Labelled, work: Work
+) -> tuple[Results[Verdicts], Section, Calibration]:
+    """The verdicts, and the model's vectors and calibration."""
+    opinions, terms, plain_space = judgement.opinions, judgement.candidates.terms, judgement.space
+
+    def listed_in(block: int) -> Labelled:
+        return lexicon.take(rows_within(lexicon.keys, terms[block]))
+
+    def overruled(block: int) -> Opinions:
+        return _overruled(opinions[block], listed_in(block))
+
+    def specialised(read: Callable[[int], Opinions], work: Work) -> np.ndarray:
+        links = work.quiet().map("links", lambda block: links_of(*read(block)[:2]), opinions.numbers)
+        return specialise(judgement.reshaped_space, *concatenated(links))
+
+    space = work.once("Specialising vectors", partial(specialised, overruled))
+    # Without the lexicon, which may list the very pairs that were reserved.
+    calibration = work.once(
+        "Calibrating",
+        lambda work: _calibrate(
+            judgement, specialised(opinions.__getitem__, work) if len(lexicon.keys) else space
+        ),
+    )
+    curve = calibration.scores(raw_scores_without_evidence(curve_cosines().clip(max=1)))
+    vectors = {"values": np.rint(space * UNIT).astype(np.int8), "curve": curve}
+
+    def settle(block: int) -> Verdicts:
+        (keys, probabilities, has_snippets), listed = overruled(block), listed_in(block)
+        pairs, certain = Pairs.from_keys(keys), listed.take(listed.weights == 1)
+        scores = calibration.scores(raw_scores(probabilities, cosines(space, pairs)))
+        _hold_to(certain.relations, scores, rows_of(keys, certain.keys))
+        scores = np.floor(scores * SCORE_STEPS) / SCORE_STEPS
+        in_lexicon = np.zeros(len(keys), bool)
+        in_lexicon[rows_of(keys, listed.keys)] = listed.weights >= _NAMED_AS_REASON
+        return Verdicts(
+            pairs,
+            scores,
+            Vectors(vectors).scores(*pairs).astype(np.float32),
+            predict_relations(probabilities, scores, cosines(plain_space, pairs)),
+            probabilities[:, Relation.ANTONYM] > _LIKELY_OPPOSITE,
+            has_snippets,
+            in_lexicon,
+        )
+
+    return work.map("Settling scores", settle, opinions.numbers), vectors, calibration
+
+
+def _overruled(opinions: Opinions, lexicon: Labelled) -> Opinions:
+    keys = distinct(np.concatenate([opinions.keys, lexicon.keys]))
+    judged, listed = rows_of(keys, opinions.keys), rows_of(keys, lexicon.keys)
+    probabilities, has_snippets = np.zeros((len(keys), len(Relation)), np.float32), np.zeros(len(keys), bool)
+    probabilities[:, Relation.RELATED] = 1
+    probabilities[judged], has_snippets[judged] = opinions.probabilities, opinions.has_snippets
+    # Dictionaries file many synonyms one under the other, so "broader" yields where the text says "same".
+    is_ranked = np.isin(lexicon.relations, [Relation.BROADER, Relation.NARROWER]) & (lexicon.weights < 1)
+    weights = lexicon.weights * (1 - is_ranked * probabilities[listed, Relation.SYNONYM])
+    probabilities[listed] *= (1 - weights)[:, None]
+    probabilities[listed, lexicon.relations] += weights
+    return Opinions(keys, probabilities, has_snippets)
+
+
+def _calibrate(judgement: Judgement, space: np.ndarray) -> Calibration:
+    syllabus = judgement.syllabus
+    # That a pair is not listed says most where the list has both its terms.
+    is_listed = np.bincount(np.concatenate(syllabus.listed.pairs), minlength=len(space)) > 0
+
+    def reserved(keys: np.ndarray, probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        pairs = Pairs.from_keys(keys)
+        rows = syllabus.is_reserved(keys) & is_listed[pairs.rarer] & is_listed[pairs.commoner]
+        places = rows_of(syllabus.listed.keys, keys[rows])
+        can_stand_in = (places >= 0) & (syllabus.listed.relations[places] >= Relation.NEAR_SYNONYM)
+        return raw_scores(probabilities[rows], cosines(space, pairs.take(rows))), can_stand_in
+
+    return Calibration.fit(*concatenated(reserved(*block[:2]) for block in judgement.opinions))
+
+
+def _hold_to(relations: np.ndarray, scores: np.ndarray, rows: np.ndarray) -> None:
+    """What the lexicon is certain of holds whatever the vectors say."""
+    floors = np.where(relations == Relation.SYNONYM, THRESHOLD + 0.05, 0)
+    ceilings = np.select(
+        [relations == Relation.UNRELATED, relations < Relation.SYNONYM], [0.1, THRESHOLD - 0.01], 1
+    )
+    scores[rows] = scores[rows].clip(floors, ceilings)

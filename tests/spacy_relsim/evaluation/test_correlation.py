@@ -1,0 +1,25 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from spacy_relsim.evaluation.correlation import evaluate, pearson, spearman
+from spacy_relsim.readers.pairs import RatedPair
+
+
+def test_correlations_agree_with_scipy():
+    scores, noise = np.random.default_rng(0).integers(0, 9, (2, 40))
+    expected = stats.pearsonr(scores, scores + noise)
+    found = pearson(scores, scores + noise)
+    assert (found.value, found.low, found.high) == pytest.approx(
+        (expected.statistic, *expected.confidence_interval())
+    )
+    assert spearman(scores, scores + noise).value == pytest.approx(
+        stats.spearmanr(scores, scores + noise).statistic
+    )
+
+
+def test_unknown_pairs_count(english):
+    known = [RatedPair("car", "automobile", 9), RatedPair("car", "truck", 5), RatedPair("car", "justice", 1)]
+    result = evaluate(english, [*known, RatedPair("car", "qzxwv", 10)])
+    assert (result.pairs, result.coverage) == (4, 0.75)
+    assert result.spearman.value == pytest.approx(-0.2)
