@@ -52,7 +52,7 @@ def spacy_system(pipeline: str, model: Model) -> System:
     """Its neighbours come from the model's terms, or case and inflection would fill its top five."""
     nlp = spacy.load(pipeline)
     table = dict(read_vectors(pipeline))
-    words = [name for name in model.vocabulary.names[: model.meta["common_terms"]] if name in table]
+    words = [name for name in model.vocabulary.names[: model.metadata.common_terms] if name in table]
     matrix = unit(np.array([table[word] for word in words]))
 
     def scores(pairs: Sequence[tuple[str, str]]) -> np.ndarray:

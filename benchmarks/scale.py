@@ -50,7 +50,7 @@ def sizes(data: Path, memory_limit: str = "2GB") -> None:
                 )
             corpus += sorted(data.glob("retrieval/*/corpus.jsonl.gz")) if stride == 1 else []
             used = train(folder, *corpus, "--memory-limit", memory_limit)
-            counts = load(folder / "model").meta["counts"]
+            counts = load(folder / "model").metadata.counts
             sizes = " | ".join(f"{counts[kind]:,}" for kind in ("tokens", "terms", "pairs_scored"))
             print(
                 f"| {sizes} | {used.minutes:.1f} | {used.memory / 1e9:.2f} GB | {used.disk / 1e9:.1f} GB |",

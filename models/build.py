@@ -72,7 +72,7 @@ def build(
     model = load(HERE / "en")
     results = quality.report(model, data, vectors, database)
     with replacing(HERE / "en" / CARD) as card:
-        card.write(f"{model_card(model.id, model.meta)}\n## Results\n\n{results}\n".encode())
+        card.write(f"{model_card(model.id, model.metadata)}\n## Results\n\n{results}\n".encode())
 
 
 def fetched(encoder: str) -> str:

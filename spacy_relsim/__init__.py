@@ -4,8 +4,8 @@ from typing import Any
 
 from .api import Model, load
 from .errors import RelsimError, UnknownTermWarning
-from .model.base import Decision
 from .model.explanation import Explanation
+from .model.metadata import Decision
 
 __all__ = ["Decision", "Explanation", "Model", "RelsimError", "UnknownTermWarning", "load", "train"]
 

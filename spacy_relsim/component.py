@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _MODEL_ID = "relsim_model"
 # It sits in `user_data` as an extension of the first token, since merging and slicing drop a Doc's own.
 _MODEL_ID_KEY: Any = ("._.", _MODEL_ID, 0, None)
-_scorers: WeakValueDictionary[str, Any] = WeakValueDictionary()  # models, with or without a source
+_scorers: WeakValueDictionary[Any, Any] = WeakValueDictionary()  # models, with or without a source
 _recent: deque[Any] = deque(maxlen=8)  # kept alive, for Docs that outlive their pipeline
 
 Term = Token | Span | Doc | Lexeme | str

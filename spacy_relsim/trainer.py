@@ -14,7 +14,8 @@ from .editing.decisions import apply_decisions
 from .editing.review_table import read_decisions
 from .embeddings.pretrained import Encoder
 from .errors import RelsimError
-from .model.base import Decision, StoredModel
+from .model.base import StoredModel
+from .model.metadata import Decision
 from .readers.pairs import LabelledPair
 from .settings import Settings
 from .training.pipeline import Inputs, train_from_scratch
@@ -63,7 +64,7 @@ def _adapted(base: StoredModel, inputs: Inputs, work: Work) -> StoredModel:
         raise RelsimError(
             "A base keeps what it learned. Leave out --pairs, --vectors, --encoder and --holdout."
         )
-    own = Settings(**base.meta["settings"])
+    own = base.metadata.settings
     if asked := inputs.settings:
         own = own.changed(seed=asked.seed, min_count=asked.min_count, max_terms=asked.max_terms)
     return adapt(base, inputs.texts, inputs.lexicon, own, inputs.sources, work)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..classifier.calibration import Calibration, predict_relations, raw_scores
-from ..classifier.features import Describer, Reader
+from ..classifier.features import DenseFeatureExtractor, SparseFeatureExtractor
 from ..classifier.networks import Networks
 from ..classifier.predict import knowledge_of, without_doubtful_synonyms
 from ..classifier.spelling_features import Spellings
@@ -18,8 +18,8 @@ from ..embeddings.attract_repel import links_of, specialise
 from ..embeddings.space import cosines, joint_space, unit
 from ..model.base import StoredModel
 from ..model.pair_keys import Pairs
+from ..model.pair_table import PairRows
 from ..model.relations import Relation
-from ..model.storage import Section, unpack_strings
 from ..model.vocabulary import Vocabulary
 from ..patterns.extraction import PatternSet
 from ..settings import Settings
@@ -29,7 +29,7 @@ from ..work.merging import concatenated
 _MIN_SNIPPETS = 2
 _MIN_LIFT = 4  # how many times more often than by chance two terms must meet
 _FRAGMENT = re.compile(r"[()\[\]=<>]")  # the tokenizer leaves "p=0.03" and "m(2" whole
-_MIN_TELLING = 0.4  # the probability of some relation closer than "related"
+_MIN_CONFIDENCE = 0.4  # the probability of some relation closer than "related"
 
 
 def read_pairs(
@@ -38,20 +38,22 @@ def read_pairs(
     vocabulary: Vocabulary,
     own: Mapping[str, np.ndarray],
     placed: np.ndarray,
-    crowding: np.ndarray,
+    hubness: np.ndarray,
     settings: Settings,
     work: Work,
-) -> tuple[Pairs, Section]:
-    """The pairs of which the text says something, with the table's columns and how `telling` the text is."""
-    texts = unpack_strings(base.sections["patterns"]["texts"])
-    mined, votes = knowledge_of(base, PatternSet.from_texts(texts, index.words, settings))
-    reader = Reader(index, mined, Spellings(vocabulary.keys, vocabulary.names), settings)
+) -> tuple[Pairs, PairRows, np.ndarray] | None:
+    """The pairs of which the text says something, their rows, and how confident the classifier is."""
+    texts = base.parts.patterns.texts
+    pattern_model, votes = knowledge_of(base, PatternSet.from_texts(texts, index.words, settings))
+    reader = SparseFeatureExtractor(
+        index, pattern_model, Spellings(vocabulary.keys, vocabulary.names), settings
+    )
     # All of a domain's terms lie on one side of the base's space, which says nothing of any two of them.
     general = unit(placed - placed.mean(axis=0))
     space = unit(np.hstack([general, joint_space(own)]))
-    spaces = [own.get(kind, space) for kind in base.meta["spaces"]]
-    describer = Describer.of(vocabulary, [*spaces, space], crowding)
-    networks = Networks.from_section(base.sections["scorer"])
+    spaces = [own.get(kind, space) for kind in base.metadata.spaces]
+    describer = DenseFeatureExtractor.of(vocabulary, [*spaces, space], hubness)
+    networks = Networks.of(base.parts.classifier.networks)
     candidates = _candidates(index, settings, work)
     is_whole = np.array([not _FRAGMENT.search(name) for name in vocabulary.names])
 
@@ -65,23 +67,19 @@ def read_pairs(
             & is_whole[pairs.commoner]
         )
         probabilities = without_doubtful_synonyms(probabilities, evidence)
-        is_told &= probabilities[:, Relation.SIBLING :].sum(axis=1) >= _MIN_TELLING
+        is_told &= probabilities[:, Relation.SIBLING :].sum(axis=1) >= _MIN_CONFIDENCE
         return pairs.keys[is_told], probabilities[is_told]
 
     parts = work.map("Scoring pairs", judge, pair_blocks(index, candidates))
     if not sum(len(keys) for keys, _ in parts):
-        return candidates.take(slice(0)), {}
+        return None
     keys, probabilities = concatenated(parts)
     pairs = Pairs.from_keys(keys)
     raw = raw_scores(probabilities, cosines(specialise(space, *links_of(keys, probabilities)), pairs))
-    scores = Calibration(**base.meta["calibration"]).scores(raw)
+    scores = Calibration(**base.metadata.calibration).scores(raw)
     relations = predict_relations(probabilities, scores, cosines(space, pairs))
-    return pairs, {
-        "scores": scores,
-        "relations": relations,
-        "telling": probabilities[:, Relation.SIBLING :].sum(axis=1),
-        **describe_pairs(pairs, relations, index, mined, votes, settings, work),
-    }
+    rows = describe_pairs(pairs, scores, relations, index, pattern_model, votes, settings, work)
+    return pairs, rows, probabilities[:, Relation.SIBLING :].sum(axis=1)
 
 
 def _candidates(index: Index, settings: Settings, work: Work) -> Pairs:

@@ -1,6 +1,7 @@
 """Writes what the corpus says into the draft, in proportion to how strongly it says it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,9 +9,8 @@ from ..classifier.predict import weight_of_text
 from ..editing.draft import Draft
 from ..labels.labelled import Labelled
 from ..model.pair_keys import Pairs, pair_keys
-from ..model.pair_table import Origin
+from ..model.pair_table import Origin, PairRows
 from ..model.relations import INVERSES, Relation
-from ..model.storage import Section, unpack_strings
 from ..readers.pairs import LabelledPair
 from .abbreviations import Definition
 from .variants import Variant
@@ -31,22 +31,21 @@ _LISTED_SCORES = {
 }
 
 
-def weigh_patterns(draft: Draft, first: np.ndarray, second: np.ndarray, said: Section) -> None:
+def weigh_patterns(
+    draft: Draft, first: np.ndarray, second: np.ndarray, said: PairRows, confidence: np.ndarray
+) -> None:
     """`said` has `first` as each pair's rarer term, which in the draft it may not be."""
     keys, is_turned = pair_keys(first, second), first < second
-    said = {
-        **said,
-        "relations": np.where(is_turned, np.array(INVERSES)[said["relations"]], said["relations"]),
-        "patterns": said["patterns"] ^ is_turned[:, None],
-    }
+    relations = np.where(is_turned, np.array(INVERSES)[said.relations], said.relations)
+    said = replace(said, relations=relations, patterns=said.patterns ^ is_turned[:, None])
     now = draft.get(keys)
-    prior = np.sqrt(now["snippets"]) + _PRIOR_OF_LEXICON * now["in_lexicon"]
-    weight = weight_of_text(said["snippets"], said["telling"], prior)
-    now["scores"] += weight * (said["scores"] - now["scores"])
+    prior = np.sqrt(now.snippets) + _PRIOR_OF_LEXICON * now.in_lexicon
+    weight = weight_of_text(said.snippets, confidence, prior)
+    now.scores += weight * (said.scores - now.scores)
     wins = (weight > 0.5) | ~draft.is_stored(keys)
     for name in ("relations", "snippets", "relational", "patterns", "pattern_counts"):
-        now[name][wins] = said[name][wins]
-    now["in_lexicon"][wins], now["origins"][wins] = False, Origin.PATTERNS
+        getattr(now, name)[wins] = getattr(said, name)[wins]
+    now.in_lexicon[wins], now.origins[wins] = False, Origin.PATTERNS
     draft.put(keys, now)
 
 
@@ -54,8 +53,8 @@ def weigh_variants(draft: Draft, variants: Sequence[Variant]) -> None:
     keys = _keys(draft, [variant[:2] for variant in variants])
     now = draft.get(keys)
     scores = _VARIANT_SCORE - (1 - np.array([variant.confidence for variant in variants])) / 4
-    is_news = now["scores"] < draft.base.threshold
-    now["scores"], now["origins"][is_news] = np.maximum(now["scores"], scores), Origin.SPELLING
+    is_news = now.scores < draft.base.threshold
+    now.scores, now.origins[is_news] = np.maximum(now.scores, scores), Origin.SPELLING
     draft.put(keys, now)
 
 
@@ -84,14 +83,14 @@ def weigh_definitions(draft: Draft, definitions: Sequence[Definition]) -> None:
     _raise(draft, inherited_keys, np.array(list(inherited.values())), draft.get(inherited_keys))
 
     now = draft.get(keys)
-    texts = unpack_strings(draft.base.sections["patterns"]["texts"])
+    texts = draft.base.parts.patterns.texts
     if (brackets := next((text for text in ("X ( Y )", "X ( Y") if text in texts), None)) is not None:
         code = 2 * texts.index(brackets)
-        now["patterns"][:, 0], now["patterns"][:, 1] = code + (long < short), code + (short < long)
-        now["pattern_counts"][:] = 0
-        now["pattern_counts"][:, :2] = np.column_stack([times - short_first, short_first]).clip(max=65535)
-        now["snippets"] = np.maximum(now["snippets"], times)
-    now["in_lexicon"][:], now["origins"][:] = False, Origin.ABBREVIATION
+        now.patterns[:, 0], now.patterns[:, 1] = code + (long < short), code + (short < long)
+        now.pattern_counts[:] = 0
+        now.pattern_counts[:, :2] = np.column_stack([times - short_first, short_first]).clip(max=65535)
+        now.snippets = np.maximum(now.snippets, times)
+    now.in_lexicon[:], now.origins[:] = False, Origin.ABBREVIATION
     _raise(draft, keys, scores, now)
 
 
@@ -101,12 +100,12 @@ def _fade(draft: Draft, short: np.ndarray, times: np.ndarray, spared: np.ndarray
     now = draft.get(keys)
     defined = np.bincount(short, times, len(draft.vocabulary))
     strength = np.maximum(*(defined[side] for side in Pairs.from_keys(keys)))
-    fades = (now["relations"] >= Relation.NEAR_SYNONYM) & (now["origins"] != Origin.SPELLING)
-    fades &= now["origins"] != Origin.ABBREVIATION
-    weight = np.where(now["origins"] == Origin.PATTERNS, 1, strength / (strength + 3))
-    now["scores"] = np.minimum(now["scores"], now["scores"] + weight * (0.3 - now["scores"]))
-    now["relations"][weight > 0.5], now["in_lexicon"][weight > 0.5] = Relation.RELATED, False
-    draft.put(keys[fades], {name: column[fades] for name, column in now.items()})
+    fades = (now.relations >= Relation.NEAR_SYNONYM) & (now.origins != Origin.SPELLING)
+    fades &= now.origins != Origin.ABBREVIATION
+    weight = np.where(now.origins == Origin.PATTERNS, 1, strength / (strength + 3))
+    now.scores = np.minimum(now.scores, now.scores + weight * (0.3 - now.scores))
+    now.relations[weight > 0.5], now.in_lexicon[weight > 0.5] = Relation.RELATED, False
+    draft.put(keys[fades], now.take(fades))
 
 
 def _part_from_ordinary_words(draft: Draft, definitions: Sequence[Definition]) -> None:
@@ -119,16 +118,16 @@ def _part_from_ordinary_words(draft: Draft, definitions: Sequence[Definition]) -
     ]
     keys = _keys(draft, pairs)
     now = draft.get(keys)
-    is_mistaken = draft.is_stored(keys) & ~now["in_lexicon"] & (now["origins"] == Origin.BASE)
-    now["scores"], now["relations"][:] = now["scores"].clip(max=0.1), Relation.UNRELATED
-    now["pattern_counts"][:], now["snippets"][:] = 0, 0
-    draft.put(keys[is_mistaken], {name: column[is_mistaken] for name, column in now.items()})
+    is_mistaken = draft.is_stored(keys) & ~now.in_lexicon & (now.origins == Origin.BASE)
+    now.scores, now.relations[:] = now.scores.clip(max=0.1), Relation.UNRELATED
+    now.pattern_counts[:], now.snippets[:] = 0, 0
+    draft.put(keys[is_mistaken], now.take(is_mistaken))
 
 
-def _raise(draft: Draft, keys: np.ndarray, scores: np.ndarray, now: Section) -> None:
-    now["origins"][now["scores"] < draft.base.threshold] = Origin.ABBREVIATION
-    now["origins"][now["origins"] == Origin.PATTERNS] = Origin.ABBREVIATION
-    now["scores"], now["relations"][:] = np.maximum(now["scores"], scores), Relation.NEAR_SYNONYM
+def _raise(draft: Draft, keys: np.ndarray, scores: np.ndarray, now: PairRows) -> None:
+    now.origins[now.scores < draft.base.threshold] = Origin.ABBREVIATION
+    now.origins[now.origins == Origin.PATTERNS] = Origin.ABBREVIATION
+    now.scores, now.relations[:] = np.maximum(now.scores, scores), Relation.NEAR_SYNONYM
     draft.put(keys, now)
 
 
@@ -137,10 +136,10 @@ def weigh_lexicon(draft: Draft, lexicon: Sequence[LabelledPair]) -> None:
     listed = Labelled.of(lexicon, draft.vocabulary)
     now = draft.get(listed.keys)
     scores = np.array([_LISTED_SCORES[relation] for relation in Relation])[listed.relations]
-    now["scores"] += listed.weights * (scores - now["scores"])
+    now.scores += listed.weights * (scores - now.scores)
     wins = listed.weights >= 0.5
-    now["relations"][wins], now["in_lexicon"][wins] = listed.relations[wins], True
-    now["origins"][wins] = Origin.LEXICON
+    now.relations[wins], now.in_lexicon[wins] = listed.relations[wins], True
+    now.origins[wins] = Origin.LEXICON
     draft.put(listed.keys, now)
 
 

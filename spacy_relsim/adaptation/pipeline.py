@@ -1,6 +1,7 @@
 """Adaptation from end to end: index the corpus in the base's terms, and add what it shows."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -49,7 +50,7 @@ def adapt(
     corpus, work = tokenize_corpus(texts, base.lang, work)
     words = fold_words(corpus, base.lang, work, base.vocabulary)
     size = require_words(words)
-    work = work.given("base", base.id, settings, [pair[:2] for pair in lexicon])
+    work = work.scoped("base", base.id, settings, [pair[:2] for pair in lexicon])
     draft = Draft(base)
     draft.vocabulary.add_inflections(words.inflections, words.keys)
     with work.step("Finding abbreviations"):
@@ -86,16 +87,18 @@ def adapt(
         weigh_definitions(draft, definitions)
         _share_vectors(draft, [pair[:2] for pair in (*spellings, *hyphenated)], definitions)
         weigh_lexicon(draft, lexicon)
-        notices = filter(None, [base.meta["sources"].get("notice"), sources.get("notice")])
-        meta = {
-            "sources": {**sources, "base": base.id, "notice": "\n\n".join(notices)},
-            "counts": {
+        notices = filter(None, [base.metadata.sources.get("notice"), sources.get("notice")])
+        metadata = replace(
+            base.metadata,
+            sources={**sources, "base": base.id, "notice": "\n\n".join(notices)},
+            counts=base.metadata.counts
+            | {
                 "new_tokens": index.token_count,
                 "new_terms": len(draft.vocabulary) - len(base),
                 **{name: draft.new_synonyms(origin) for name, origin in _COUNTED.items()},
             },
-        }
-        return draft.finish(meta, near)
+        )
+        return draft.finish(metadata, near)
 
 
 def _acronyms_apart(definitions: Sequence[Definition], known: Vocabulary) -> list[str]:
@@ -134,10 +137,10 @@ def _read(
     placed[is_new] = combined(predicted[is_new], placed[is_new])
     draft.place(terms[is_new], placed[is_new])
 
-    crowding = draft.crowding()[terms]
-    pairs, said = read_pairs(draft.base, index, own, spaces, placed, crowding, settings, work)
-    if said:
-        weigh_patterns(draft, terms[pairs.rarer], terms[pairs.commoner], said)
+    hubness = draft.hubness()[terms]
+    if found := read_pairs(draft.base, index, own, spaces, placed, hubness, settings, work):
+        pairs, said, confidence = found
+        weigh_patterns(draft, terms[pairs.rarer], terms[pairs.commoner], said, confidence)
     nearest, _ = nearest_terms(placed, _NEAREST, work)
     is_stop = np.array([key in own.stop_words for key in own.keys])
     return pair_keys(terms[is_new, None], terms[nearest[is_new]])[~is_stop[nearest[is_new]]]

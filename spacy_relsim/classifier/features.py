@@ -16,7 +16,7 @@ from ..model.pair_keys import Pairs
 from ..model.relations import Relation
 from ..model.vocabulary import Vocabulary
 from ..patterns.clusters import Clusters
-from ..patterns.relational import Mined, either_order
+from ..patterns.relational import PatternModel, either_order
 from ..settings import Settings
 from .spelling_features import MEASURES, Spellings
 
@@ -30,7 +30,7 @@ class SparseFeatures(NamedTuple):
     edits: sparse.csr_array
 
 
-class Votes(NamedTuple):
+class LinearWeights(NamedTuple):
     """For each kind of sparse feature, a matrix from features to log-odds."""
 
     clusters: np.ndarray  # a column for each relation; BROADER stands for NARROWER too
@@ -39,9 +39,9 @@ class Votes(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reader:
+class SparseFeatureExtractor:
     index: Index
-    mined: Mined
+    pattern_model: PatternModel
     spellings: Spellings
     settings: Settings
 
@@ -50,10 +50,10 @@ class Reader:
         index, snippets = (
             (self.index, snippets) if snippets else read_snippets(self.index, pairs, self.settings)
         )
-        frequencies = self.mined.patterns.frequencies(index, snippets)
+        frequencies = self.pattern_model.patterns.frequencies(index, snippets)
         if not self.settings.use_clusters:
             frequencies = sparse.csr_array(frequencies.shape, dtype=np.float32)
-        features = cluster_counts(self.mined.clusters, frequencies)
+        features = cluster_counts(self.pattern_model.clusters, frequencies)
         together = either_order(features)
         together.data, features.data = np.log1p(together.data), np.log1p(features.data)
         measures, edits = self.spellings.compare(pairs)
@@ -63,7 +63,7 @@ class Reader:
         )
         return np.hstack([counts, measures], dtype=np.float32), sparse_features
 
-    def evidence(self, pairs: Pairs, votes: Votes, snippets: Snippets | None = None) -> np.ndarray:
+    def evidence(self, pairs: Pairs, votes: LinearWeights, snippets: Snippets | None = None) -> np.ndarray:
         plain, features = self.read(pairs, snippets)
         return np.hstack([plain, *(rows @ weights for rows, weights in zip(features, votes, strict=True))])
 
@@ -80,7 +80,7 @@ def cluster_counts(clusters: Clusters, frequencies: sparse.csr_array) -> sparse.
 
 
 @dataclass(frozen=True)
-class Describer:
+class DenseFeatureExtractor:
     """Lays out what the network sees of a pair."""
 
     term_facts: np.ndarray
@@ -92,10 +92,10 @@ class Describer:
         cls,
         vocabulary: Vocabulary,
         spaces: Sequence[np.ndarray],
-        crowding: np.ndarray,
+        hubness: np.ndarray,
         polarity: Polarity | None = None,
-    ) -> "Describer":
-        describer = cls.of_terms(vocabulary.counts, vocabulary.names, vocabulary.keys, spaces, crowding)
+    ) -> "DenseFeatureExtractor":
+        describer = cls.of_terms(vocabulary.counts, vocabulary.names, vocabulary.keys, spaces, hubness)
         return replace(describer, polarity=polarity)
 
     @classmethod
@@ -105,14 +105,14 @@ class Describer:
         names: Sequence[str],
         keys: Sequence[str],
         spaces: Sequence[np.ndarray],
-        crowding: np.ndarray,
-    ) -> "Describer":
-        """`crowding`, a term's mean cosine with its nearest terms, says what a high cosine is there."""
+        hubness: np.ndarray,
+    ) -> "DenseFeatureExtractor":
+        """`hubness`, a term's mean cosine with its nearest terms, says what a high cosine is there."""
         facts = [
             np.log1p(counts),
             [name[0].isupper() for name in names],
             [" " in key for key in keys],
-            crowding,
+            hubness,
         ]
         return cls(np.column_stack(facts).astype(np.float32), spaces)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from ..model.storage import Section
+from ..model.format import Layers
 
 
 @dataclass(frozen=True)
@@ -18,20 +18,6 @@ class Network:
         for weights, biases in zip(self.weights[:-1], self.biases[:-1], strict=True):
             rows = np.maximum(rows @ weights + biases, 0)
         return softmax(rows @ self.weights[-1] + self.biases[-1], axis=1)
-
-    @classmethod
-    def from_section(cls, section: Section, name: str) -> "Network":
-        layers = range(sum(array.startswith(f"{name}_weights_") for array in section))
-        return cls(
-            *([section[f"{name}_{kind}_{layer}"] for layer in layers] for kind in ("weights", "biases"))
-        )
-
-    def to_section(self, name: str) -> Section:
-        return {
-            f"{name}_{kind}_{layer}": array
-            for kind, arrays in (("weights", self.weights), ("biases", self.biases))
-            for layer, array in enumerate(arrays)
-        }
 
 
 _FIRST_OPINION = 0.35
@@ -49,8 +35,8 @@ class Networks:
         return odds / odds.sum(axis=1, keepdims=True)
 
     @classmethod
-    def from_section(cls, section: Section) -> "Networks":
-        return cls(Network.from_section(section, "first"), Network.from_section(section, "second"))
+    def of(cls, saved: dict[str, Layers]) -> "Networks":
+        return cls(Network(*saved["first"]), Network(*saved["second"]))
 
-    def to_section(self) -> Section:
-        return self.first.to_section("first") | self.second.to_section("second")
+    def layers(self) -> dict[str, Layers]:
+        return {name: Layers(network.weights, network.biases) for name, network in vars(self).items()}

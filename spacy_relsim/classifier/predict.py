@@ -6,8 +6,8 @@ from ..model.base import StoredModel
 from ..model.relations import Relation
 from ..patterns.clusters import Clusters
 from ..patterns.extraction import PatternSet
-from ..patterns.relational import Mined
-from .features import CLUSTER_VOTES, Votes
+from ..patterns.relational import PatternModel
+from .features import CLUSTER_VOTES, LinearWeights
 
 _MIN_MARGIN = 2.5  # log-odds for a synonym over a sibling or opposite
 
@@ -22,21 +22,19 @@ def without_doubtful_synonyms(probabilities: np.ndarray, evidence: np.ndarray) -
     return probabilities
 
 
-def knowledge_of(base: StoredModel, pattern_set: PatternSet) -> tuple[Mined, Votes]:
-    patterns, clusters = base.sections["patterns"], base.sections["clusters"]
-    mined = Mined(
-        pattern_set,
-        Clusters(patterns["clusters"], patterns["mu"]),
-        clusters["relational_weights"],
+def knowledge_of(base: StoredModel, pattern_set: PatternSet) -> tuple[PatternModel, LinearWeights]:
+    patterns, clusters = base.parts.patterns, base.parts.clusters
+    pattern_model = PatternModel(
+        pattern_set, Clusters(patterns.clusters, patterns.mu), clusters.relational_weights
     )
-    votes = clusters["votes"], clusters["direction_votes"], base.sections["scorer"]["edit_votes"]
-    return mined, Votes(*(array.astype(np.float32) for array in votes))
+    votes = clusters.votes, clusters.direction_votes, base.parts.classifier.edit_votes
+    return pattern_model, LinearWeights(*(array.astype(np.float32) for array in votes))
 
 
 # What the base believes counts as this many telling snippets: more if it has evidence, or a lexicon's word.
 _PRIOR_SNIPPETS = 1.0
 
 
-def weight_of_text(snippets: np.ndarray, telling: np.ndarray, prior: np.ndarray | float = 0) -> np.ndarray:
-    strength = snippets * telling**2
+def weight_of_text(snippets: np.ndarray, confidence: np.ndarray, prior: np.ndarray | float = 0) -> np.ndarray:
+    strength = snippets * confidence**2
     return strength / (strength + _PRIOR_SNIPPETS + prior)

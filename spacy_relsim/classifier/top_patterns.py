@@ -5,57 +5,63 @@ import numpy as np
 from ..corpus.index import Index
 from ..corpus.snippets import Snippets, pair_blocks, read_snippets
 from ..model.pair_keys import Pairs
+from ..model.pair_table import Origin, PairRows
 from ..model.relations import Relation
-from ..model.storage import Section
-from ..patterns.relational import Mined, either_order, relational_similarity
+from ..patterns.relational import PatternModel, either_order, relational_similarity
 from ..settings import Settings
 from ..util.compiled import compiled
 from ..work import Work
 from ..work.merging import concatenated
-from .features import Votes
+from .features import LinearWeights
 
 LEADING_PATTERNS = 3
 
 
 def describe_pairs(
     pairs: Pairs,
+    scores: np.ndarray,
     relations: np.ndarray,
     index: Index,
-    mined: Mined,
-    votes: Votes,
+    pattern_model: PatternModel,
+    votes: LinearWeights,
     settings: Settings,
     work: Work,
-) -> Section:
-    support = pattern_support(mined, votes)
+) -> PairRows:
+    """The table's rows for scored pairs, with the evidence that the corpus has of each."""
+    support = pattern_support(pattern_model, votes)
 
     def describe(run: slice) -> tuple[np.ndarray, ...]:
         return describe_snippets(
-            *read_snippets(index, pairs.take(run), settings), relations[run], mined, support
+            *read_snippets(index, pairs.take(run), settings), relations[run], pattern_model, support
         )
 
     snippets, relational, patterns, counts = concatenated(
         work.map("Choosing patterns", describe, pair_blocks(index, pairs))
     )
-    return {
-        "snippets": snippets.astype(np.uint32),
-        "relational": relational.clip(max=np.finfo(np.float16).max).astype(np.float16),
-        "patterns": patterns,
-        "pattern_counts": counts,
-    }
+    return PairRows(
+        scores,
+        relations,
+        in_lexicon=np.zeros(len(scores), bool),
+        origins=np.full(len(scores), Origin.BASE, np.uint8),
+        snippets=snippets.astype(np.uint32),
+        relational=relational.clip(max=np.finfo(np.float16).max).astype(np.float16),
+        patterns=patterns,
+        pattern_counts=counts,
+    )
 
 
 def describe_snippets(
-    index: Index, snippets: Snippets, relations: np.ndarray, mined: Mined, support: np.ndarray
+    index: Index, snippets: Snippets, relations: np.ndarray, pattern_model: PatternModel, support: np.ndarray
 ) -> tuple[np.ndarray, ...]:
     """Each pair's snippet count, Eq. 3 score, leading patterns and their counts."""
-    frequencies = mined.patterns.frequencies(index, snippets)
-    features = either_order(mined.clusters.features(frequencies))
+    frequencies = pattern_model.patterns.frequencies(index, snippets)
+    features = either_order(pattern_model.clusters.features(frequencies))
     arrays = frequencies.indptr, frequencies.indices, frequencies.data
-    leading = _leading(*arrays, mined.clusters.of_pattern, support, relations)
-    return snippets.counts, relational_similarity(features, mined.relational_weights), *leading
+    leading = _leading(*arrays, pattern_model.clusters.of_pattern, support, relations)
+    return snippets.counts, relational_similarity(features, pattern_model.relational_weights), *leading
 
 
-def pattern_support(mined: Mined, votes: Votes) -> np.ndarray:
+def pattern_support(pattern_model: PatternModel, votes: LinearWeights) -> np.ndarray:
     """How strongly each pattern speaks for each relation, with the rarer term first and with it second."""
     undirected = votes.clusters.copy()
     undirected[:, Relation.NARROWER] = undirected[:, Relation.BROADER]
@@ -65,7 +71,7 @@ def pattern_support(mined: Mined, votes: Votes) -> np.ndarray:
     support = np.stack([undirected, undirected], axis=1)
     support[:, 0, [Relation.BROADER, Relation.NARROWER]] += votes.direction
     support[:, 1, [Relation.BROADER, Relation.NARROWER]] -= votes.direction
-    clusters = mined.clusters
+    clusters = pattern_model.clusters
     return (
         support[clusters.of_pattern]
         * np.sqrt(clusters.pattern_weights / clusters.leading_weights[clusters.of_pattern])[:, None, None]

@@ -75,7 +75,11 @@ def explain(
 def info(model: ModelOption = None, as_json: JsonOption = False) -> None:
     """What a model holds, and how it was made."""
     loaded = load(model)
-    show(as_json, {"id": loaded.id, **loaded.meta}, model_card(loaded.id, loaded.meta).rstrip())
+    show(
+        as_json,
+        {"id": loaded.id, **loaded.metadata.to_json()},
+        model_card(loaded.id, loaded.metadata).rstrip(),
+    )
 
 
 @app.command()

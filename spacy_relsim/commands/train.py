@@ -216,7 +216,7 @@ def train(
             f"Cannot write scratch files: {error.strerror}. Free space, or name another --work-dir."
         ) from None
     model = load(output.absolute())  # with the decisions that the folder had
-    counts = model.meta["counts"]
+    counts = model.metadata.counts
     show(as_json, {"id": model.id, "output": str(output), **counts}, f"Saved {output}: {_summary(counts)}.")
 
 

@@ -27,16 +27,16 @@ def build_vocabulary(corpus: TokenizedCorpus, words: Words, terms: Terms, index:
     used = {word for key in terms.keys for word in key.split(" ")}
     inflections = {form: base for form, base in sorted(words.inflections.items()) if base in used}
 
-    def echo_key(key: str) -> str:
+    def variant_key(key: str) -> str:
         # Spaces go too, for "ice cream" is no neighbour of "icecream".
         bases = (words.inflections.get(word, word) for word in key.casefold().split(" "))
         return "".join(words.own_meaning.get(base, base) for base in bases)
 
     groups: dict[str, int] = {}
-    echo_groups = np.array(
-        [groups.setdefault(echo_key(key), term) for term, key in enumerate(terms.keys)], np.int32
+    variant_groups = np.array(
+        [groups.setdefault(variant_key(key), term) for term, key in enumerate(terms.keys)], np.int32
     )
-    vocabulary = Vocabulary(terms.keys, names, index.counts, inflections, echo_groups, words.stop_words)
+    vocabulary = Vocabulary(terms.keys, names, index.counts, inflections, variant_groups, words.stop_words)
     for term, name in enumerate(names):
         if vocabulary.find(name) != term:  # whatever `similar` returns must lead back to the same term
             names[term] = terms.keys[term]

@@ -25,12 +25,16 @@ def index_corpus(
     if (size := require_words(words)) < MIN_WORDS:
         raise corpus_too_small(f"it has {size:,} words")
     named = sorted(named_terms)
-    work = work.given("terms", "\n".join(named), settings.min_count, settings.max_terms)
+    work = work.scoped("terms", "\n".join(named), settings.min_count, settings.max_terms)
     terms = choose_terms(corpus, words, named, settings, work)
     if len(terms.keys) < MIN_TERMS:
         raise corpus_too_small(f"only {len(terms.keys)} terms occur often enough")
     index = build_index(corpus, words, terms, work)
-    return index, work.once("Naming terms", lambda _: build_vocabulary(corpus, words, terms, index)), work
+    return (
+        index,
+        work.checkpoint("Naming terms", lambda _: build_vocabulary(corpus, words, terms, index)),
+        work,
+    )
 
 
 def require_words(words: Words) -> int:

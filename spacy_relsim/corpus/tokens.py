@@ -55,9 +55,9 @@ class TokenizedCorpus:
 def tokenize_corpus(texts: Iterable[str], lang: str, work: Work) -> tuple[TokenizedCorpus, Work]:
     """The corpus, and the work of the stages that depend on it."""
     blank_pipeline(lang)
-    work = work.given("language", lang)
+    work = work.scoped("language", lang)
     parts = work.map_texts("Tokenising", partial(_tokenize_shard, lang=lang), _shard_texts(texts))
-    work = work.given("corpus", [path.name for path in parts.paths])
+    work = work.scoped("corpus", [path.name for path in parts.paths])
     ids: dict[Any, int] = _new_ids()
     numbers = work.each(
         "token numbers",

@@ -1,35 +1,29 @@
 """A model being revised: terms are added and pairs rewritten, and the rest stays as it was."""
 
-from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..embeddings.neighbour_lists import NeighbourLists
 from ..model.base import StoredModel
+from ..model.metadata import Metadata
 from ..model.normalise import split_words
 from ..model.pair_keys import Pairs, distinct, pair_keys, rows_of
-from ..model.pair_table import SCORE_STEPS, Origin
+from ..model.pair_table import SCORE_STEPS, Origin, PairRows, PairTable
 from ..model.relations import RELATED_FROM, Relation
-from ..model.storage import Contents, Section
 from ..model.vectors import UNIT, Vectors
 from ..model.vocabulary import GrowingVocabulary
 
-_BY_RANK = ("patterns", "pattern_counts")  # the table stores these two transposed
-
 
 class Draft:
-    """Pairs come and go as the table's columns, with a row for each pair and scores from 0 to 1."""
+    """Pairs are named by their keys. `get` reads them, `put` writes them, and `finish` makes the model."""
 
     def __init__(self, base: StoredModel) -> None:
         self.base = base
         self.vocabulary = GrowingVocabulary.of(base.vocabulary)
-        self._values = base.sections["vectors"]["values"]
-        table = dict(base.sections["pairs"])
-        rarer = np.repeat(np.arange(len(base)), np.diff(table.pop("starts")))
-        self._keys = pair_keys(rarer, table.pop("partners"))
-        table.setdefault("origins", np.full(len(self._keys), Origin.BASE, np.uint8))
-        self._columns = {name: column.T if name in _BY_RANK else column for name, column in table.items()}
+        self._values = base.parts.vectors.values
+        self._keys, self._rows = base.parts.pairs.keys, base.parts.pairs.to_rows()
         self._changed = [np.empty(0, np.int64)]
 
     def vectors(self) -> np.ndarray:
@@ -64,67 +58,63 @@ class Draft:
 
     def new_synonyms(self, origin: Origin) -> int:
         """How many pairs reach the threshold by this origin, and did not in the base."""
-        is_counted = (self._columns["origins"] == origin) & (self._columns["relations"] == Relation.SYNONYM)
+        is_counted = (self._rows.origins == origin) & (self._rows.relations == Relation.SYNONYM)
         return len(np.setdiff1d(self._keys[is_counted], pair_keys(*self.base.synonym_pairs())))
 
-    def get(self, keys: np.ndarray) -> Section:
+    def get(self, keys: np.ndarray) -> PairRows:
         """What the model now says of these pairs, by its vectors if they are not stored."""
-        rows = rows_of(self._keys, keys)
-        columns = {name: column[rows] for name, column in self._columns.items()}
-        unstored = rows < 0
-        for column in columns.values():
+        places = rows_of(self._keys, keys)
+        rows, unstored = self._rows.take(places), places < 0
+        for column in vars(rows).values():
             column[unstored] = 0
-        scores = columns["scores"] = columns["scores"] / SCORE_STEPS
-        vectors = Vectors({**self.base.sections["vectors"], "values": self.vectors()})
-        scores[unstored] = vectors.scores(*Pairs.from_keys(keys[unstored]))
-        columns["relations"][unstored & (scores >= RELATED_FROM)] = Relation.RELATED
-        return columns
+        rows.scores = rows.scores.astype(np.float64)
+        vectors = Vectors(self.vectors(), self.base.parts.vectors.curve)
+        rows.scores[unstored] = vectors.scores(*Pairs.from_keys(keys[unstored]))
+        rows.relations[unstored & (rows.scores >= RELATED_FROM)] = Relation.RELATED
+        return rows
 
-    def put(self, keys: np.ndarray, columns: Mapping[str, np.ndarray]) -> None:
+    def put(self, keys: np.ndarray, rows: PairRows) -> None:
         """Of rows for one pair, the first counts. A pair is a synonym just if it reaches the threshold."""
-        steps = np.floor(columns["scores"] * SCORE_STEPS).clip(0, SCORE_STEPS - 1)
-        relations = np.minimum(columns["relations"], Relation.NEAR_SYNONYM)
-        relations[steps / SCORE_STEPS >= self.base.threshold] = Relation.SYNONYM
-        columns = {**columns, "scores": steps, "relations": relations}
+        scores = np.floor(rows.scores * SCORE_STEPS).clip(0, SCORE_STEPS - 1) / SCORE_STEPS
+        relations = np.minimum(rows.relations, Relation.NEAR_SYNONYM)
+        relations[scores >= self.base.threshold] = Relation.SYNONYM
         is_pair = np.not_equal(*Pairs.from_keys(keys))
         self._keys, first = np.unique(np.concatenate([keys[is_pair], self._keys]), return_index=True)
-        self._columns = {
-            name: np.concatenate([columns[name][is_pair].astype(old.dtype), old])[first]
-            for name, old in self._columns.items()
-        }
+        self._rows = (
+            replace(rows, scores=scores, relations=relations)
+            .take(is_pair)
+            .followed_by(self._rows)
+            .take(first)
+        )
         self._changed.append(keys[is_pair])
 
-    def finish(self, meta: Mapping[str, Any], near: np.ndarray | None = None) -> StoredModel:
+    def finish(self, metadata: Metadata, near: np.ndarray | None = None) -> StoredModel:
         """`near` are keys of further pairs to offer as the new terms' neighbours."""
-        pairs, size = Pairs.from_keys(self._keys), len(self.vocabulary)
-        table = {name: column.T if name in _BY_RANK else column for name, column in self._columns.items()}
-        table["starts"] = pairs.starts(size)
-        table["partners"] = pairs.commoner
-        old = self.base.sections
-        sections = {
-            **old,
-            "vocabulary": self.vocabulary.to_section(),
-            "vectors": {**old["vectors"], "values": self.vectors()},
-            "pairs": table,
-            "neighbours": {"terms": self._neighbours(near)},
-            "scorer": {**old["scorer"], "crowding": self.crowding()},
-        }
-        counts = self.base.meta["counts"] | meta.get("counts", {})
-        counts |= {
+        old, size = self.base.parts, len(self.vocabulary)
+        counts = metadata.counts | {
             "terms": size,
             "phrases": sum(" " in key for key in self.vocabulary.keys),
             "pairs_stored": len(self._keys),
-            "synonym_pairs": int((table["relations"] == Relation.SYNONYM).sum()),
+            "synonym_pairs": int((self._rows.relations == Relation.SYNONYM).sum()),
         }
-        return type(self.base)(Contents.of({**self.base.meta, **meta, "counts": counts}, sections))
+        parts = replace(
+            old,
+            metadata=replace(metadata, counts=counts),
+            vocabulary=self.vocabulary,
+            vectors=Vectors(self.vectors(), old.vectors.curve),
+            pairs=PairTable.of(Pairs.from_keys(self._keys), self._rows, size),
+            neighbours=self._neighbours(near),
+            classifier=replace(old.classifier, hubness=self.hubness()),
+        )
+        return StoredModel(parts.to_contents())
 
-    def crowding(self) -> np.ndarray:
-        known = self.base.sections["scorer"]["crowding"]
+    def hubness(self) -> np.ndarray:
+        known = self.base.parts.classifier.hubness
         typical = np.median(known.astype(np.float32))
         return np.pad(known, (0, len(self.vocabulary) - len(known)), constant_values=typical)
 
     def _neighbours(self, near: np.ndarray | None) -> np.ndarray:
-        old, size = self.base.sections["neighbours"]["terms"], len(self.vocabulary)
+        old, size = self.base.parts.neighbours, len(self.vocabulary)
         changed = distinct(np.concatenate(self._changed))
         is_touched = np.arange(size) >= len(old)
         is_touched[np.concatenate(Pairs.from_keys(changed))] = True
@@ -133,17 +123,15 @@ class Draft:
         listed = pair_keys(owners, others)
         keys = distinct(np.concatenate([listed, changed, changed[:0] if near is None else near]))
         pairs, now = Pairs.from_keys(keys), self.get(keys)
-        is_alike = (now["relations"] >= Relation.BROADER) & (rows_of(changed, keys) >= 0)
+        is_alike = (now.relations >= Relation.BROADER) & (rows_of(changed, keys) >= 0)
         offer_rarer = is_alike | (pairs.commoner >= len(old)) | np.isin(keys, listed[others > owners])
         offer_commoner = is_alike | (pairs.rarer >= len(old)) | np.isin(keys, listed[others < owners])
-        groups = np.asarray(self.vocabulary.echo_groups, np.int32)
-        is_rejected = (now["origins"] == Origin.DECISION) & ~is_alike
-        is_usable = (
-            (now["relations"] != Relation.ANTONYM) & ~is_rejected & (now["scores"] >= RELATED_FROM / 2)
-        )
+        groups = np.asarray(self.vocabulary.variant_groups, np.int32)
+        is_rejected = (now.origins == Origin.DECISION) & ~is_alike
+        is_usable = (now.relations != Relation.ANTONYM) & ~is_rejected & (now.scores >= RELATED_FROM / 2)
         is_usable &= (groups[pairs.rarer] != groups[pairs.commoner]) | is_alike
         lists = NeighbourLists(groups)
-        lists.offer(pairs, now["scores"], is_usable & offer_rarer, is_usable & offer_commoner)
+        lists.offer(pairs, now.scores, is_usable & offer_rarer, is_usable & offer_commoner)
         neighbours = lists.terms
         neighbours[~is_touched] = old[~is_touched[: len(old)]]
         return neighbours

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import RelsimError
-from ..model.base import Decision, StoredModel
+from ..model.base import StoredModel
 from ..model.explanation import Explanation
+from ..model.metadata import Decision
 from ..readers.tables import read_rows
 from ..util.atomic import write_text
 
@@ -40,7 +41,7 @@ _NOT_KEPT_AS_TEXT = re.compile(
 def review_rows(model: StoredModel) -> list[dict[str, Any]]:
     """Decided pairs, and the synonyms that came from the user's text. Those used most come first."""
     counts, find = model.vocabulary.counts, model.vocabulary.find
-    is_adapted = "base" in model.meta["sources"]
+    is_adapted = "base" in model.metadata.sources
     explained = [model.explain(*pair) for pair in model.synonym_names()]
     learned = [
         explanation

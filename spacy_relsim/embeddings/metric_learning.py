@@ -12,9 +12,9 @@ _RIDGE = 0.3  # of the synonyms' mean spread
 _PAIRS_AT_ONCE = 8192
 
 
-def reshaped(wide: np.ndarray, taught: Labelled) -> np.ndarray:
-    synonyms = _spread(wide, taught.take(taught.relations >= Relation.NEAR_SYNONYM))
-    opposites = _spread(wide, taught.take(taught.relations == Relation.ANTONYM))
+def reshaped(wide: np.ndarray, train_pairs: Labelled) -> np.ndarray:
+    synonyms = _spread(wide, train_pairs.take(train_pairs.relations >= Relation.NEAR_SYNONYM))
+    opposites = _spread(wide, train_pairs.take(train_pairs.relations == Relation.ANTONYM))
     ridge = np.eye(len(synonyms)) * _RIDGE * np.trace(synonyms) / len(synonyms)
     ratios, directions = linalg.eigh(opposites + ridge, synonyms + ridge)
     stretch = directions * ratios.clip(1) ** _STRETCH @ np.linalg.inv(directions)

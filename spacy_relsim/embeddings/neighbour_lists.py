@@ -9,11 +9,11 @@ NEIGHBOURS = 16
 
 
 class NeighbourLists:
-    """The best terms offered so far, one of each echo group, and then -1. Of equals, the first wins."""
+    """The best terms offered so far, one of each variant group, and then -1. Of equals, the first wins."""
 
-    def __init__(self, echo_groups: np.ndarray) -> None:
-        self._groups = np.array(echo_groups, np.int32)
-        self.terms = np.full((len(echo_groups), NEIGHBOURS), -1, np.int32)
+    def __init__(self, variant_groups: np.ndarray) -> None:
+        self._groups = np.array(variant_groups, np.int32)
+        self.terms = np.full((len(variant_groups), NEIGHBOURS), -1, np.int32)
         self._scores = np.full(self.terms.shape, -np.inf, np.float32)
 
     def offer(

@@ -37,28 +37,28 @@ class Polarity:
         return result
 
 
-def has_enough_opposites(taught: Labelled) -> bool:
-    counts = np.bincount(taught.relations, minlength=len(Relation))
+def has_enough_opposites(train_pairs: Labelled) -> bool:
+    counts = np.bincount(train_pairs.relations, minlength=len(Relation))
     return bool(min(counts[Relation.ANTONYM], counts[Relation.NEAR_SYNONYM :].sum()) >= MIN_PAIRS)
 
 
-def learn_polarity(space: np.ndarray, taught: Labelled, seed: int, work: Work) -> Polarity:
+def learn_polarity(space: np.ndarray, train_pairs: Labelled, seed: int, work: Work) -> Polarity:
     def learn(fold: int) -> np.ndarray:
-        return unit(space @ _fit(space, taught.take(folds_of(taught.keys, seed) != fold), seed))
+        return unit(space @ _fit(space, train_pairs.take(folds_of(train_pairs.keys, seed) != fold), seed))
 
     return Polarity(list(work.map("Learning opposites", learn, range(FOLDS))), seed)
 
 
-def _fit(space: np.ndarray, taught: Labelled, seed: int) -> np.ndarray:
+def _fit(space: np.ndarray, train_pairs: Labelled, seed: int) -> np.ndarray:
     """By AdamW, at a rate that falls to 0."""
-    random, pairs = np.random.default_rng(seed), taught.pairs
+    random, pairs = np.random.default_rng(seed), train_pairs.pairs
     shares = np.array([_SHARES.get(relation, 0) for relation in Relation])
-    totals = np.bincount(taught.relations, taught.weights, len(Relation)).clip(1e-9)
-    chances = taught.weights * (shares / totals)[taught.relations]
+    totals = np.bincount(train_pairs.relations, train_pairs.weights, len(Relation)).clip(1e-9)
+    chances = train_pairs.weights * (shares / totals)[train_pairs.relations]
     weights = random.standard_normal((space.shape[1], _DIMENSIONS), np.float32) * 0.3 / _DIMENSIONS**0.5
     mean, square = np.zeros_like(weights), np.zeros_like(weights)
     for step, rows in enumerate(random.choice(len(chances), (_STEPS, _BATCH), p=chances / chances.sum()), 1):
-        is_synonym = taught.relations[rows] != Relation.ANTONYM
+        is_synonym = train_pairs.relations[rows] != Relation.ANTONYM
         slope = gradient(weights, space[pairs.rarer[rows]], space[pairs.commoner[rows]], is_synonym)
         mean += 0.1 * (slope - mean)
         square += 0.001 * (slope**2 - square)

@@ -46,7 +46,7 @@ def corpus_vectors(index: Index, seed: int, work: Work) -> dict[str, np.ndarray]
         reduced = work.map("Reducing contexts", partial(_reduce, weighed, common, len(index), seed), range(2))
         return dict(zip(_DIMENSIONS, reduced, strict=True))
 
-    return work.once("Building vectors", build)
+    return work.checkpoint("Building vectors", build)
 
 
 def count_contexts(index: Index, terms: range) -> list[sparse.csr_array]:

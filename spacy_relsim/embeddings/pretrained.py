@@ -38,7 +38,7 @@ def completed(vectors: np.ndarray, vocabulary: Vocabulary, own: Mapping[str, np.
     """A term that the source lacks, as most phrases are, is placed from its words and its corpus vectors."""
     is_known = np.count_nonzero(vectors, axis=1) > 0
     anchors = np.flatnonzero(is_known)[:TERMS_THAT_SHAPE_THE_SPACE]
-    vectors = _evened(vectors, _evening(vectors[anchors])) * is_known[:, None]
+    vectors = _whitened(vectors, _whitening(vectors[anchors])) * is_known[:, None]
 
     def corpus_rows(terms: np.ndarray) -> np.ndarray:
         return np.hstack([space[terms] for space in own.values()])
@@ -65,10 +65,10 @@ def encode_terms(encoder: Encoder, names: Sequence[str], work: Work) -> np.ndarr
     quiet, parts = work.quiet(), []
     for start in starts:
         batch = names[start : start + _TERMS_AT_ONCE]
-        parts.append(quiet.once(f"encoded {start}", lambda _: _encoded(encoder, batch)))  # noqa: B023
+        parts.append(quiet.checkpoint(f"encoded {start}", lambda _: _encoded(encoder, batch)))  # noqa: B023
         work.progress.advance(bar)
-    evening = _evening(np.vstack(parts[: -(-TERMS_THAT_SHAPE_THE_SPACE // _TERMS_AT_ONCE)]))
-    return np.vstack([_evened(part, evening) for part in parts])
+    whitening = _whitening(np.vstack(parts[: -(-TERMS_THAT_SHAPE_THE_SPACE // _TERMS_AT_ONCE)]))
+    return np.vstack([_whitened(part, whitening) for part in parts])
 
 
 def _encoded(encoder: Encoder, texts: Sequence[str]) -> np.ndarray:
@@ -78,7 +78,7 @@ def _encoded(encoder: Encoder, texts: Sequence[str]) -> np.ndarray:
     return vectors
 
 
-def _evening(common: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _whitening(common: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A mean, and a map that evens out the strongest directions, which encode frequency and spelling."""
     common = unit(common)
     common -= (mean := common.mean(axis=0))
@@ -86,8 +86,8 @@ def _evening(common: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return mean, (axes * np.maximum(variances, variances.max() / 100) ** -0.25)[:, -_MAX_DIMENSIONS:]
 
 
-def _evened(vectors: np.ndarray, evening: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
-    mean, axes = evening
-    evened = unit(vectors) @ axes
-    evened -= mean @ axes
-    return unit(evened, in_place=True)
+def _whitened(vectors: np.ndarray, whitening: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+    mean, axes = whitening
+    whitened = unit(vectors) @ axes
+    whitened -= mean @ axes
+    return unit(whitened, in_place=True)

@@ -15,7 +15,6 @@ from ..measures.trained import SETTINGS
 from ..model.base import StoredModel
 from ..model.explanation import Explanation
 from ..model.relations import Relation
-from ..model.storage import unpack_strings
 from ..readers.pairs import read_rated_pairs
 from ..sources.pattern_counts import PatternReader, frequent_patterns
 from ..sources.protocol import Source
@@ -57,18 +56,18 @@ def render(model: StoredModel, ratings: Sequence[Path] = (), source: Source | No
 
 def _strongest_clusters(model: StoredModel) -> dict[str, list[dict[str, Any]]]:
     """For each relation, those whose log-odds most favour it over every other."""
-    patterns, votes = model.sections["patterns"], model.sections["clusters"]["votes"].astype(np.float32)
-    texts = unpack_strings(patterns["texts"])
+    patterns, votes = model.parts.patterns, model.parts.clusters.votes.astype(np.float32)
+    texts = patterns.texts
 
     def strongest(relation: Relation) -> Iterator[dict[str, Any]]:
         leads = votes[:, relation] - np.delete(votes, relation, axis=1).max(axis=1)
         for cluster in np.argsort(-leads)[: min(_CLUSTERS_SHOWN, int((leads > 0).sum()))]:
-            own = np.flatnonzero(patterns["clusters"] == cluster)
-            best = own[np.argsort(-patterns["mu"][own].astype(np.int64))[:_PATTERNS_SHOWN]]
+            own = np.flatnonzero(patterns.clusters == cluster)
+            best = own[np.argsort(-patterns.mu[own].astype(np.int64))[:_PATTERNS_SHOWN]]
             yield {
                 "lead": leads[cluster],
                 "size": len(own),
-                "patterns": [(texts[n], patterns["mu"][n]) for n in best],
+                "patterns": [(texts[n], patterns.mu[n]) for n in best],
             }
 
     return {label: list(strongest(relation)) for relation, label in _SHOWN_RELATIONS.items()}

@@ -17,34 +17,34 @@ _MIN_PAIRS_TO_RESERVE = 2_000
 
 
 @dataclass(frozen=True)
-class Syllabus:
+class Split:
     """The listed pairs, and which of all pairs may be learned from."""
 
     listed: Labelled
     held_out: np.ndarray
     seed: int
 
-    def may_teach(self, keys: np.ndarray) -> np.ndarray:
+    def may_train_on(self, keys: np.ndarray) -> np.ndarray:
         return ~contains(self.held_out, keys) & ~self._is_drawn(keys)
 
     def is_reserved(self, keys: np.ndarray) -> np.ndarray:
         """For calibration: an unbiased sample of the pairs that are not held out."""
         return ~contains(self.held_out, keys) & self._is_drawn(keys)
 
-    def taught(self, counts: np.ndarray) -> Labelled:
+    def training_pairs(self, counts: np.ndarray) -> Labelled:
         """The listed pairs from which maps of the vectors are learned, weighted towards common terms."""
         own = self.listed.take(
-            self.may_teach(self.listed.keys) & (self.listed.weights >= _MIN_WEIGHT_FOR_MAPS)
+            self.may_train_on(self.listed.keys) & (self.listed.weights >= _MIN_WEIGHT_FOR_MAPS)
         )
         return replace(own, weights=own.weights * emphasis_of(own.keys, counts))
 
     def _is_drawn(self, keys: np.ndarray) -> np.ndarray:
         share = _RESERVED_SHARE if len(self.listed.keys) >= _MIN_PAIRS_TO_RESERVE else 0.0
-        return lots(keys, self.seed) < share
+        return hash_uniform(keys, self.seed) < share
 
 
 def folds_of(keys: np.ndarray, seed: int) -> np.ndarray:
-    return (lots(keys, seed + 3) * FOLDS).astype(int)
+    return (hash_uniform(keys, seed + 3) * FOLDS).astype(int)
 
 
 def emphasis_of(keys: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -53,7 +53,7 @@ def emphasis_of(keys: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 
 @compiled
-def lots(keys: np.ndarray, seed: int) -> np.ndarray:
+def hash_uniform(keys: np.ndarray, seed: int) -> np.ndarray:
     """A number in [0, 1) for each pair that depends on nothing but the pair and the seed."""
     result = np.empty(len(keys), np.float64)
     for row, key in enumerate(keys):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..classifier.calibration import Calibration, predict_relations, raw_scores
-from ..classifier.features import Describer, Reader
+from ..classifier.features import DenseFeatureExtractor, SparseFeatureExtractor
 from ..classifier.networks import Networks
 from ..classifier.predict import knowledge_of, weight_of_text, without_doubtful_synonyms
 from ..classifier.spelling_features import Spellings
@@ -16,9 +16,7 @@ from ..model.base import StoredModel, swapped
 from ..model.explanation import Explanation, PatternCount
 from ..model.pair_keys import Pairs
 from ..model.relations import Relation
-from ..model.storage import unpack_strings
 from ..model.vectors import UNIT
-from ..settings import Settings
 from ..sources.pattern_counts import PatternReader
 from ..sources.protocol import Snippet
 
@@ -27,14 +25,14 @@ _COSINE_OF_STRANGERS = 0.4  # stands in for a term with no vector; typical of tw
 _COUNT_OF_STRANGERS = 20
 
 
-class SnippetJudge:
+class SnippetClassifier:
     def __init__(self, model: StoredModel) -> None:
-        self._model, self.settings = model, Settings(**model.meta["settings"])
-        self._reader = PatternReader(unpack_strings(model.sections["patterns"]["texts"]), self.settings)
+        self._model, self.settings = model, model.metadata.settings
+        self._reader = PatternReader(model.parts.patterns.texts, self.settings)
         self._mined, self._votes = knowledge_of(model, self._reader.patterns)
         self._support = pattern_support(self._mined, self._votes)
-        self._networks = Networks.from_section(model.sections["scorer"])
-        self._crowding = model.sections["scorer"]["crowding"].astype(np.float32)
+        self._networks = Networks.of(model.parts.classifier.networks)
+        self._crowding = model.parts.classifier.hubness.astype(np.float32)
 
     def count(self, text: str) -> int:
         term = self._model.vocabulary.find_loosely(text)
@@ -49,23 +47,25 @@ class SnippetJudge:
         ]
         keys = list(map(vocabulary.key, names))
         index, snippets = self._reader.corpus([found])
-        reader = Reader(index, self._mined, Spellings(keys, names), self.settings)
+        reader = SparseFeatureExtractor(index, self._mined, Spellings(keys, names), self.settings)
         evidence = reader.evidence(_ONE_PAIR, self._votes, snippets)
 
         cosine = np.array([_COSINE_OF_STRANGERS], np.float32)
         if len(known := [term for term in terms if term is not None]) == 2:
-            cosine[0] = (model.sections["vectors"]["values"][known] / UNIT).prod(axis=0).sum()
-        crowding = np.array(
+            cosine[0] = (model.parts.vectors.values[known] / UNIT).prod(axis=0).sum()
+        hubness = np.array(
             [np.median(self._crowding) if term is None else self._crowding[term] for term in terms]
         )
-        describer = Describer.of_terms(np.array(list(map(self.count, texts))), names, keys, [], crowding)
+        describer = DenseFeatureExtractor.of_terms(
+            np.array(list(map(self.count, texts))), names, keys, [], hubness
+        )
         rows = np.hstack(
-            [describer.describe(_ONE_PAIR, evidence), np.tile(cosine, (1, len(model.meta["spaces"]) + 1))]
+            [describer.describe(_ONE_PAIR, evidence), np.tile(cosine, (1, len(model.metadata.spaces) + 1))]
         )
         probabilities = without_doubtful_synonyms(self._networks.probabilities(rows), evidence)
 
         raw = raw_scores(probabilities, cosine_once_linked(cosine, probabilities))
-        said = Calibration(**model.meta["calibration"]).scores(raw)
+        said = Calibration(**model.metadata.calibration).scores(raw)
         weight = weight_of_text(snippets.counts, probabilities[:, Relation.SIBLING :].sum(axis=1))
         scores = prior.score + weight * (said - prior.score)
         relations = predict_relations(probabilities, scores, cosine)

@@ -12,7 +12,7 @@ from ..model.base import StoredModel, swapped, warn_unknown
 from ..model.explanation import Explanation, PatternCount
 from ..model.normalise import bare
 from ..sources.protocol import Snippet, Source
-from .classify_snippets import SnippetJudge
+from .classify_snippets import SnippetClassifier
 
 _QUOTES = 5
 _TURNED = {"broader": "narrower", "narrower": "broader"}
@@ -86,5 +86,5 @@ class SourcedModel:
         )[0]
 
     @cached_property
-    def _judge(self) -> SnippetJudge:
-        return SnippetJudge(self.model)
+    def _judge(self) -> SnippetClassifier:
+        return SnippetClassifier(self.model)

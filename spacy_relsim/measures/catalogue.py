@@ -11,8 +11,7 @@ import numpy as np
 from ..errors import RelsimError
 from ..model.base import StoredModel
 from ..sources.protocol import Source
-from . import page_counts
-from . import untrained as direct
+from . import page_counts, untrained
 from .trained import SETTINGS, TrainedMeasure
 
 DEFAULT = "relsim"
@@ -23,7 +22,7 @@ Choice = str | PathLike[str] | TrainedMeasure
 @dataclass(frozen=True)
 class Measure:
     name: str
-    scores: Callable[[Source, Sequence[direct.Pair]], np.ndarray]
+    scores: Callable[[Source, Sequence[untrained.Pair]], np.ndarray]
 
 
 def find_measure(choice: Choice, model: StoredModel) -> Measure:
@@ -31,11 +30,11 @@ def find_measure(choice: Choice, model: StoredModel) -> Measure:
     if isinstance(choice, TrainedMeasure):
         return Measure(choice.name, choice.scores)
     formulas = page_counts.jaccard, page_counts.dice, page_counts.overlap, page_counts.pmi, page_counts.ngd
-    named: dict[str, Callable[[Source, Sequence[direct.Pair]], np.ndarray]] = {
-        **{formula.__name__: partial(direct.page_count_scores, formula) for formula in formulas},
-        "swd": direct.swd_scores,
-        "codc": partial(direct.codc_scores, lang=model.lang),
-        "sahami-heilman": partial(direct.sahami_heilman_scores, model=model),
+    named: dict[str, Callable[[Source, Sequence[untrained.Pair]], np.ndarray]] = {
+        **{formula.__name__: partial(untrained.page_count_scores, formula) for formula in formulas},
+        "swd": untrained.swd_scores,
+        "codc": partial(untrained.codc_scores, lang=model.lang),
+        "sahami-heilman": partial(untrained.sahami_heilman_scores, model=model),
         "relational": TrainedMeasure.of_model(model).scores,
     }
     name = str(choice).lower()

@@ -64,8 +64,8 @@ class TrainedMeasure:
     @classmethod
     def of_model(cls, model: StoredModel) -> "TrainedMeasure":
         """Eq. 3 with the clusters and Λσ that the model holds."""
-        arrays = {**model.sections["patterns"], "weights": model.sections["clusters"]["relational_weights"]}
-        return cls("relational", Settings(**model.meta["settings"]), arrays)
+        arrays = {**model.parts.patterns.to_section(), "weights": model.parts.clusters.relational_weights}
+        return cls("relational", model.metadata.settings, arrays)
 
     def scores(self, source: Source, pairs: Sequence[Pair]) -> np.ndarray:
         return self.judge(gather(self.name, source, pairs, self.settings)) if pairs else np.empty(0)
@@ -193,7 +193,7 @@ def common_synonyms(pairs: Sequence[LabelledPair], model: StoredModel) -> list[L
 
     def is_common(word: str) -> bool:
         term = model.vocabulary.find(word)
-        return word.isalpha() and term is not None and term < model.meta["common_terms"] // 2
+        return word.isalpha() and term is not None and term < model.metadata.common_terms // 2
 
     return [
         p for p in pairs if p.relation == Relation.SYNONYM and p.weight >= 0.7 and all(map(is_common, p[:2]))

@@ -51,7 +51,7 @@ def codc_scores(source: Source, pairs: Sequence[Pair], lang: str) -> np.ndarray:
 
 def sahami_heilman_scores(source: Source, pairs: Sequence[Pair], model: StoredModel) -> np.ndarray:
     """IDF comes from the model's counts, since asking the source would take a query for every word."""
-    vocabulary, total = model.vocabulary, model.meta["counts"]["tokens"]
+    vocabulary, total = model.vocabulary, model.metadata.counts["tokens"]
 
     def idf(word: str) -> float:
         term = vocabulary.find(word)

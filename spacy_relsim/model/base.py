@@ -5,19 +5,19 @@ import warnings
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
 from ..errors import RelsimError, UnknownTermWarning
 from . import storage
 from .explanation import Basis, Explanation, PatternCount
+from .format import Parts
+from .metadata import Decision
 from .normalise import bare, split_words
 from .offensive import OffensiveTerms
-from .pair_table import Origin, PairTable
+from .pair_table import Origin
 from .relations import RELATED_FROM, Relation
-from .vectors import Vectors
-from .vocabulary import Vocabulary
 
 _SWAPPED = {"X": "Y", "Y": "X"}
 _BASES: dict[Origin, Basis] = {
@@ -30,22 +30,15 @@ _warned: dict[Any, Any] = {}
 _LEARNED = {Origin.PATTERNS, Origin.ABBREVIATION, Origin.SPELLING}
 
 
-class Decision(NamedTuple):
-    first: str
-    second: str
-    is_accepted: bool  # as synonyms
-
-
 class StoredModel:
     """Read-only, so threads can share one."""
 
     def __init__(self, contents: storage.Contents) -> None:
         self.contents = contents
         self.new_decisions: list[Decision] = []  # made since it was loaded; they outrank a folder's
-        self.vocabulary = Vocabulary.from_section(contents.sections["vocabulary"])
-        self._table = PairTable(contents.sections["pairs"])
-        self._vectors = Vectors(contents.sections["vectors"])
-        self._neighbours = contents.sections["neighbours"]["terms"]
+        self.parts = parts = Parts.from_contents(contents)
+        self.metadata, self.vocabulary = parts.metadata, parts.vocabulary
+        self._table, self._vectors, self._neighbours = parts.pairs, parts.vectors, parts.neighbours
 
     @property
     def id(self) -> str:
@@ -53,26 +46,17 @@ class StoredModel:
         return self.contents.id
 
     @property
-    def meta(self) -> dict[str, Any]:
-        return self.contents.meta
-
-    @property
-    def sections(self) -> dict[str, storage.Section]:
-        """The arrays, as docs/model-format.md lists them."""
-        return self.contents.sections
-
-    @property
     def decisions(self) -> list[Decision]:
-        return [Decision(*decision[:3]) for decision in self.meta.get("decisions", ())]
+        return [saved.decision for saved in self.metadata.decisions]
 
     @property
     def lang(self) -> str:
-        return self.meta["settings"]["lang"]
+        return self.metadata.settings.lang
 
     @property
     def threshold(self) -> float:
         """From this score up, two terms can stand in for each other."""
-        return self.meta["threshold"]
+        return self.metadata.threshold
 
     def __len__(self) -> int:
         return len(self.vocabulary)
@@ -240,12 +224,12 @@ class StoredModel:
     def _common_scores(self, vector: np.ndarray) -> np.ndarray:
         """A score for each term, which is -1 for those too rare to be trusted on their vector alone."""
         scores = np.full(len(self), -1.0)
-        common = slice(self.meta["common_terms"])
+        common = slice(self.metadata.common_terms)
         scores[common] = self._vectors.scores_between(vector, self._vectors.values[common])
         return scores
 
     def _best(self, scores: np.ndarray, taken: list[int], n: int) -> list[tuple[int, float]]:
-        groups = self.vocabulary.echo_groups
+        groups = self.vocabulary.variant_groups
         offered = np.flatnonzero((scores >= 0) & ~np.isin(groups, groups[taken]))
         ranked = offered[np.argsort(-scores[offered], kind="stable")]
         distinct = ranked[np.sort(np.unique(groups[ranked], return_index=True)[1])].tolist()
@@ -256,12 +240,8 @@ class StoredModel:
     def _offensive(self) -> OffensiveTerms:
         return OffensiveTerms(self.vocabulary.key)
 
-    @cached_property
-    def _pattern_texts(self) -> list[str]:
-        return storage.unpack_strings(self.contents.sections["patterns"]["texts"])
-
     def _pattern_text(self, pattern: int, in_order: bool) -> str:
-        text = self._pattern_texts[pattern]
+        text = self.parts.patterns.texts[pattern]
         return text if in_order else swapped(text)
 
 

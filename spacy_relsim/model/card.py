@@ -2,26 +2,28 @@
 
 from typing import Any
 
+from .metadata import Metadata
+
 CARD = "MODEL_CARD.md"
 
 
-def model_card(model_id: str, meta: dict[str, Any]) -> str:
-    sources = dict(meta["sources"])
+def model_card(model_id: str, metadata: Metadata) -> str:
+    sources = dict(metadata.sources)
     notice = sources.pop("notice", None)
     calibration = (
-        f"calibrated on {meta['calibration']['positives']:,} reserved synonym pairs"
-        if meta["calibration"]["positives"]
+        f"calibrated on {metadata.calibration['positives']:,} reserved synonym pairs"
+        if metadata.calibration["positives"]
         else "not calibrated, since there were too few training pairs to reserve some"
     )
     parts = [
         f"# relsim model {model_id}",
-        f"Terms that score {meta['threshold']} or more can stand in for each other ({calibration}).",
+        f"Terms that score {metadata.threshold} or more can stand in for each other ({calibration}).",
         *(["## Sources and licence", notice.strip()] if notice else []),
         *(["## Inputs", _table(sources)] if sources else []),
         "## Contents",
-        _table(meta["counts"]),
+        _table(metadata.counts),
         "## Settings",
-        _table(meta["settings"]),
+        _table(vars(metadata.settings)),
     ]
     return "\n\n".join(parts) + "\n"
 

@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 from ..errors import RelsimError
 from ..util.atomic import PARTIAL_SUFFIX, replacing
 from .card import CARD, model_card
+from .metadata import Metadata, SavedDecision, decisions_in
 from .storage import ARRAY_FILE, FORMAT, MANIFEST, Contents
 
 _LOCK = ".relsim-lock"
@@ -57,7 +58,7 @@ def write_folder(contents: Contents, folder: Path) -> None:
                 with replacing(folder / name, like=folder / MANIFEST) as file:
                     file.write(data)
             with replacing(folder / CARD, like=folder / MANIFEST) as file:
-                file.write(model_card(contents.id, contents.meta).encode())
+                file.write(model_card(contents.id, Metadata.from_json(contents.meta)).encode())
         finally:
             for path in added:
                 path.unlink(missing_ok=True)
@@ -80,7 +81,12 @@ def check_writable(folder: Path) -> None:
         )
 
 
-def saved_meta(folder: Path) -> dict[str, Any]:
+def saved_decisions(folder: Path) -> list[SavedDecision]:
+    """Those of the model that a new one is about to replace."""
+    return decisions_in(_saved_meta(folder))
+
+
+def _saved_meta(folder: Path) -> dict[str, Any]:
     """What can be read of a model that is about to be replaced, whole or not."""
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
@@ -97,7 +103,7 @@ def _is_model_or_empty(folder: Path) -> bool:
     """A model whose manifest is damaged counts too, for training again is the remedy."""
     paths = [path for path in folder.iterdir() if path.name != _LOCK]
     has_arrays = any(ARRAY_FILE.fullmatch(path.name) for path in paths)
-    return has_arrays or all(map(_is_our_file, paths)) or bool(saved_meta(folder))
+    return has_arrays or all(map(_is_our_file, paths)) or bool(_saved_meta(folder))
 
 
 def _is_our_file(path: Path) -> bool:

@@ -2,11 +2,13 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
 
+from .pair_keys import Pairs, pair_keys, rows_of
 from .relations import Relation
 from .storage import Section
 
@@ -24,15 +26,53 @@ class Origin(IntEnum):
     DECISION = 5
 
 
+@dataclass
+class PairRows:
+    """What the table holds of some pairs, a row for each."""
+
+    scores: np.ndarray  # from 0 to 1
+    relations: np.ndarray  # what the commoner term is to the rarer
+    in_lexicon: np.ndarray
+    origins: np.ndarray
+    snippets: np.ndarray
+    relational: np.ndarray  # Eq. 3
+    patterns: np.ndarray  # the leading ones: twice the pattern's id, plus 1 if the commoner term comes first
+    pattern_counts: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "PairRows":
+        return PairRows(*(column[rows] for column in vars(self).values()))
+
+    def followed_by(self, other: "PairRows") -> "PairRows":
+        """In the types of `other`."""
+        columns = zip(vars(self).values(), vars(other).values(), strict=True)
+        return PairRows(*(np.concatenate([own.astype(its.dtype), its]) for own, its in columns))
+
+
 class PairTable:
     """A pair is filed under its rarer term, which has the higher id."""
 
     def __init__(self, section: Section) -> None:
-        self._section = section
+        self.section = section
         # Indexing a memoryview gives plain ints, several times faster than indexing an array.
         self._starts = section["starts"].data
         self._partners = section["partners"].data
         self._scores = section["scores"].data
+
+    @classmethod
+    def of(cls, pairs: Pairs, rows: PairRows, term_count: int) -> "PairTable":
+        section = {**vars(rows), "starts": pairs.starts(term_count), "partners": pairs.commoner}
+        section["scores"] = (rows.scores * SCORE_STEPS).astype(np.uint8)
+        # A row for each rank compresses better.
+        section |= {"patterns": rows.patterns.T, "pattern_counts": rows.pattern_counts.T}
+        if not rows.origins.any():
+            del section["origins"]
+        return cls(section)
+
+    def to_rows(self) -> PairRows:
+        """In the order of `keys`."""
+        columns = {name: own.T for name, own in self.section.items() if name not in ("starts", "partners")}
+        columns.setdefault("origins", np.full(len(self), Origin.BASE, np.uint8))
+        return PairRows(**columns | {"scores": columns["scores"] / np.float32(SCORE_STEPS)})
 
     def __len__(self) -> int:
         return len(self._partners)
@@ -46,20 +86,20 @@ class PairTable:
 
     def find_many(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """The row of each pair, or -1."""
-        keys = np.maximum(first, second) << 32 | np.minimum(first, second)
+        keys = pair_keys(first, second)
         order = np.argsort(keys)  # in order, the searches stay in the processor's cache
         rows = np.empty_like(order)
-        rows[order] = np.searchsorted(self._keys, keys[order])
-        return np.where(self._keys.take(rows, mode="clip") == keys, rows, -1)
+        rows[order] = rows_of(self.keys, keys[order])
+        return rows
 
     @cached_property
-    def _keys(self) -> np.ndarray:
-        starts = self._section["starts"]
-        return np.repeat(np.arange(len(starts) - 1) << 32, np.diff(starts)) | self._section["partners"]
+    def keys(self) -> np.ndarray:
+        starts = self.section["starts"]
+        return np.repeat(np.arange(len(starts) - 1) << 32, np.diff(starts)) | self.section["partners"]
 
     def rows_with(self, term: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows of all of a term's pairs, and the other term of each."""
-        starts, partners = self._section["starts"], self._section["partners"]
+        starts, partners = self.section["starts"], self.section["partners"]
         own, others = np.arange(starts[term], starts[term + 1]), np.flatnonzero(partners == term)
         return np.concatenate([own, others]), np.concatenate(
             [partners[own], np.searchsorted(starts, others, "right") - 1]
@@ -69,37 +109,37 @@ class PairTable:
         return self._scores[row] / SCORE_STEPS
 
     def scores(self, rows: np.ndarray) -> np.ndarray:
-        return self._section["scores"][rows] / SCORE_STEPS
+        return self.section["scores"][rows] / SCORE_STEPS
 
     def relations(self, rows: np.ndarray) -> np.ndarray:
-        return self._section["relations"][rows]
+        return self.section["relations"][rows]
 
     def relation(self, row: int, first: int, second: int) -> Relation:
         """What `second` is to `first`."""
-        stored = Relation(self._section["relations"][row])
+        stored = Relation(self.section["relations"][row])
         return stored if first > second else stored.inverse
 
     def is_in_lexicon(self, row: int) -> bool:
-        return bool(self._section["in_lexicon"][row])
+        return bool(self.section["in_lexicon"][row])
 
     def origin(self, row: int) -> Origin:
-        return Origin(self._section["origins"][row]) if "origins" in self._section else Origin.BASE
+        return Origin(self.section["origins"][row]) if "origins" in self.section else Origin.BASE
 
     def synonym_pairs(self) -> tuple[np.ndarray, np.ndarray]:
-        rows = np.flatnonzero(self._section["relations"] == Relation.SYNONYM)
-        return np.searchsorted(self._section["starts"], rows, "right") - 1, self._section["partners"][rows]
+        rows = np.flatnonzero(self.section["relations"] == Relation.SYNONYM)
+        return np.searchsorted(self.section["starts"], rows, "right") - 1, self.section["partners"][rows]
 
     def snippet_count(self, row: int) -> int:
-        return int(self._section["snippets"][row])
+        return int(self.section["snippets"][row])
 
     def relational_score(self, row: int) -> float:
-        return float(self._section["relational"][row])
+        return float(self.section["relational"][row])
 
     def leading_patterns(self, row: int, first: int, second: int) -> Iterator[tuple[int, bool, int]]:
         """Each pattern's id, whether `first` stands before `second` in it, and its count."""
         codes, counts = (
-            self._section["patterns"][:, row].tolist(),
-            self._section["pattern_counts"][:, row].tolist(),
+            self.section["patterns"][:, row].tolist(),
+            self.section["pattern_counts"][:, row].tolist(),
         )
         for code, count in zip(codes, counts, strict=True):
             if count:

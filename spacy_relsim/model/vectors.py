@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from .storage import Section
-
 UNIT = 127  # the length of a vector in its int8 steps
 CURVE_STEPS = 1024  # points of the curve for each unit of cosine
 _DOT_PER_STEP = 16
@@ -18,10 +16,9 @@ def curve_cosines() -> np.ndarray:
 class Vectors:
     """Sums of int8 products are exact in float32, so every route gives the same score."""
 
-    def __init__(self, section: Section) -> None:
-        self.values = section["values"]
-        self._curve = section["curve"]
-        self._curve_list: list[float] = self._curve.tolist()
+    def __init__(self, values: np.ndarray, curve: np.ndarray) -> None:
+        self.values, self.curve = values, curve
+        self._curve_list: list[float] = self.curve.tolist()
 
     def score(self, first: int, second: int) -> float:
         dot = self.values[first].astype(np.float32).dot(self.values[second].astype(np.float32))
@@ -33,7 +30,7 @@ class Vectors:
             rows = slice(start, start + _ROWS_AT_ONCE)
             one, other = self.values.take(first[rows], axis=0), self.values.take(second[rows], axis=0)
             dots[rows] = np.vecdot(one.astype(np.float32), other.astype(np.float32))
-        return self._curve[dots // _DOT_PER_STEP + 2 * CURVE_STEPS].astype(np.float64)
+        return self.curve[dots // _DOT_PER_STEP + 2 * CURVE_STEPS].astype(np.float64)
 
     def mean(self, terms: list[int]) -> np.ndarray:
         total = self.values[terms].sum(axis=0, dtype=np.float64)
@@ -42,4 +39,4 @@ class Vectors:
     def scores_between(self, vector: np.ndarray, others: np.ndarray) -> np.ndarray:
         """`others` is one vector, or rows of them."""
         dots = np.einsum("...j,j->...", others, vector, dtype=np.int32)
-        return self._curve[dots // _DOT_PER_STEP + 2 * CURVE_STEPS].astype(np.float64)
+        return self.curve[dots // _DOT_PER_STEP + 2 * CURVE_STEPS].astype(np.float64)

@@ -23,14 +23,14 @@ class Vocabulary:
         names: Sequence[str],
         counts: np.ndarray,
         inflections: dict[str, str],
-        echo_groups: np.ndarray,
+        variant_groups: np.ndarray,
         stop_words: Collection[str],
     ) -> None:
         self.keys = keys
         self.names = names  # as the corpus mostly writes them
         self.counts = counts
         self.inflections = inflections
-        self.echo_groups = echo_groups  # equal for terms that differ only in case or inflection
+        self.variant_groups = variant_groups  # equal for terms that differ only in case or inflection
         self.stop_words = frozenset(stop_words)  # the language's, with its words for numbers
         self._ids = dict(zip(keys, range(len(keys)), strict=True))
         # The tokenizer keeps "B-52" whole, and look-up parts it at the hyphen.
@@ -79,7 +79,7 @@ class Vocabulary:
             "counts": np.asarray(self.counts),
             "forms": pack_strings(list(self.inflections)),
             "bases": pack_strings(list(self.inflections.values())),
-            "echo_groups": np.asarray(self.echo_groups, np.int32),
+            "echo_groups": np.asarray(self.variant_groups, np.int32),
             "stop_words": pack_strings(sorted(self.stop_words)),
         }
 
@@ -99,11 +99,11 @@ class GrowingVocabulary(Vocabulary):
     keys: list[str]
     names: list[str]
     counts: Any
-    echo_groups: Any
+    variant_groups: Any
 
     @classmethod
     def of(cls, base: Vocabulary) -> "GrowingVocabulary":
-        counts, groups = base.counts.tolist(), base.echo_groups.tolist()
+        counts, groups = base.counts.tolist(), base.variant_groups.tolist()
         return cls(list(base.keys), list(base.names), counts, dict(base.inflections), groups, base.stop_words)
 
     def add_inflections(self, inflections: Mapping[str, str], used: Collection[str]) -> None:
@@ -123,6 +123,6 @@ class GrowingVocabulary(Vocabulary):
             self.keys.append(key)
             self.names.append(" ".join(name.split()))
             self.counts.append(0)
-            self.echo_groups.append(term)
+            self.variant_groups.append(term)
         self.counts[term] += count
         return term

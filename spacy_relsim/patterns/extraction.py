@@ -21,7 +21,7 @@ from ..corpus.index import Index
 from ..corpus.snippets import Snippets, snippet_bounds, term_end
 from ..settings import Settings
 from ..util.compiled import compiled
-from ..util.hashtable import MISSING, build_sieve, build_table, rows_of_keys
+from ..util.hashtable import MISSING, build_bloom_filter, build_table, rows_of_keys
 
 NEGATION = "not"
 _PLACE_BITS = 3
@@ -94,7 +94,7 @@ class PatternSet:
     def __init__(self, keys: np.ndarray, words: Sequence[str], settings: Settings) -> None:
         self.keys = keys
         self._words, self._settings = words[: 1 << masks_for(settings).word_bits], settings
-        self._table, self._sieve = build_table(keys), build_sieve(keys)
+        self._table, self._bloom_filter = build_table(keys), build_bloom_filter(keys)
         self._masks = masks_for(settings)
 
     @classmethod
@@ -118,7 +118,7 @@ class PatternSet:
 
     def frequencies(self, index: Index, snippets: Snippets) -> sparse.csr_array:
         """f(a, b, p): a row for each pair in each order, as in `Snippets`, and a column for each pattern."""
-        arrays = _count_known(_text(index), snippets, self._masks, self._table, self._sieve, len(self))
+        arrays = _count_known(_text(index), snippets, self._masks, self._table, self._bloom_filter, len(self))
         return sparse.csr_array(arrays, shape=(len(snippets.starts) - 1, len(self)))
 
 
@@ -219,7 +219,12 @@ def _all_keys(text: _Text, snippets: Snippets, masks: Masks) -> tuple[np.ndarray
 
 @compiled
 def _count_known(
-    text: _Text, snippets: Snippets, masks: Masks, table: np.ndarray, sieve: np.ndarray, pattern_count: int
+    text: _Text,
+    snippets: Snippets,
+    masks: Masks,
+    table: np.ndarray,
+    bloom_filter: np.ndarray,
+    pattern_count: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Keys are looked up in batches, since one at a time each would wait for memory."""
     most_keys = np.diff(masks.starts).max()
@@ -238,7 +243,7 @@ def _count_known(
         key_ends[row] = key_count
         if key_count < _BATCH and row < len(starts) - 2:
             continue
-        found = rows_of_keys(table, sieve, keys[:key_count])
+        found = rows_of_keys(table, bloom_filter, keys[:key_count])
         begin = 0
         for done in range(first_row, row + 1):
             end = size

@@ -31,7 +31,7 @@ def relational_similarity(features: sparse.csr_array, weights: np.ndarray) -> np
 
 
 @dataclass(frozen=True)
-class Mined:
+class PatternModel:
     patterns: PatternSet
     clusters: Clusters
     relational_weights: np.ndarray  # Λσ of Eq. 3

@@ -8,18 +8,20 @@ from typing import Any
 import numpy as np
 
 from ..classifier.calibration import THRESHOLD
+from ..classifier.features import LinearWeights
 from ..corpus.index import Index
 from ..embeddings.space import COMMON_TERMS
 from ..labels.labelled import Labelled, term_ids
 from ..model.base import StoredModel
-from ..model.relations import Relation
-from ..model.storage import Contents, pack_strings
+from ..model.format import ClassifierSection, ClusterSection, Parts, PatternSection
+from ..model.metadata import Metadata
+from ..model.storage import pack_strings
 from ..model.vocabulary import Vocabulary
 from ..readers.pairs import LabelledPair
 from ..settings import Settings
 from ..work import Work
-from .final_scores import decide
-from .fit_classifier import Judgement
+from .final_scores import final_scores
+from .fit_classifier import FittedClassifier
 from .neighbours import best_neighbours
 from .pruning import build_table, keys_to_keep
 
@@ -29,7 +31,7 @@ logger = logging.getLogger("spacy_relsim")
 def assemble(
     index: Index,
     vocabulary: Vocabulary,
-    judgement: Judgement,
+    fitted: FittedClassifier,
     lexicon: Sequence[LabelledPair],
     settings: Settings,
     sources: Mapping[str, Any],
@@ -42,54 +44,45 @@ def assemble(
             f"{unused:,}",
             f"{len(lexicon):,}",
         )
-    work = work.given("lexicon", known)
-    verdicts, vectors, calibration = decide(judgement, known, work)
+    work = work.scoped("lexicon", known)
+    final, vectors, calibration = final_scores(fitted, known, work)
     with work.step("Pruning"):
-        kept = keys_to_keep(verdicts, vocabulary.counts, settings.max_pairs)
-        neighbours = best_neighbours(verdicts, kept, vocabulary, index.is_function)
-    mined, votes = judgement.mined, judgement.votes
-    table = build_table(verdicts, kept, index, mined, votes, settings, work)
-    sections = {
-        "vocabulary": vocabulary.to_section(),
-        "vectors": vectors,
-        "pairs": table,
-        "neighbours": {"terms": neighbours},
-        "patterns": {
-            "texts": pack_strings(mined.patterns.texts),
-            "clusters": mined.clusters.of_pattern,
-            "mu": mined.clusters.mu.astype(np.uint32),
-        },
-        "clusters": {
-            "relational_weights": mined.relational_weights,
-            "votes": votes.clusters.astype(np.float16),
-            "direction_votes": votes.direction.astype(np.float16),
-        },
-        "scorer": {
-            **judgement.networks.to_section(),
-            "edit_votes": votes.edits.astype(np.float16),
-            "crowding": judgement.crowding.astype(np.float16),
-        },
-    }
-    # Copies, since the files that some arrays map are about to go.
-    sections = {name: {key: np.array(array) for key, array in own.items()} for name, own in sections.items()}
-    meta = {
-        "settings": asdict(settings),
-        "sources": dict(sources),
-        "threshold": THRESHOLD,
-        "calibration": asdict(calibration),
-        "common_terms": COMMON_TERMS,
-        "spaces": judgement.space_kinds,
-        "counts": {
+        kept = keys_to_keep(final, vocabulary.counts, settings.max_pairs)
+        neighbours = best_neighbours(final, kept, vocabulary, index.is_function)
+    pattern_model, votes = fitted.pattern_model, fitted.votes
+    table = build_table(final, kept, index, pattern_model, votes, settings, work)
+    metadata = Metadata(
+        settings=settings,
+        sources=dict(sources),
+        threshold=THRESHOLD,
+        calibration=asdict(calibration),
+        common_terms=COMMON_TERMS,
+        spaces=fitted.space_kinds,
+        counts={
             "tokens": index.token_count,
             "terms": len(vocabulary),
             "phrases": sum(" " in key for key in vocabulary.keys),
-            "examples": judgement.example_count,
-            "patterns": len(mined.patterns),
-            "clusters": len(mined.clusters),
-            "pairs_scored": sum(len(block.scores) for block in verdicts),
+            "examples": fitted.example_count,
+            "patterns": len(pattern_model.patterns),
+            "clusters": len(pattern_model.clusters),
+            "pairs_scored": sum(len(block.scores) for block in final),
             "pairs_stored": len(kept),
-            "synonym_pairs": int((table["relations"] == Relation.SYNONYM).sum()),
+            "synonym_pairs": len(table.synonym_pairs()[0]),
             "lexicon_pairs": len(known.keys),
         },
-    }
-    return StoredModel(Contents.of(meta, sections))
+    )
+    patterns, clusters = pattern_model.patterns, pattern_model.clusters
+    half = LinearWeights(*(weights.astype(np.float16) for weights in votes))
+    parts = Parts(
+        metadata=metadata,
+        vocabulary=vocabulary,
+        vectors=vectors,
+        pairs=table,
+        neighbours=neighbours,
+        patterns=PatternSection(
+            pack_strings(patterns.texts), clusters.of_pattern, clusters.mu.astype(np.uint32)
+        ),
+        clusters=ClusterSection(pattern_model.relational_weights, half.clusters, half.direction),
+        classifier=ClassifierSection(fitted.networks.layers(), half.edits, fitted.hubness.astype(np.float16)),
+    )
+    return StoredModel(parts.to_contents())

@@ -37,7 +37,7 @@ class Candidates:
 def find_candidates(
     index: Index, space: np.ndarray, nearest: np.ndarray, window: int, work: Work
 ) -> Candidates:
-    near = work.quiet().once(
+    near = work.quiet().checkpoint(
         "near pairs", lambda _: distinct(pair_keys(np.arange(len(nearest))[:, None], nearest))
     )
 

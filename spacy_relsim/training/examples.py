@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..labels.labelled import Labelled
-from ..labels.splits import Syllabus, emphasis_of, lots
+from ..labels.splits import Split, emphasis_of, hash_uniform
 from ..model.pair_keys import contains, distinct, pair_keys, rows_of
 from ..model.relations import Relation
 from ..work.merging import highest
@@ -18,11 +18,11 @@ _SHARE_OF_UNMET = 0.1  # of the listed pairs that are no candidates
 _MIN_DRAWN = 300
 
 
-def choose_examples(syllabus: Syllabus, candidates: Candidates, counts: np.ndarray) -> Labelled:
+def choose_examples(split: Split, candidates: Candidates, counts: np.ndarray) -> Labelled:
     """A pair that is not listed counts as related if its vectors are near, and else as unrelated."""
-    listed, seed, near = syllabus.listed, syllabus.seed, candidates.near
-    is_met = candidates.contain(listed.keys) | (lots(listed.keys, seed + 2) < _SHARE_OF_UNMET)
-    usable = listed.take(is_met & syllabus.may_teach(listed.keys) & (listed.weights >= _MIN_WEIGHT))
+    listed, seed, near = split.listed, split.seed, candidates.near
+    is_met = candidates.contain(listed.keys) | (hash_uniform(listed.keys, seed + 2) < _SHARE_OF_UNMET)
+    usable = listed.take(is_met & split.may_train_on(listed.keys) & (listed.weights >= _MIN_WEIGHT))
     samples = [
         _draw([usable.keys[usable.relations == relation]], _MAX_LISTED, counts, seed) for relation in Relation
     ]
@@ -40,7 +40,7 @@ def choose_examples(syllabus: Syllabus, candidates: Candidates, counts: np.ndarr
     }
     for kind, pool in pools.items():
         count = max(_MIN_DRAWN, round(_DRAWN_PER_LISTED[kind] * listed_count))
-        free = (keys[syllabus.may_teach(keys) & ~contains(listed.keys, keys)] for keys in pool)
+        free = (keys[split.may_train_on(keys) & ~contains(listed.keys, keys)] for keys in pool)
         samples.append(_draw(free, count, counts, seed))
     keys, emphasis = (np.concatenate(column) for column in zip(*samples, strict=True))
     rows = rows_of(listed.keys, keys)
@@ -57,7 +57,7 @@ def _draw(
 
     Were common terms favoured among the positives only, the scorer would learn that common means similar.
     """
-    parts = ((keys, emphasis_of(keys, counts) / (1 - lots(keys, seed + 1))) for keys in pool)
+    parts = ((keys, emphasis_of(keys, counts) / (1 - hash_uniform(keys, seed + 1))) for keys in pool)
     keys, priorities = highest(parts, size + 1)
     least_weight = 0.0
     if len(keys) > size:

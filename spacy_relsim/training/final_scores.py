@@ -1,4 +1,4 @@
-"""Final scores and relations: the scorer's judgement, overruled by the lexicon and calibrated."""
+"""Final scores and relations: the scorer's fitted, overruled by the lexicon and calibrated."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,18 +19,17 @@ from ..labels.labelled import Labelled
 from ..model.pair_keys import Pairs, distinct, rows_of, rows_within
 from ..model.pair_table import SCORE_STEPS
 from ..model.relations import Relation
-from ..model.storage import Section
 from ..model.vectors import UNIT, Vectors, curve_cosines
 from ..work import Results, Work
 from ..work.merging import concatenated
-from .fit_classifier import Judgement, Opinions
+from .fit_classifier import FittedClassifier, Predictions
 
 _LIKELY_OPPOSITE = 0.25
 _NAMED_AS_REASON = 0.5  # the weight from which the lexicon outweighs the text
 
 
 @dataclass(frozen=True)
-class Verdicts:
+class FinalScores:
     """On a block of pairs."""
 
     pairs: Pairs
@@ -42,34 +41,34 @@ class Verdicts:
     in_lexicon: np.ndarray
 
 
-def decide(
-    judgement: Judgement, lexicon: Labelled, work: Work
-) -> tuple[Results[Verdicts], Section, Calibration]:
-    """The verdicts, and the model's vectors and calibration."""
-    opinions, terms, plain_space = judgement.opinions, judgement.candidates.terms, judgement.space
+def final_scores(
+    fitted: FittedClassifier, lexicon: Labelled, work: Work
+) -> tuple[Results[FinalScores], Vectors, Calibration]:
+    """The final, and the model's vectors and calibration."""
+    predictions, terms, plain_space = fitted.predictions, fitted.candidates.terms, fitted.space
 
     def listed_in(block: int) -> Labelled:
         return lexicon.take(rows_within(lexicon.keys, terms[block]))
 
-    def overruled(block: int) -> Opinions:
-        return _overruled(opinions[block], listed_in(block))
+    def overruled(block: int) -> Predictions:
+        return _overruled(predictions[block], listed_in(block))
 
-    def specialised(read: Callable[[int], Opinions], work: Work) -> np.ndarray:
-        links = work.quiet().map("links", lambda block: links_of(*read(block)[:2]), opinions.numbers)
-        return specialise(judgement.reshaped_space, *concatenated(links))
+    def specialised(read: Callable[[int], Predictions], work: Work) -> np.ndarray:
+        links = work.quiet().map("links", lambda block: links_of(*read(block)[:2]), predictions.numbers)
+        return specialise(fitted.reshaped_space, *concatenated(links))
 
-    space = work.once("Specialising vectors", partial(specialised, overruled))
+    space = work.checkpoint("Specialising vectors", partial(specialised, overruled))
     # Without the lexicon, which may list the very pairs that were reserved.
-    calibration = work.once(
+    calibration = work.checkpoint(
         "Calibrating",
         lambda work: _calibrate(
-            judgement, specialised(opinions.__getitem__, work) if len(lexicon.keys) else space
+            fitted, specialised(predictions.__getitem__, work) if len(lexicon.keys) else space
         ),
     )
     curve = calibration.scores(raw_scores_without_evidence(curve_cosines().clip(max=1)))
-    vectors = {"values": np.rint(space * UNIT).astype(np.int8), "curve": curve}
+    vectors = np.rint(space * UNIT).astype(np.int8), curve
 
-    def settle(block: int) -> Verdicts:
+    def settle(block: int) -> FinalScores:
         (keys, probabilities, has_snippets), listed = overruled(block), listed_in(block)
         pairs, certain = Pairs.from_keys(keys), listed.take(listed.weights == 1)
         scores = calibration.scores(raw_scores(probabilities, cosines(space, pairs)))
@@ -77,46 +76,46 @@ def decide(
         scores = np.floor(scores * SCORE_STEPS) / SCORE_STEPS
         in_lexicon = np.zeros(len(keys), bool)
         in_lexicon[rows_of(keys, listed.keys)] = listed.weights >= _NAMED_AS_REASON
-        return Verdicts(
+        return FinalScores(
             pairs,
             scores,
-            Vectors(vectors).scores(*pairs).astype(np.float32),
+            Vectors(*vectors).scores(*pairs).astype(np.float32),
             predict_relations(probabilities, scores, cosines(plain_space, pairs)),
             probabilities[:, Relation.ANTONYM] > _LIKELY_OPPOSITE,
             has_snippets,
             in_lexicon,
         )
 
-    return work.map("Settling scores", settle, opinions.numbers), vectors, calibration
+    return work.map("Settling scores", settle, predictions.numbers), Vectors(*vectors), calibration
 
 
-def _overruled(opinions: Opinions, lexicon: Labelled) -> Opinions:
-    keys = distinct(np.concatenate([opinions.keys, lexicon.keys]))
-    judged, listed = rows_of(keys, opinions.keys), rows_of(keys, lexicon.keys)
+def _overruled(predictions: Predictions, lexicon: Labelled) -> Predictions:
+    keys = distinct(np.concatenate([predictions.keys, lexicon.keys]))
+    judged, listed = rows_of(keys, predictions.keys), rows_of(keys, lexicon.keys)
     probabilities, has_snippets = np.zeros((len(keys), len(Relation)), np.float32), np.zeros(len(keys), bool)
     probabilities[:, Relation.RELATED] = 1
-    probabilities[judged], has_snippets[judged] = opinions.probabilities, opinions.has_snippets
+    probabilities[judged], has_snippets[judged] = predictions.probabilities, predictions.has_snippets
     # Dictionaries file many synonyms one under the other, so "broader" yields where the text says "same".
     is_ranked = np.isin(lexicon.relations, [Relation.BROADER, Relation.NARROWER]) & (lexicon.weights < 1)
     weights = lexicon.weights * (1 - is_ranked * probabilities[listed, Relation.SYNONYM])
     probabilities[listed] *= (1 - weights)[:, None]
     probabilities[listed, lexicon.relations] += weights
-    return Opinions(keys, probabilities, has_snippets)
+    return Predictions(keys, probabilities, has_snippets)
 
 
-def _calibrate(judgement: Judgement, space: np.ndarray) -> Calibration:
-    syllabus = judgement.syllabus
+def _calibrate(fitted: FittedClassifier, space: np.ndarray) -> Calibration:
+    split = fitted.split
     # That a pair is not listed says most where the list has both its terms.
-    is_listed = np.bincount(np.concatenate(syllabus.listed.pairs), minlength=len(space)) > 0
+    is_listed = np.bincount(np.concatenate(split.listed.pairs), minlength=len(space)) > 0
 
     def reserved(keys: np.ndarray, probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         pairs = Pairs.from_keys(keys)
-        rows = syllabus.is_reserved(keys) & is_listed[pairs.rarer] & is_listed[pairs.commoner]
-        places = rows_of(syllabus.listed.keys, keys[rows])
-        can_stand_in = (places >= 0) & (syllabus.listed.relations[places] >= Relation.NEAR_SYNONYM)
+        rows = split.is_reserved(keys) & is_listed[pairs.rarer] & is_listed[pairs.commoner]
+        places = rows_of(split.listed.keys, keys[rows])
+        can_stand_in = (places >= 0) & (split.listed.relations[places] >= Relation.NEAR_SYNONYM)
         return raw_scores(probabilities[rows], cosines(space, pairs.take(rows))), can_stand_in
 
-    return Calibration.fit(*concatenated(reserved(*block[:2]) for block in judgement.opinions))
+    return Calibration.fit(*concatenated(reserved(*block[:2]) for block in fitted.predictions))
 
 
 def _hold_to(relations: np.ndarray, scores: np.ndarray, rows: np.ndarray) -> None:

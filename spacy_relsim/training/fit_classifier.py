@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..classifier.features import Describer, Reader, Votes
+from ..classifier.features import DenseFeatureExtractor, LinearWeights, SparseFeatureExtractor
 from ..classifier.networks import Networks
 from ..classifier.spelling_features import Spellings
 from ..corpus.index import Index
@@ -15,11 +15,11 @@ from ..embeddings.polarity import Polarity, has_enough_opposites, learn_polarity
 from ..embeddings.space import DIMENSIONS, WIDE_DIMENSIONS, joint_space, nearest_terms, unit
 from ..errors import RelsimError
 from ..labels.labelled import Labelled
-from ..labels.splits import Syllabus
+from ..labels.splits import Split
 from ..model.pair_keys import Pairs, rows_of
 from ..model.relations import Relation
 from ..model.vocabulary import Vocabulary
-from ..patterns.relational import Mined
+from ..patterns.relational import PatternModel
 from ..settings import Settings
 from ..work import Results, Work
 from .candidates import Candidates, find_candidates
@@ -27,13 +27,13 @@ from .examples import choose_examples
 from .fit_linear import learn_votes
 from .fit_networks import fit_network, importance_of
 from .hard_negatives import Sample, fit_second_network, sample_of
-from .mine_patterns import mine
+from .mine_patterns import mine_patterns
 
 MIN_POSITIVE_EXAMPLES = 5
 _NEAREST = 30
 
 
-class Opinions(NamedTuple):
+class Predictions(NamedTuple):
     """Of a block of the candidates."""
 
     keys: np.ndarray
@@ -42,47 +42,53 @@ class Opinions(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Judgement:
+class FittedClassifier:
     candidates: Candidates
-    opinions: Results[Opinions]
-    syllabus: Syllabus
+    predictions: Results[Predictions]
+    split: Split
     example_count: int
     space: np.ndarray
     reshaped_space: np.ndarray
     space_kinds: list[str]  # whose cosines the networks see, before that of `space`
-    crowding: np.ndarray
-    mined: Mined
-    votes: Votes
+    hubness: np.ndarray
+    pattern_model: PatternModel
+    votes: LinearWeights
     networks: Networks
 
 
-def judge(
+def fit_classifier(
     index: Index,
     vocabulary: Vocabulary,
     vectors: Mapping[str, np.ndarray],
-    syllabus: Syllabus,
+    split: Split,
     settings: Settings,
     work: Work,
-) -> Judgement:
-    _require_positives(syllabus.listed)
+) -> FittedClassifier:
+    _require_positives(split.listed)
     space, reshaped_space, polarity = _learn_spaces(
-        vectors, syllabus.taught(index.counts), settings.seed, work
+        vectors, split.training_pairs(index.counts), settings.seed, work
     )
     nearest, nearness = nearest_terms(space, _NEAREST, work)
-    crowding = nearness[:, :10].mean(axis=1)
+    hubness = nearness[:, :10].mean(axis=1)
     candidates = find_candidates(index, space, nearest, settings.window, work)
-    examples = work.once("Choosing examples", lambda _: choose_examples(syllabus, candidates, index.counts))
+    examples = work.checkpoint(
+        "Choosing examples", lambda _: choose_examples(split, candidates, index.counts)
+    )
     _require_positives(examples)
-    mined = work.once("Mining patterns", lambda work: mine(index, examples, settings, work))
+    pattern_model = work.checkpoint(
+        "Mining patterns", lambda work: mine_patterns(index, examples, settings, work)
+    )
 
-    reader = Reader(index, mined, Spellings(vocabulary.keys, vocabulary.names), settings)
-    votes, evidence = work.once(
+    reader = SparseFeatureExtractor(
+        index, pattern_model, Spellings(vocabulary.keys, vocabulary.names), settings
+    )
+    votes, evidence = work.checkpoint(
         "Learning votes",
         lambda work: learn_votes(reader, examples, importance_of(examples, balance=0.5), work),
     )
-    describer = Describer.of(vocabulary, [*vectors.values(), space], crowding, polarity)
-    rows = work.quiet().once("example rows", lambda _: describer.describe(examples.pairs, evidence))
-    first = work.once(
+    describer = DenseFeatureExtractor.of(vocabulary, [*vectors.values(), space], hubness, polarity)
+    rows = work.quiet().checkpoint("example rows", lambda _: describer.describe(examples.pairs, evidence))
+    first = work.checkpoint(
         "Learning the scorer",
         lambda _: fit_network(rows, examples.relations, importance_of(examples, balance=0.85), settings.seed),
     )
@@ -95,46 +101,46 @@ def judge(
         stored = described.astype(np.float16)
         places = rows_of(examples.keys, keys)
         described[places >= 0] = rows[places[places >= 0]]  # by votes that never saw the example
-        return stored, sample_of(keys, described, first, syllabus, candidate_count)
+        return stored, sample_of(keys, described, first, split, candidate_count)
 
     described = work.map("Reading pairs", describe, candidates.blocks.numbers)
-    second = work.once(
+    second = work.checkpoint(
         "Learning from mistakes",
-        lambda _: fit_second_network(lambda: (sample for _, sample in described), syllabus, index.counts),
+        lambda _: fit_second_network(lambda: (sample for _, sample in described), split, index.counts),
     )
     networks = Networks(first, second)
 
-    def opine(block: int) -> Opinions:
+    def predict_block(block: int) -> Predictions:
         own = described[block][0].astype(np.float32)
-        return Opinions(
+        return Predictions(
             candidates.blocks[block], networks.probabilities(own).astype(np.float16), own[:, 0] > 0
         )
 
-    return Judgement(
+    return FittedClassifier(
         candidates,
-        work.map("Scoring pairs", opine, described.numbers),
-        syllabus,
+        work.map("Scoring pairs", predict_block, described.numbers),
+        split,
         len(examples.keys),
         space,
         reshaped_space,
         [*(["polarity"] if polarity else []), *vectors],
-        crowding,
-        mined,
+        hubness,
+        pattern_model,
         votes,
         networks,
     )
 
 
 def _learn_spaces(
-    vectors: Mapping[str, np.ndarray], taught: Labelled, seed: int, work: Work
+    vectors: Mapping[str, np.ndarray], train_pairs: Labelled, seed: int, work: Work
 ) -> tuple[np.ndarray, np.ndarray, Polarity | None]:
     """The joint space as it is and reshaped. With few opposites to learn from, those are the same."""
-    wide = work.once("Joining vectors", lambda _: joint_space(vectors, WIDE_DIMENSIONS))
-    space = work.quiet().once("space", lambda _: unit(wide[:, :DIMENSIONS]))
-    if not has_enough_opposites(taught):
+    wide = work.checkpoint("Joining vectors", lambda _: joint_space(vectors, WIDE_DIMENSIONS))
+    space = work.quiet().checkpoint("space", lambda _: unit(wide[:, :DIMENSIONS]))
+    if not has_enough_opposites(train_pairs):
         return space, space, None
-    polarity = learn_polarity(wide, taught, seed, work)
-    return space, work.once("Reshaping vectors", lambda _: reshaped(wide, taught)), polarity
+    polarity = learn_polarity(wide, train_pairs, seed, work)
+    return space, work.checkpoint("Reshaping vectors", lambda _: reshaped(wide, train_pairs)), polarity
 
 
 def _require_positives(pairs: Labelled) -> None:

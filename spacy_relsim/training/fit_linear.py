@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..classifier.features import Reader, SparseFeatures, Votes
+from ..classifier.features import LinearWeights, SparseFeatureExtractor, SparseFeatures
 from ..corpus.snippets import pair_blocks
 from ..labels.labelled import Labelled
 from ..labels.splits import FOLDS, folds_of
@@ -82,8 +82,8 @@ def _descend(
 
 
 def learn_votes(
-    reader: Reader, examples: Labelled, importance: np.ndarray, work: Work
-) -> tuple[Votes, np.ndarray]:
+    reader: SparseFeatureExtractor, examples: Labelled, importance: np.ndarray, work: Work
+) -> tuple[LinearWeights, np.ndarray]:
     """The votes, and each example's evidence by votes that never saw it, as new pairs will have."""
     pairs = examples.pairs
 
@@ -125,7 +125,7 @@ def learn_votes(
     for (problem, fold), (weights, odds) in zip(jobs, work.map("Weighing clusters", fit, jobs), strict=True):
         votes[problem] += weights / FOLDS
         unseen[problem][folds == fold] = odds
-    return Votes(*votes), np.hstack([plain, *unseen])
+    return LinearWeights(*votes), np.hstack([plain, *unseen])
 
 
 def _stacked(parts: Results[tuple[np.ndarray, list[sparse.csr_array]]], kind: int, work: Work) -> SparseRows:

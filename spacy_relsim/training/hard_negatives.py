@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..classifier.networks import Network
-from ..labels.splits import Syllabus, emphasis_of, lots
+from ..labels.splits import Split, emphasis_of, hash_uniform
 from ..model.pair_keys import contains, rows_of
 from ..model.relations import Relation
 from ..work.merging import concatenated
@@ -30,24 +30,24 @@ class Sample(NamedTuple):
 
 
 def sample_of(
-    keys: np.ndarray, rows: np.ndarray, first: Network, syllabus: Syllabus, candidate_count: int
+    keys: np.ndarray, rows: np.ndarray, first: Network, split: Split, candidate_count: int
 ) -> Sample:
-    strikingness = first.probabilities(rows)[:, Relation.ANTONYM :].sum(axis=1) ** 1.5
+    sampling_weight = first.probabilities(rows)[:, Relation.ANTONYM :].sum(axis=1) ** 1.5
     floor = min(1, max(_MIN_RATE, _MIN_SAMPLE / candidate_count))
-    rates = np.where(contains(syllabus.listed.keys, keys), 1, strikingness.clip(floor, 1))
-    chosen = (lots(keys, syllabus.seed + 4) < rates) & syllabus.may_teach(keys)
+    rates = np.where(contains(split.listed.keys, keys), 1, sampling_weight.clip(floor, 1))
+    chosen = (hash_uniform(keys, split.seed + 4) < rates) & split.may_train_on(keys)
     return Sample(keys[chosen], rows[chosen].astype(np.float16), rates[chosen])
 
 
 def fit_second_network(
-    read_samples: Callable[[], Iterable[Sample]], syllabus: Syllabus, counts: np.ndarray
+    read_samples: Callable[[], Iterable[Sample]], split: Split, counts: np.ndarray
 ) -> Network:
-    listed, seed = syllabus.listed, syllabus.seed
+    listed, seed = split.listed, split.seed
     share = min(1, _MAX_SAMPLE / sum(len(sample.keys) for sample in read_samples()))
 
     def thinned(sample: Sample) -> Sample:
         rates = sample.rates * np.where(contains(listed.keys, sample.keys), 1, share)
-        chosen = lots(sample.keys, seed + 4) < rates
+        chosen = hash_uniform(sample.keys, seed + 4) < rates
         return Sample(sample.keys[chosen], sample.rows[chosen], rates[chosen])
 
     keys, rows, rates = concatenated(map(thinned, read_samples()))

@@ -11,13 +11,13 @@ from ..model.pair_keys import Pairs
 from ..model.relations import Relation
 from ..patterns.clusters import cluster_blocks
 from ..patterns.extraction import PatternSet, pattern_text, tally_patterns
-from ..patterns.relational import Mined, weights_from_blocks
+from ..patterns.relational import PatternModel, weights_from_blocks
 from ..settings import Settings
 from ..work import Work
 from ..work.merging import Tallies, keys_where, total
 
 
-def mine(index: Index, examples: Labelled, settings: Settings, work: Work) -> Mined:
+def mine_patterns(index: Index, examples: Labelled, settings: Settings, work: Work) -> PatternModel:
     pairs = examples.pairs
     runs = pair_blocks(index, pairs)
     patterns = _frequent_patterns(index, pairs, runs, settings, work)
@@ -26,7 +26,7 @@ def mine(index: Index, examples: Labelled, settings: Settings, work: Work) -> Mi
         return patterns.frequencies(*read_snippets(index, pairs.take(run), settings))
 
     frequencies = work.map("Counting patterns", count, runs)
-    clusters = work.once(
+    clusters = work.checkpoint(
         "Clustering patterns", lambda _: cluster_blocks(frequencies, settings.theta, work.spill_folder)
     )
     is_synonym = examples.relations == Relation.SYNONYM
@@ -37,7 +37,9 @@ def mine(index: Index, examples: Labelled, settings: Settings, work: Work) -> Mi
     centroids = work.quiet().map(
         "centroids", lambda block: clusters.centroids(frequencies[block]), frequencies.numbers
     )
-    return Mined(patterns, clusters, weights_from_blocks(centroids, synonym_total / max(1, is_synonym.sum())))
+    return PatternModel(
+        patterns, clusters, weights_from_blocks(centroids, synonym_total / max(1, is_synonym.sum()))
+    )
 
 
 def _frequent_patterns(

@@ -10,7 +10,7 @@ from ..model.pair_keys import contains
 from ..model.relations import Relation
 from ..model.vocabulary import Vocabulary
 from ..work import Results
-from .final_scores import Verdicts
+from .final_scores import FinalScores
 
 _FAMILIAR_COUNT = 50
 _MAX_RARITY = 20  # how many times rarer than the term an unfamiliar neighbour may be
@@ -19,14 +19,14 @@ _SHARED_WORDS = [MEASURES.index("shared first word"), MEASURES.index("shared las
 
 
 def best_neighbours(
-    verdicts: Results[Verdicts], kept: np.ndarray, vocabulary: Vocabulary, is_function: np.ndarray
+    final: Results[FinalScores], kept: np.ndarray, vocabulary: Vocabulary, is_function: np.ndarray
 ) -> np.ndarray:
     """Scores rank them. What is passed over would be junk to a reader however near its vector is."""
-    groups, counts = vocabulary.echo_groups, vocabulary.counts.astype(np.float32)
+    groups, counts = vocabulary.variant_groups, vocabulary.counts.astype(np.float32)
     is_name = np.array([name[0].isupper() for name in vocabulary.names])
     is_word = np.array([" " not in key for key in vocabulary.keys])
     spellings, lists = Spellings(vocabulary.keys, vocabulary.names), NeighbourLists(groups)
-    for block in verdicts:
+    for block in final:
         scores = np.where(contains(kept, block.pairs.keys), block.scores, block.fallback_scores)
         (rarer, commoner), is_synonym = block.pairs, scores >= THRESHOLD
         # "happy event" is near "happy" only because it holds the word.

@@ -15,7 +15,7 @@ from ..embeddings.ppmi import corpus_vectors
 from ..embeddings.pretrained import Encoder, completed, encode_terms, listed_vectors
 from ..errors import RelsimError
 from ..labels.labelled import Labelled, term_ids
-from ..labels.splits import Syllabus
+from ..labels.splits import Split
 from ..model.base import StoredModel
 from ..model.pair_keys import distinct, pair_keys
 from ..model.vocabulary import Vocabulary
@@ -23,7 +23,7 @@ from ..readers.pairs import LabelledPair, default_pairs
 from ..settings import Settings
 from ..work import Work
 from .assemble import assemble
-from .fit_classifier import judge
+from .fit_classifier import fit_classifier
 
 
 @dataclass(frozen=True)
@@ -46,15 +46,13 @@ def train_from_scratch(inputs: Inputs, work: Work) -> StoredModel:
     pairs = default_pairs() if inputs.pairs is None else inputs.pairs
     named_terms = {term for pair in chain(pairs, inputs.lexicon) for term in pair[:2]}
     index, vocabulary, work = index_corpus(inputs.texts, named_terms, settings, work)
-    syllabus = Syllabus(
-        Labelled.of(pairs, vocabulary), held_out_keys(inputs.holdout, vocabulary), settings.seed
-    )
+    split = Split(Labelled.of(pairs, vocabulary), held_out_keys(inputs.holdout, vocabulary), settings.seed)
     del pairs, named_terms
     spaces, work = all_vectors(index, vocabulary, inputs.vectors, inputs.encoder, settings.seed, work)
-    work = work.given("scorer", syllabus, settings)
-    judgement = judge(index, vocabulary, spaces, syllabus, settings, work)
+    work = work.scoped("scorer", split, settings)
+    fitted = fit_classifier(index, vocabulary, spaces, split, settings, work)
     del spaces
-    return assemble(index, vocabulary, judgement, inputs.lexicon, settings, inputs.sources, work)
+    return assemble(index, vocabulary, fitted, inputs.lexicon, settings, inputs.sources, work)
 
 
 def all_vectors(
@@ -69,16 +67,16 @@ def all_vectors(
     if encoder:
         # What it makes of a few terms tells one encoder from another.
         mark = encoder(vocabulary.names[:8])
-        encoded = work.given("encoder", mark).once(
+        encoded = work.scoped("encoder", mark).checkpoint(
             "Encoding", partial(encode_terms, encoder, vocabulary.names)
         )
-    work = work.given("seed", seed)
+    work = work.scoped("seed", seed)
     own = corpus_vectors(index, seed, work)
     listed = None if entries is None else listed_vectors(entries, vocabulary)
-    work = work.given("vectors", listed, encoder and mark)
+    work = work.scoped("vectors", listed, encoder and mark)
     spaces = dict(own)
     if listed is not None:
-        spaces["pretrained"] = work.once(
+        spaces["pretrained"] = work.checkpoint(
             "Adding pretrained vectors", lambda _: completed(listed, vocabulary, own)
         )
     if encoder:

@@ -6,7 +6,7 @@ from .compiled import compiled
 from .prefetch import prefetch
 
 MISSING = -1
-_KEYS_PER_SIEVE_WORD = 8
+_KEYS_PER_FILTER_WORD = 8
 
 
 @compiled
@@ -43,33 +43,33 @@ def row_of(table: np.ndarray, key: int) -> int:
 
 
 @compiled
-def build_sieve(keys: np.ndarray) -> np.ndarray:
+def build_bloom_filter(keys: np.ndarray) -> np.ndarray:
     """A Bloom filter, small enough to stay in the processor's cache where the table cannot."""
     size = 1
-    while size * _KEYS_PER_SIEVE_WORD < len(keys):
+    while size * _KEYS_PER_FILTER_WORD < len(keys):
         size *= 2
-    sieve = np.zeros(size, np.int64)
+    bloom_filter = np.zeros(size, np.int64)
     for key in keys:
-        word, bits = _sieve_bits(key, size)
-        sieve[word] |= bits
-    return sieve
+        word, bits = _bloom_bits(key, size)
+        bloom_filter[word] |= bits
+    return bloom_filter
 
 
 @compiled(inline="always")
-def _sieve_bits(key: int, size: int) -> tuple[int, int]:
+def _bloom_bits(key: int, size: int) -> tuple[int, int]:
     mixed = mix(key)
     return mixed >> 24 & (size - 1), 1 << (mixed >> 50 & 63) | 1 << (mixed >> 56 & 63)
 
 
 @compiled
-def rows_of_keys(table: np.ndarray, sieve: np.ndarray, keys: np.ndarray) -> np.ndarray:
+def rows_of_keys(table: np.ndarray, bloom_filter: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """`row_of` for many keys, most of them missing, without waiting for memory at each."""
     rows, passed = np.full(len(keys), MISSING, np.int64), np.empty(len(keys) + 1, np.int64)
     count = 0
     for place in range(len(keys)):
-        word, bits = _sieve_bits(keys[place], len(sieve))
+        word, bits = _bloom_bits(keys[place], len(bloom_filter))
         passed[count] = place
-        count += sieve[word] & bits == bits
+        count += bloom_filter[word] & bits == bits
     for place in passed[:count]:
         prefetch(np.int64(table.ctypes.data) + table.strides[0] * (mix(keys[place]) & (len(table) - 1)))
     for place in passed[:count]:

@@ -49,7 +49,7 @@ class Results(Generic[Result]):
 class Work:
     """Tasks are cut by the data alone and merged in order, so where and when they run changes no result.
 
-    A checkpoint is known by its folder and title. So all that it depends on must have gone through `given`.
+    A checkpoint is known by its folder and title. So all that it depends on must have gone through `scoped`.
     """
 
     folder: Path
@@ -57,7 +57,7 @@ class Work:
     progress: Progress = field(default_factory=lambda: Progress(disable=True))
     budget: Budget = field(default_factory=Budget)
 
-    def given(self, name: str, *inputs: Any) -> "Work":
+    def scoped(self, name: str, *inputs: Any) -> "Work":
         """For the stages that depend on these inputs too. What was done for other ones is removed."""
         folder = self.folder / f"{name}-{joblib.hash(inputs)[:16]}"
         for stale in set(self.folder.glob(f"{name}-*")) - {folder}:
@@ -95,7 +95,7 @@ class Work:
             self.budget.check()
         return Results(paths)
 
-    def once(self, title: str, compute: Callable[["Work"], Result]) -> Result:
+    def checkpoint(self, title: str, compute: Callable[["Work"], Result]) -> Result:
         """A step in this process. The checkpoints of its own stages go when it is done."""
         path = self._path(title)
         if not path.exists():

@@ -40,4 +40,4 @@ def working(
         # BLAS sums in another order on another number of threads, so the workers get one each.
         stack.enter_context(threadpool_limits(1))
         work = Work(folder, runner, progress or Progress(disable=True), budget)
-        yield work.given("code", code_version())
+        yield work.scoped("code", code_version())

@@ -64,7 +64,7 @@ def test_variants_and_synonyms_are_found_and_siblings_are_not(adapted):
 
 def test_a_name_is_no_spelling_variant(english):
     model = train(["A Holliday junction formed.", "The Holliday model held."], base=english, workers=1)
-    assert model.meta["counts"]["new_spellings"] == 0
+    assert model.metadata.counts["new_spellings"] == 0
 
 
 def test_the_base_s_knowledge_is_kept(english, adapted):
@@ -76,7 +76,7 @@ def test_the_base_s_knowledge_is_kept(english, adapted):
     ]
     assert np.mean(adapted.score_many(pairs) == english.score_many(pairs)) > 0.99
     assert adapted.similar("sofa") == english.similar("sofa")
-    assert np.array_equal(adapted.sections["clusters"]["votes"], english.sections["clusters"]["votes"])
+    assert np.array_equal(adapted.parts.clusters.votes, english.parts.clusters.votes)
 
 
 def test_the_expander_uses_what_was_learned(adapted):
@@ -99,8 +99,8 @@ def test_a_corpus_without_evidence_adds_no_synonyms(english):
         " ".join(draw.choices([*words, *brackets, *[",", "or", "and"] * 100], k=15)) for _ in range(3000)
     ]
     model = train(texts, base=english, workers=1)
-    assert model.meta["counts"]["new_terms"] > 20
-    assert [model.meta["counts"][f"new_{kind}"] for kind in ("abbreviations", "spellings", "synonyms")] == [
+    assert model.metadata.counts["new_terms"] > 20
+    assert [model.metadata.counts[f"new_{kind}"] for kind in ("abbreviations", "spellings", "synonyms")] == [
         0
     ] * 3
 

@@ -71,7 +71,7 @@ def test_options_reach_the_model_and_paths_do_not(relsim, toy_inputs, tmp_path):
     )
     assert relsim("train", *toy_inputs, "--output", tmp_path / "model", *options[:-2]).exit_code == 0
     model = load(tmp_path / "model")
-    assert model.meta["counts"]["pairs_stored"] == 500
+    assert model.metadata.counts["pairs_stored"] == 500
     assert max(map(len, model._pattern_texts)) == 9
     assert "Ours, under CC0." in (tmp_path / "model" / "MODEL_CARD.md").read_text()
     assert str(toy_inputs[0].parent).encode() not in model.to_bytes()
@@ -153,4 +153,4 @@ def test_the_output_and_the_tables_in_a_corpus_folder_are_no_corpus(relsim, toy_
     (tmp_path / "known.txt").write_text("sofa\tcouch\n")
     options = "--base", toy_folder, "--lexicon", tmp_path / "known.txt", "--workers", 1
     assert relsim("train", tmp_path, "--output", output, *options).exit_code == 0
-    assert load(output).meta["sources"]["corpus"] == ["corpus.txt"]
+    assert load(output).metadata.sources["corpus"] == ["corpus.txt"]

@@ -17,7 +17,7 @@ def test_case_and_inflection_fold_but_forms_with_their_own_meaning_do_not(tmp_pa
     assert find("cytokines") == find("cytokine") is not None
     assert vocabulary.counts[find("mouse")] == 2
     assert len({find("glasses"), find("glass"), None}) == 3
-    assert vocabulary.echo_groups[find("glasses")] == vocabulary.echo_groups[find("glass")]
+    assert vocabulary.variant_groups[find("glasses")] == vocabulary.variant_groups[find("glass")]
 
 
 def test_an_acronym_is_apart_only_from_an_ordinary_word(tmp_path):

@@ -116,7 +116,7 @@ def test_neighbours_are_ranked_true_to_score_and_free_of_echoes(english, term):
     assert [score for _, score in neighbours] == sorted(
         (english.score(term, other) for other, _ in neighbours), reverse=True
     )
-    groups = english.vocabulary.echo_groups[
+    groups = english.vocabulary.variant_groups[
         [english.vocabulary.find(text) for text in (term, *dict(neighbours))]
     ]
     assert len(np.unique(groups)) == 61

@@ -41,8 +41,8 @@ def test_only_synonyms_reach_the_threshold(toy):
 
 def test_the_clusters_can_be_left_out_to_measure_them(toy):
     without = trained(settings=Settings(use_clusters=False))
-    assert toy._contents.sections["clusters"]["votes"].any()
-    assert not without._contents.sections["clusters"]["votes"].any()
+    assert toy.parts.clusters.votes.any()
+    assert not without.parts.clusters.votes.any()
 
 
 def test_explanations_quote_the_patterns_of_the_relation(toy):

@@ -1,0 +1,110 @@
+"""The sections of a model, each as a typed class. docs/model-format.md describes their arrays."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from .metadata import Metadata
+from .pair_table import PairTable
+from .storage import Contents, Section, unpack_strings
+from .vectors import Vectors
+from .vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class PatternSection:
+    packed_texts: np.ndarray
+    clusters: np.ndarray  # of each pattern
+    mu: np.ndarray  # Eq. 5
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return unpack_strings(self.packed_texts)
+
+    @classmethod
+    def from_section(cls, section: Section) -> "PatternSection":
+        return cls(section["texts"], section["clusters"], section["mu"])
+
+    def to_section(self) -> Section:
+        return {"texts": self.packed_texts, "clusters": self.clusters, "mu": self.mu}
+
+
+class ClusterSection(NamedTuple):
+    relational_weights: np.ndarray  # Λσ of Eq. 3
+    votes: np.ndarray  # each cluster's log-odds for each relation
+    direction_votes: np.ndarray  # and for broader against narrower
+
+
+class Layers(NamedTuple):
+    weights: list[np.ndarray]
+    biases: list[np.ndarray]
+
+
+@dataclass(frozen=True)
+class ClassifierSection:
+    networks: dict[str, Layers]
+    edit_votes: np.ndarray  # log-odds for each hashed spelling difference
+    hubness: np.ndarray  # each term's mean cosine with its nearest terms
+
+    @classmethod
+    def from_section(cls, section: Section) -> "ClassifierSection":
+        def layers(prefix: str) -> list[np.ndarray]:
+            return [section[name] for name in sorted(section) if name.startswith(prefix)]
+
+        names = (name.removesuffix("_weights_0") for name in section if name.endswith("_weights_0"))
+        networks = {name: Layers(layers(f"{name}_weights_"), layers(f"{name}_biases_")) for name in names}
+        return cls(networks, section["edit_votes"], section["crowding"])
+
+    def to_section(self) -> Section:
+        return {"edit_votes": self.edit_votes, "crowding": self.hubness} | {
+            f"{name}_{kind}_{layer}": array
+            for name, layers in self.networks.items()
+            for kind, arrays in layers._asdict().items()
+            for layer, array in enumerate(arrays)
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Parts:
+    """All that a model saves."""
+
+    metadata: Metadata
+    vocabulary: Vocabulary
+    vectors: Vectors
+    pairs: PairTable
+    neighbours: np.ndarray  # the best terms of each, and then -1
+    patterns: PatternSection
+    clusters: ClusterSection
+    classifier: ClassifierSection
+
+    @classmethod
+    def from_contents(cls, contents: Contents) -> "Parts":
+        sections = contents.sections
+        return cls(
+            metadata=Metadata.from_json(contents.meta),
+            vocabulary=Vocabulary.from_section(sections["vocabulary"]),
+            vectors=Vectors(**sections["vectors"]),
+            pairs=PairTable(sections["pairs"]),
+            neighbours=sections["neighbours"]["terms"],
+            patterns=PatternSection.from_section(sections["patterns"]),
+            clusters=ClusterSection(**sections["clusters"]),
+            classifier=ClassifierSection.from_section(sections["scorer"]),
+        )
+
+    def to_contents(self) -> Contents:
+        sections = {
+            "vocabulary": self.vocabulary.to_section(),
+            "vectors": {"values": self.vectors.values, "curve": self.vectors.curve},
+            "pairs": self.pairs.section,
+            "neighbours": {"terms": self.neighbours},
+            "patterns": self.patterns.to_section(),
+            "clusters": self.clusters._asdict(),
+            "scorer": self.classifier.to_section(),
+        }
+        # Copies, since the files that some arrays map are about to go.
+        copies = {
+            name: {key: np.array(array) for key, array in own.items()} for name, own in sections.items()
+        }
+        return Contents.of(self.metadata.to_json(), copies)

@@ -1,0 +1,47 @@
+"""What a model's manifest says of it."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple
+
+from ..settings import Settings
+
+
+class Decision(NamedTuple):
+    first: str
+    second: str
+    is_accepted: bool  # as synonyms
+
+
+class SavedDecision(NamedTuple):
+    decision: Decision
+    revision: int = 0  # how often it was changed, so that a stale copy cannot bring the old one back
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metadata:
+    settings: Settings
+    sources: dict[str, Any]  # the names of the inputs, the `notice` of credits, and the `base` model's id
+    counts: dict[str, int]
+    threshold: float
+    calibration: dict[str, Any]
+    common_terms: int  # only the terms below this id are offered on their vectors alone
+    spaces: list[str]  # whose cosines the classifier was trained on
+    classifier: dict[str, Any] = field(default_factory=dict)  # its constants; empty in format 1
+    decisions: list[SavedDecision] = field(default_factory=list)
+
+    @classmethod
+    def from_json(cls, meta: dict[str, Any]) -> "Metadata":
+        typed: dict[str, Any] = {"settings": Settings(**meta["settings"]), "decisions": decisions_in(meta)}
+        return cls(**meta | typed)
+
+    def to_json(self) -> dict[str, Any]:
+        meta = {**vars(self), "settings": asdict(self.settings)}
+        meta["decisions"] = [[*decision, *filter(None, [revision])] for decision, revision in self.decisions]
+        return {name: value for name, value in meta.items() if value or name not in _OPTIONAL}
+
+
+_OPTIONAL = ("classifier", "decisions")
+
+
+def decisions_in(meta: dict[str, Any]) -> list[SavedDecision]:
+    return [SavedDecision(Decision(*row[:3]), *row[3:]) for row in meta.get("decisions", ())]
