@@ -28,8 +28,8 @@ from es_expander.evaluation.compare import (
 )
 from models.build import fetched
 from spacy_relsim import train
+from spacy_relsim.embeddings.space import unit
 from spacy_relsim.readers.encoder import read_encoder
-from spacy_relsim.training.vectors import unit
 
 from .rm3 import GRID, RM3, Setting
 from .search import COLLECTIONS, print_changes, run_with

@@ -41,7 +41,7 @@ class VectorNeighbours(Model):
     """Offers spaCy's nearest words to the expander as synonyms."""
 
     def __init__(self, model: Model, vectors: str) -> None:
-        super().__init__(model._contents)
+        super().__init__(model.contents)
         self._peer = quality.spacy_system(vectors, model)
 
     def similar(self, term: str, n: int = 10) -> list[tuple[str, float]]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from spacy_relsim import RelsimError
 from spacy_relsim.sources.protocol import Snippet
-from spacy_relsim.sources.text import TextSource
+from spacy_relsim.sources.text_index import TextSource
 
 from .backend.server import Server, batches
 from .dsl.clauses import Query, in_nested

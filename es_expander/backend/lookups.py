@@ -108,9 +108,14 @@ class Lookups:
 
     def counts(self, probes: Collection[Probe]) -> Steps[Counts]:
         """The documents that each probe finds, in one request at most."""
+        counts, missing = {}, []
         with self._lock, self._cache.timer:
-            counts = {probe: self._cache.get(probe, -1) for probe in probes}
-        if missing := [probe for probe, count in counts.items() if count < 0]:
+            for probe in probes:
+                try:  # twice as fast as `get`, which looks twice
+                    counts[probe] = self._cache[probe]
+                except KeyError:
+                    missing.append(probe)
+        if missing:
             reply = yield count_request(self._index, map(Probe.query, missing))
             fresh = dict(zip(missing, read_counts(reply), strict=True))
             with self._lock:

@@ -79,7 +79,7 @@ def _with_ngrams(index: str, schema: Schema, names: Sequence[str]) -> Steps[set[
     """The fields in which two successive prefixes of a document's word both find that document."""
     trials: list[tuple[str, Query]] = []
     for name, hits in (yield from _samples(index, schema, names, 20)).items():
-        words = [(hit, word[0]) for hit in hits if (word := _LONG_WORD.search(" ".join(hit_texts(hit))))]
+        words = [(hit, found[0]) for hit in hits if (found := _LONG_WORD.search(" ".join(hit_texts(hit))))]
         for hit, word in words[:1]:
             prefixes = [
                 Probe("all", name, word[:n], schema.fields[name].nested_path).query() for n in range(2, 6)

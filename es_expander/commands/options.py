@@ -3,7 +3,7 @@
 import json
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import typer
 
@@ -73,7 +73,7 @@ def expander_of(
         model,
         client=client,
         index=index,
-        ranking=ranking.value if ranking else None,
+        ranking=cast(Any, ranking and ranking.value),
         threshold=threshold,
         max_synonyms=max_synonyms,
         fields=fields,

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from spacy_relsim import RelsimError, load
-from spacy_relsim.atomic import write_text
 from spacy_relsim.commands.common import JsonOption, ModelOption, show, warn
+from spacy_relsim.util.atomic import write_text
 
 from ..backend.server import connect
 from ..synonyms import solr_rules as rules
@@ -57,7 +57,7 @@ def synonyms(
             raise RelsimError("--table writes text, which any spreadsheet opens. Name a .csv or .tsv file.")
         if output or upload or url or index:
             raise RelsimError("--table comes from the model alone. Export rules separately.")
-        from spacy_relsim.review_table import review_rows, write_review_table
+        from spacy_relsim.editing.review_table import review_rows, write_review_table
 
         rows = review_rows(load(model))[:limit]
         write_review_table(table, rows)

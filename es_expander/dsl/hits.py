@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from spacy_relsim.readers.records import as_text
+from spacy_relsim.readers.jsonl import as_text
 
 
 def hit_texts(hit: Mapping[str, Any]) -> list[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from spacy_relsim import RelsimError
 from spacy_relsim.readers.files import COMPRESSED_SUFFIXES
-from spacy_relsim.readers.records import read_records
+from spacy_relsim.readers.jsonl import read_records
 from spacy_relsim.readers.tables import MAX_ROW_CHARS, as_number, read_cells
 
 _HEADINGS = ({"queryid", "qid"}, {"corpusid", "docid"}, {"score", "relevance", "grade"})

@@ -63,5 +63,7 @@ def _match(group: Group, fields: Iterable[str], text: str, options: Query) -> Qu
 
 
 def _options(group: Group, text: str, options: Query) -> Query:
-    analyzer = group.clause.analyzer
-    return {"query": text, **options, **({"analyzer": analyzer} if analyzer else {})}
+    options = {"query": text, **options}
+    if group.clause.analyzer:
+        options["analyzer"] = group.clause.analyzer
+    return options

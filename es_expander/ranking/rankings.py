@@ -1,9 +1,9 @@
 """How added terms count beside the typed ones. Each ranking keeps the original clause, so loses no hit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
-from spacy_relsim.normalise import split_words
+from spacy_relsim.model.normalise import split_words
 
 from ..backend.probes import Counts, Probe
 from ..dsl.clauses import Clause, Query
@@ -16,6 +16,8 @@ from .slots import Group, Slot
 # docs/benchmarks.md names.
 _SYNONYM_SHARE = 0.4
 
+Term = tuple[str, str | None]  # a word and None, or a phrase and the field to search for it
+
 
 class Ranking(Protocol):
     """Weighs added terms and writes the expanded clause. `field` is given for a phrase only."""
@@ -23,8 +25,8 @@ class Ranking(Protocol):
     needs_counts: bool
     extra_originals: int  # copies of the original clause beyond the first, which cost clauses
 
-    def probes(self, group: Group, slot: Slot, term: str, field: str | None) -> Iterator[Probe]:
-        """The counts that `weight` needs."""
+    def probes(self, group: Group, slots: Iterable[Slot], terms: Iterable[Term]) -> Iterator[Probe]:
+        """The counts that `weight` needs for these terms in these slots."""
 
     def weight(self, group: Group, slot: Slot, term: str, field: str | None, counts: Counts) -> float:
         """The boost of a perfect synonym in this slot."""
@@ -41,12 +43,13 @@ class Blend:
 
     needs_counts, extra_originals = True, 0
 
-    def probes(self, group: Group, slot: Slot, term: str, field: str | None) -> Iterator[Probe]:
+    def probes(self, group: Group, slots: Iterable[Slot], terms: Iterable[Term]) -> Iterator[Probe]:
         for name in group.fields:
             yield group.probe("exists", name)
-            yield group.typed_probe(name, slot.text)
-        if field:
-            yield from (group.probe("all", field, word) for word in split_words(term))
+            yield from (group.typed_probe(name, slot.text) for slot in slots)
+        for term, field in terms:
+            if field:
+                yield from (group.probe("all", field, word) for word in split_words(term))
 
     def weight(self, group: Group, slot: Slot, term: str, field: str | None, counts: Counts) -> float:
         def idf(probes: list[Probe]) -> float:
@@ -93,7 +96,7 @@ class ExactFirst:
 
     needs_counts, extra_originals = False, 1
 
-    def probes(self, group: Group, slot: Slot, term: str, field: str | None) -> Iterator[Probe]:
+    def probes(self, group: Group, slots: Iterable[Slot], terms: Iterable[Term]) -> Iterator[Probe]:
         return iter(())
 
     def weight(self, group: Group, slot: Slot, term: str, field: str | None, counts: Counts) -> float:

@@ -98,7 +98,7 @@ def assumed_slots(group: Group, stop_words: Collection[str] | None) -> list[Slot
         if is_doubtful and clause.counts_tokens:
             return None
         if not (plain and stop_words and plain[1] in stop_words):
-            slots.append(run._replace(may_be_dropped=True))
+            slots.append(Slot(run.text, run.start, run.end, may_be_dropped=True))
     return slots
 
 

@@ -71,7 +71,7 @@ class TypedQuery(NamedTuple):
 
     def with_notes(self, *notes: str) -> "TypedQuery":
         """The query with these notes too."""
-        return self._replace(notes=self.notes + notes)
+        return self._replace(notes=self.notes + notes) if notes else self
 
     @property
     def has_min_score(self) -> bool:

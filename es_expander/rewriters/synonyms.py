@@ -1,18 +1,18 @@
 """Adds synonyms to the slots of the typed words, best first, while there is room."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from spacy_relsim.normalise import split_words
+from spacy_relsim.model.normalise import split_words
 
 from ..backend.probes import Counts, Probe
 from ..backend.steps import Steps
 from ..dsl.clause_count import clause_count, terms_per_token, tokens_in
 from ..dsl.clauses import Query
-from ..ranking.rankings import Ranking
+from ..ranking.rankings import Ranking, Term
 from ..ranking.slots import Alternative, Group, Slot
-from ..synonyms.thesaurus import Synonym, Thesaurus
+from ..synonyms.thesaurus import MAX_CONCEPT_CHARS, Synonym, Thesaurus
 from .query import Addition, Candidate, SearchText, TypedQuery
 
 # Not tuned.
@@ -20,6 +20,8 @@ _MAX_CANDIDATES = 100  # which bounds what is asked of the index
 _CANDIDATES_PER_SYNONYM = 2  # since the index will lack some
 _CHANCE_COUNT = 20  # up to which two forms of a word may have one count without being one term
 _FUZZY_SHARE = 0.75  # of the room, that the typed words' fuzzy variants may take
+
+_SlotNumber = tuple[int, int, int]  # of its text, of its group, and its own
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,8 @@ class SynonymRewriter:
         ]
         # One word of a document must not count for two typed ones, in the same clause or in another.
         key = self.thesaurus.key
-        owners = {key(word): key(word) for leaf in query.tree.leaves for word in leaf.query.text.split()}
+        words = [word for leaf in query.tree.leaves for word in leaf.query.text.split()]
+        owners = {key(word): key(word) for word in words if len(word) <= MAX_CONCEPT_CHARS}
         kept: list[list[Candidate]] = [[] for _ in query.texts]
         for number, candidate in sorted(found, key=lambda one: -one[1].synonym.score)[:_MAX_CANDIDATES]:
             typed = key(candidate.concept.text)
@@ -52,18 +55,20 @@ class SynonymRewriter:
     def probes(self, query: TypedQuery) -> Iterator[Probe]:
         for text in query.texts:
             for group in text.groups:
-                for candidate in text.candidates:
-                    for slot in filter(candidate.covers, group.slots):
-                        for term, field in _forms(group, candidate.synonym):
-                            yield from _presence_probes(group, term, field)
-                            yield from query.ranking.probes(group, slot, term, field)
+                by_concept = {candidate.concept.start: candidate for candidate in text.candidates}.values()
+                slots = [slot for slot in group.slots if any(one.covers(slot) for one in by_concept)]
+                terms = [term for one in text.candidates for term in _forms(group, one.synonym) if slots]
+                for term in terms:
+                    yield from _presence_probes(group, *term)
+                yield from query.ranking.probes(group, slots, terms)
 
     def rewrite(self, query: TypedQuery, counts: Counts | None) -> Steps[TypedQuery]:
         yield from ()
         room, added, notes = query.room, list(query.added), []
         fuzzies = [text.fuzzy for text in query.texts]
-        filled: dict[tuple[int, int, int], list[Alternative]] = {}  # by text, group and slot
-        taken = Counter[tuple[int, int]]()
+        filled: dict[_SlotNumber, list[Alternative]] = {}
+        covered: dict[tuple[int, int], list[tuple[_SlotNumber, Group, Slot]]] = {}  # by text and concept
+        taken: dict[tuple[int, int], int] = defaultdict(int)
         ranked = [
             (number, candidate) for number, text in enumerate(query.texts) for candidate in text.candidates
         ]
@@ -71,12 +76,17 @@ class SynonymRewriter:
             text, (concept, synonym) = query.texts[number], candidate
             if taken[number, concept.start] >= self.max_synonyms and not synonym.is_chosen:
                 continue
+            if (number, concept.start) not in covered:
+                covered[number, concept.start] = [
+                    ((number, group_number, slot_number), group, slot)
+                    for group_number, group in enumerate(text.groups)
+                    for slot_number, slot in enumerate(group.slots)
+                    if candidate.covers(slot)
+                ]
             places = [
-                ((number, group_number, slot_number), group, found)
-                for group_number, group in enumerate(text.groups)
-                for slot_number, slot in enumerate(group.slots)
-                if candidate.covers(slot)
-                and (found := _alternatives(group, slot, synonym, counts, query.ranking))
+                (place, group, found)
+                for place, group, slot in covered[number, concept.start]
+                if (found := _alternatives(group, slot, synonym, counts, query.ranking))
             ]
             if not places:
                 continue
@@ -98,17 +108,27 @@ class SynonymRewriter:
             fields = tuple(dict.fromkeys(name for _, group, _ in places for name in group.open_fields))
             added.append(Addition(concept.text, synonym.text, synonym.score, synonym.relation, fields))
 
-        groups = [[group._replace(slots=list(group.slots)) for group in text.groups] for text in query.texts]
-        for (number, group_number, slot_number), found in filled.items():
-            slots = groups[number][group_number].slots
-            slots[slot_number] = slots[slot_number]._replace(
-                alternatives=(*slots[slot_number].alternatives, *found)
-            )
         texts = [
-            text._replace(groups=own, fuzzy=fuzzy)
-            for text, own, fuzzy in zip(query.texts, groups, fuzzies, strict=True)
+            text._replace(groups=_filled_groups(text, number, filled), fuzzy=fuzzies[number])
+            for number, text in enumerate(query.texts)
         ]
         return query._replace(texts=texts, room=room, added=tuple(dict.fromkeys(added))).with_notes(*notes)
+
+
+def _filled_groups(
+    text: SearchText, number: int, filled: dict[_SlotNumber, list[Alternative]]
+) -> list[Group]:
+    return [
+        group._replace(
+            slots=[
+                slot._replace(alternatives=(*slot.alternatives, *found))
+                if (found := filled.get((number, group_number, slot_number)))
+                else slot
+                for slot_number, slot in enumerate(group.slots)
+            ]
+        )
+        for group_number, group in enumerate(text.groups)
+    ]
 
 
 def _typed_slots(query: TypedQuery, text: SearchText, room: int) -> tuple[Query, int]:
@@ -148,7 +168,7 @@ def _presence_probes(group: Group, term: str, field: str | None) -> list[Probe]:
     )
 
 
-def _forms(group: Group, synonym: Synonym) -> Iterator[tuple[str, str | None]]:
+def _forms(group: Group, synonym: Synonym) -> Iterator[Term]:
     """A word once, and a phrase with each field that can be searched for it."""
     for term in synonym.forms:
         if term.isalnum() or len(split_words(term)) == 1:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from spacy_relsim import Model
-from spacy_relsim.normalise import split_words
+from spacy_relsim.model.normalise import split_words
 
 from ..backend.lookups import Token, read_tokens
 from ..backend.probes import Probe

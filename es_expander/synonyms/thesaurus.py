@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from spacy_relsim import Model, RelsimError
-from spacy_relsim.normalise import EDGE_MARKS, split_words
+from spacy_relsim.model.normalise import EDGE_MARKS, split_words
 
 DEFAULT_THRESHOLD = 0.45  # tuned on the development queries that docs/benchmarks.md names
 # Not tuned.
@@ -16,8 +16,9 @@ _COMPOUND_SCORE = 0.3  # from which two words and their compound mean the same
 
 _RELATIONS = ("synonym", "narrower")
 _MAX_CONCEPT_WORDS = 7
-_MAX_CONCEPT_CHARS = 200
+MAX_CONCEPT_CHARS = 200
 _CACHED_TERMS = 50_000
+_CACHED_TEXTS = 1000
 _ENDINGS = ("s", "ed", "ing", "er", "est")
 _WORD = re.compile(r"\S+")
 
@@ -61,8 +62,7 @@ class Thesaurus:
         if not 0 <= threshold <= 1:
             raise RelsimError(f"The threshold is {threshold}. Choose a score from 0 to 1.")
         self._model, self._threshold = model, threshold
-        key, cached_key = model.vocabulary.key, lru_cache(_CACHED_TERMS)(model.vocabulary.key)
-        self.key = lambda text: cached_key(text) if len(text) <= _MAX_CONCEPT_CHARS else text
+        self.key = key = lru_cache(_CACHED_TERMS)(model.vocabulary.key)
         self._stop_words = model.vocabulary.stop_words.union(stop_words)
         pairs = block if isinstance(block, Mapping) else dict.fromkeys(_listed(block), "*")
         self._blocked = {(key(typed), key(term)) for typed, terms in pairs.items() for term in _listed(terms)}
@@ -84,8 +84,9 @@ class Thesaurus:
         for form, base in model.vocabulary.inflections.items():
             self._forms.setdefault(base, []).append(form)
         self.synonyms_of = lru_cache(_CACHED_TERMS)(self._synonyms_of)
+        self.concepts = lru_cache(_CACHED_TEXTS)(self._concepts)
 
-    def concepts(self, text: str) -> list[Concept]:
+    def _concepts(self, text: str) -> tuple[Concept, ...]:
         """The concepts with synonyms. From left to right, the longest phrase wins over its words."""
         words = [_trimmed(match) for match in _WORD.finditer(text) if any(map(str.isalnum, match[0]))]
         is_shouted = len(words) > 2 and text.isupper()  # then "IT" is just "it"
@@ -95,7 +96,7 @@ class Thesaurus:
             while True:
                 start, end = words[first][0], words[last][1]
                 typed = text[start:end]
-                is_short = len(typed) <= _MAX_CONCEPT_CHARS
+                is_short = len(typed) <= MAX_CONCEPT_CHARS
                 synonyms = self.synonyms_of(typed.lower() if is_shouted else typed) if is_short else None
                 if synonyms is not None or last == first:
                     break
@@ -103,7 +104,7 @@ class Thesaurus:
             if synonyms:
                 concepts.append(Concept(typed, start, end, synonyms))
             first = last + 1
-        return concepts
+        return tuple(concepts)
 
     def is_barred(self, typed: str, term: str) -> bool:
         """Whether a block or a review's decision forbids adding `term` for `typed`, or it would offend."""
