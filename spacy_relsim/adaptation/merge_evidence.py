@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..classifier.predict import weight_of_text
+from ..classifier.predict import RelationClassifier
 from ..editing.draft import Draft
 from ..labels.labelled import Labelled
 from ..model.pair_keys import Pairs, pair_keys
@@ -40,7 +40,7 @@ def weigh_patterns(
     said = replace(said, relations=relations, patterns=said.patterns ^ is_turned[:, None])
     now = draft.get(keys)
     prior = np.sqrt(now.snippets) + _PRIOR_OF_LEXICON * now.in_lexicon
-    weight = weight_of_text(said.snippets, confidence, prior)
+    weight = RelationClassifier.from_model(draft.base).weight_of_text(said.snippets, confidence, prior)
     now.scores += weight * (said.scores - now.scores)
     wins = (weight > 0.5) | ~draft.is_stored(keys)
     for name in ("relations", "snippets", "relational", "patterns", "pattern_counts"):

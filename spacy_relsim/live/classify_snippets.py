@@ -1,45 +1,46 @@
-"""Has a model's clusters and networks judge the snippets that a source has of one pair."""
+"""Classifies one pair from the snippets that a source has of it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ..classifier.calibration import Calibration, predict_relations, raw_scores
-from ..classifier.features import DenseFeatureExtractor, SparseFeatureExtractor
-from ..classifier.networks import Networks
-from ..classifier.predict import knowledge_of, weight_of_text, without_doubtful_synonyms
+from ..classifier.features import DenseFeatureExtractor, LinearWeights, SparseFeatureExtractor, term_features
+from ..classifier.predict import RelationClassifier, confidence_of
 from ..classifier.spelling_features import Spellings
 from ..classifier.top_patterns import describe_snippets, pattern_support
-from ..embeddings.attract_repel import cosine_once_linked
 from ..model.base import StoredModel, swapped
 from ..model.explanation import Explanation, PatternCount
 from ..model.pair_keys import Pairs
 from ..model.relations import Relation
 from ..model.vectors import UNIT
+from ..patterns.relational import PatternModel
 from ..sources.pattern_counts import PatternReader
 from ..sources.protocol import Snippet
 
 _ONE_PAIR = Pairs(np.array([0], np.int32), np.array([1], np.int32))
-_COSINE_OF_STRANGERS = 0.4  # stands in for a term with no vector; typical of two terms that a text connects
-_COUNT_OF_STRANGERS = 20
+# For a term that the model lacks. Not tuned.
+_UNKNOWN_COSINE = 0.4  # typical of two terms that a text connects
+_UNKNOWN_COUNT = 20
 
 
 class SnippetClassifier:
     def __init__(self, model: StoredModel) -> None:
         self._model, self.settings = model, model.metadata.settings
         self._reader = PatternReader(model.parts.patterns.texts, self.settings)
-        self._mined, self._votes = knowledge_of(model, self._reader.patterns)
-        self._support = pattern_support(self._mined, self._votes)
-        self._networks = Networks.of(model.parts.classifier.networks)
-        self._crowding = model.parts.classifier.hubness.astype(np.float32)
+        self._pattern_model = PatternModel.from_model(model, self._reader.patterns)
+        self._votes = LinearWeights.from_model(model)
+        self._support = pattern_support(self._pattern_model, self._votes)
+        self._classifier = RelationClassifier.from_model(model)
+        self._hubness = model.parts.classifier.hubness.astype(np.float32)
 
     def count(self, text: str) -> int:
+        """Returns how often the model's corpus has the term."""
         term = self._model.vocabulary.find_loosely(text)
-        return _COUNT_OF_STRANGERS if term is None else int(self._model.vocabulary.counts[term])
+        return _UNKNOWN_COUNT if term is None else int(self._model.vocabulary.counts[term])
 
-    def judge(self, prior: Explanation, found: Sequence[Snippet]) -> Explanation:
-        """`prior` is what the model says without them, and has the rarer term first."""
+    def classify(self, prior: Explanation, found: Sequence[Snippet]) -> Explanation:
+        """Returns `prior`, the model's own explanation with the rarer term first, as `found` revises it."""
         model, vocabulary, texts = self._model, self._model.vocabulary, (prior.first, prior.second)
         terms = [vocabulary.find_loosely(text) for text in texts]
         names = [
@@ -47,30 +48,27 @@ class SnippetClassifier:
         ]
         keys = list(map(vocabulary.key, names))
         index, snippets = self._reader.corpus([found])
-        reader = SparseFeatureExtractor(index, self._mined, Spellings(keys, names), self.settings)
+        reader = SparseFeatureExtractor(index, self._pattern_model, Spellings(keys, names), self.settings)
         evidence = reader.evidence(_ONE_PAIR, self._votes, snippets)
 
-        cosine = np.array([_COSINE_OF_STRANGERS], np.float32)
+        cosine = np.array([_UNKNOWN_COSINE], np.float32)
         if len(known := [term for term in terms if term is not None]) == 2:
             cosine[0] = (model.parts.vectors.values[known] / UNIT).prod(axis=0).sum()
         hubness = np.array(
-            [np.median(self._crowding) if term is None else self._crowding[term] for term in terms]
+            [np.median(self._hubness) if term is None else self._hubness[term] for term in terms]
         )
-        describer = DenseFeatureExtractor.of_terms(
-            np.array(list(map(self.count, texts))), names, keys, [], hubness
-        )
-        rows = np.hstack(
-            [describer.describe(_ONE_PAIR, evidence), np.tile(cosine, (1, len(model.metadata.spaces) + 1))]
-        )
-        probabilities = without_doubtful_synonyms(self._networks.probabilities(rows), evidence)
+        facts = term_features(np.array(list(map(self.count, texts))), names, keys, hubness)
+        plane = np.array([[1, 0], [cosine[0], 0]], np.float32)  # two rows whose product is the cosine
+        classifier = self._classifier
+        features = DenseFeatureExtractor(facts, {"joint": plane}).features(_ONE_PAIR, evidence)
+        probabilities = classifier.predict(features)
 
-        raw = raw_scores(probabilities, cosine_once_linked(cosine, probabilities))
-        said = Calibration(**model.metadata.calibration).scores(raw)
-        weight = weight_of_text(snippets.counts, probabilities[:, Relation.SIBLING :].sum(axis=1))
-        scores = prior.score + weight * (said - prior.score)
-        relations = predict_relations(probabilities, scores, cosine)
+        linked = classifier.tuning.attract_repel.cosine_once_linked(cosine, probabilities)
+        weight = classifier.weight_of_text(snippets.counts, confidence_of(probabilities))
+        scores = prior.score + weight * (classifier.scores(probabilities, linked) - prior.score)
+        relations = classifier.relations(probabilities, scores, cosine)
         _, relational, codes, counts = describe_snippets(
-            index, snippets, relations, self._mined, self._support
+            index, snippets, relations, self._pattern_model, self._support
         )
         patterns = [
             (self._reader.texts[code // 2], code % 2, count)

@@ -50,10 +50,10 @@ class SourcedModel:
         explanation = self._explain(first, second)
         if explanation.basis == "same term":
             return explanation
-        telling = {word for pattern, _ in explanation.patterns for word in pattern.split(" ")}
+        leading = {word for pattern, _ in explanation.patterns for word in pattern.split(" ")}
         found = self._snippets(*self._rarer_first(first, second))
         best = sorted(
-            found, key=lambda snippet: len(snippet.between) - 3 * len(telling.intersection(snippet.between))
+            found, key=lambda snippet: len(snippet.between) - 3 * len(leading.intersection(snippet.between))
         )
         return replace(explanation, quotes=tuple(dict.fromkeys(snippet.text for snippet in best))[:_QUOTES])
 
@@ -68,23 +68,25 @@ class SourcedModel:
         pair = self._rarer_first(first, second)
         if not (found := self._snippets(*pair)):
             return known
-        judged = self._judge.judge(self.model.explain(*pair), found)
+        revised = self._classifier.classify(self.model.explain(*pair), found)
         if pair == (first, second):
-            return judged
-        patterns = tuple(PatternCount(swapped(text), count) for text, count in judged.patterns)
-        relation = _TURNED.get(judged.relation, judged.relation)
-        return replace(judged, first=first, second=second, relation=relation, patterns=patterns)
+            return revised
+        patterns = tuple(PatternCount(swapped(text), count) for text, count in revised.patterns)
+        relation = _TURNED.get(revised.relation, revised.relation)
+        return replace(revised, first=first, second=second, relation=relation, patterns=patterns)
 
     def _rarer_first(self, first: str, second: str) -> tuple[str, str]:
-        rarer, commoner = sorted((first, second), key=lambda text: (self._judge.count(text), text.casefold()))
+        rarer, commoner = sorted(
+            (first, second), key=lambda text: (self._classifier.count(text), text.casefold())
+        )
         return rarer, commoner
 
     def _fetch(self, first: str, second: str) -> list[Snippet]:
-        settings = self._judge.settings
+        settings = self._classifier.settings
         return self.source.pair_snippets(
             [(bare(first), bare(second))], settings.window, settings.max_snippets
         )[0]
 
     @cached_property
-    def _judge(self) -> SnippetClassifier:
+    def _classifier(self) -> SnippetClassifier:
         return SnippetClassifier(self.model)

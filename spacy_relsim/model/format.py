@@ -18,17 +18,33 @@ class PatternSection:
     packed_texts: np.ndarray
     clusters: np.ndarray  # of each pattern
     mu: np.ndarray  # Eq. 5
+    # For each pattern: the relation of Y to X that it shows, how strongly (0 for none), and the place of
+    # the word that follows its gap (0 for none). Format 1 lacks it.
+    cues: np.ndarray | None = None
 
     @cached_property
     def texts(self) -> list[str]:
         return unpack_strings(self.packed_texts)
 
+    @cached_property
+    def shown(self) -> list[str]:
+        """The texts for people to read, with "…" where words are skipped."""
+        if self.cues is None:
+            return self.texts
+        shown = list(self.texts)
+        for pattern in np.flatnonzero(self.cues[:, 2]).tolist():
+            words = shown[pattern].split(" ")
+            words.insert(self.cues[pattern, 2], "…")
+            shown[pattern] = " ".join(words)
+        return shown
+
     @classmethod
     def from_section(cls, section: Section) -> "PatternSection":
-        return cls(section["texts"], section["clusters"], section["mu"])
+        return cls(section["texts"], section["clusters"], section["mu"], section.get("cues"))
 
     def to_section(self) -> Section:
-        return {"texts": self.packed_texts, "clusters": self.clusters, "mu": self.mu}
+        section = {"texts": self.packed_texts, "clusters": self.clusters, "mu": self.mu}
+        return section if self.cues is None else section | {"cues": self.cues}
 
 
 class ClusterSection(NamedTuple):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from ..model.base import StoredModel
 from .clusters import Clusters
 from .extraction import PatternSet
 
@@ -35,6 +36,12 @@ class PatternModel:
     patterns: PatternSet
     clusters: Clusters
     relational_weights: np.ndarray  # Λσ of Eq. 3
+
+    @classmethod
+    def from_model(cls, model: StoredModel, patterns: PatternSet) -> "PatternModel":
+        """Takes a model, and its patterns in the words of the text that is to be read."""
+        saved = model.parts.patterns
+        return cls(patterns, Clusters(saved.clusters, saved.mu), model.parts.clusters.relational_weights)
 
 
 def either_order(rows: sparse.csr_array) -> sparse.csr_array:

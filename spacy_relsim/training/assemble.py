@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ..classifier.calibration import THRESHOLD
 from ..classifier.features import LinearWeights
 from ..corpus.index import Index
 from ..embeddings.space import COMMON_TERMS
@@ -45,7 +44,7 @@ def assemble(
             f"{len(lexicon):,}",
         )
     work = work.scoped("lexicon", known)
-    final, vectors, calibration = final_scores(fitted, known, work)
+    final, vectors, classifier = final_scores(fitted, known, work)
     with work.step("Pruning"):
         kept = keys_to_keep(final, vocabulary.counts, settings.max_pairs)
         neighbours = best_neighbours(final, kept, vocabulary, index.is_function)
@@ -54,8 +53,9 @@ def assemble(
     metadata = Metadata(
         settings=settings,
         sources=dict(sources),
-        threshold=THRESHOLD,
-        calibration=asdict(calibration),
+        threshold=classifier.threshold,
+        calibration=asdict(classifier.calibration),
+        classifier=classifier.to_json(),
         common_terms=COMMON_TERMS,
         spaces=fitted.space_kinds,
         counts={
@@ -83,6 +83,8 @@ def assemble(
             pack_strings(patterns.texts), clusters.of_pattern, clusters.mu.astype(np.uint32)
         ),
         clusters=ClusterSection(pattern_model.relational_weights, half.clusters, half.direction),
-        classifier=ClassifierSection(fitted.networks.layers(), half.edits, fitted.hubness.astype(np.float16)),
+        classifier=ClassifierSection(
+            dict(classifier.networks), half.edits, fitted.hubness.astype(np.float16)
+        ),
     )
     return StoredModel(parts.to_contents())

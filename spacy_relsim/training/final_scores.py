@@ -1,19 +1,13 @@
-"""Final scores and relations: the scorer's fitted, overruled by the lexicon and calibrated."""
+"""Final scores and relations: the classifier's predictions, overruled by the lexicon and calibrated."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from ..classifier.calibration import (
-    THRESHOLD,
-    Calibration,
-    predict_relations,
-    raw_scores,
-    raw_scores_without_evidence,
-)
-from ..embeddings.attract_repel import links_of, specialise
+from ..classifier.calibration import THRESHOLD, Calibration
+from ..classifier.predict import RelationClassifier
 from ..embeddings.space import cosines
 from ..labels.labelled import Labelled
 from ..model.pair_keys import Pairs, distinct, rows_of, rows_within
@@ -24,6 +18,7 @@ from ..work import Results, Work
 from ..work.merging import concatenated
 from .fit_classifier import FittedClassifier, Predictions
 
+# Not tuned.
 _LIKELY_OPPOSITE = 0.25
 _NAMED_AS_REASON = 0.5  # the weight from which the lexicon outweighs the text
 
@@ -43,8 +38,9 @@ class FinalScores:
 
 def final_scores(
     fitted: FittedClassifier, lexicon: Labelled, work: Work
-) -> tuple[Results[FinalScores], Vectors, Calibration]:
-    """The final, and the model's vectors and calibration."""
+) -> tuple[Results[FinalScores], Vectors, RelationClassifier]:
+    """Returns the scores of each block of pairs, the model's vectors, and the calibrated classifier."""
+    mover = fitted.classifier.tuning.attract_repel
     predictions, terms, plain_space = fitted.predictions, fitted.candidates.terms, fitted.space
 
     def listed_in(block: int) -> Labelled:
@@ -54,8 +50,8 @@ def final_scores(
         return _overruled(predictions[block], listed_in(block))
 
     def specialised(read: Callable[[int], Predictions], work: Work) -> np.ndarray:
-        links = work.quiet().map("links", lambda block: links_of(*read(block)[:2]), predictions.numbers)
-        return specialise(fitted.reshaped_space, *concatenated(links))
+        links = work.quiet().map("links", lambda block: mover.links(*read(block)[:2]), predictions.numbers)
+        return mover.specialise(fitted.reshaped_space, *concatenated(links))
 
     space = work.checkpoint("Specialising vectors", partial(specialised, overruled))
     # Without the lexicon, which may list the very pairs that were reserved.
@@ -65,13 +61,14 @@ def final_scores(
             fitted, specialised(predictions.__getitem__, work) if len(lexicon.keys) else space
         ),
     )
-    curve = calibration.scores(raw_scores_without_evidence(curve_cosines().clip(max=1)))
+    classifier = replace(fitted.classifier, calibration=calibration)
+    curve = classifier.scores(None, curve_cosines().clip(max=1))
     vectors = np.rint(space * UNIT).astype(np.int8), curve
 
     def settle(block: int) -> FinalScores:
         (keys, probabilities, has_snippets), listed = overruled(block), listed_in(block)
         pairs, certain = Pairs.from_keys(keys), listed.take(listed.weights == 1)
-        scores = calibration.scores(raw_scores(probabilities, cosines(space, pairs)))
+        scores = classifier.scores(probabilities, cosines(space, pairs))
         _hold_to(certain.relations, scores, rows_of(keys, certain.keys))
         scores = np.floor(scores * SCORE_STEPS) / SCORE_STEPS
         in_lexicon = np.zeros(len(keys), bool)
@@ -80,21 +77,21 @@ def final_scores(
             pairs,
             scores,
             Vectors(*vectors).scores(*pairs).astype(np.float32),
-            predict_relations(probabilities, scores, cosines(plain_space, pairs)),
+            classifier.relations(probabilities, scores, cosines(plain_space, pairs)),
             probabilities[:, Relation.ANTONYM] > _LIKELY_OPPOSITE,
             has_snippets,
             in_lexicon,
         )
 
-    return work.map("Settling scores", settle, predictions.numbers), Vectors(*vectors), calibration
+    return work.map("Settling scores", settle, predictions.numbers), Vectors(*vectors), classifier
 
 
 def _overruled(predictions: Predictions, lexicon: Labelled) -> Predictions:
     keys = distinct(np.concatenate([predictions.keys, lexicon.keys]))
-    judged, listed = rows_of(keys, predictions.keys), rows_of(keys, lexicon.keys)
+    predicted, listed = rows_of(keys, predictions.keys), rows_of(keys, lexicon.keys)
     probabilities, has_snippets = np.zeros((len(keys), len(Relation)), np.float32), np.zeros(len(keys), bool)
     probabilities[:, Relation.RELATED] = 1
-    probabilities[judged], has_snippets[judged] = predictions.probabilities, predictions.has_snippets
+    probabilities[predicted], has_snippets[predicted] = predictions.probabilities, predictions.has_snippets
     # Dictionaries file many synonyms one under the other, so "broader" yields where the text says "same".
     is_ranked = np.isin(lexicon.relations, [Relation.BROADER, Relation.NARROWER]) & (lexicon.weights < 1)
     weights = lexicon.weights * (1 - is_ranked * probabilities[listed, Relation.SYNONYM])
@@ -112,8 +109,8 @@ def _calibrate(fitted: FittedClassifier, space: np.ndarray) -> Calibration:
         pairs = Pairs.from_keys(keys)
         rows = split.is_reserved(keys) & is_listed[pairs.rarer] & is_listed[pairs.commoner]
         places = rows_of(split.listed.keys, keys[rows])
-        can_stand_in = (places >= 0) & (split.listed.relations[places] >= Relation.NEAR_SYNONYM)
-        return raw_scores(probabilities[rows], cosines(space, pairs.take(rows))), can_stand_in
+        is_synonym = (places >= 0) & (split.listed.relations[places] >= Relation.NEAR_SYNONYM)
+        return fitted.classifier.raw_scores(probabilities[rows], cosines(space, pairs.take(rows))), is_synonym
 
     return Calibration.fit(*concatenated(reserved(*block[:2]) for block in fitted.predictions))
 

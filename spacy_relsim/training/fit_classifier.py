@@ -1,4 +1,4 @@
-"""Learns the scorer, and has it judge every candidate pair."""
+"""Fits the relation classifier, and predicts the relation of every candidate pair."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,8 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..classifier.features import DenseFeatureExtractor, LinearWeights, SparseFeatureExtractor
-from ..classifier.networks import Networks
+from ..classifier.features import (
+    DenseFeatureExtractor,
+    Features,
+    LinearWeights,
+    SparseFeatureExtractor,
+    term_features,
+)
+from ..classifier.predict import RelationClassifier
 from ..classifier.spelling_features import Spellings
 from ..corpus.index import Index
 from ..embeddings.metric_learning import reshaped
@@ -25,12 +31,14 @@ from ..work import Results, Work
 from .candidates import Candidates, find_candidates
 from .examples import choose_examples
 from .fit_linear import learn_votes
-from .fit_networks import fit_network, importance_of
+from .fit_networks import fit_network, for_one_space, importance_of
 from .hard_negatives import Sample, fit_second_network, sample_of
 from .mine_patterns import mine_patterns
 
 MIN_POSITIVE_EXAMPLES = 5
+# Tuned on SimVerb, MEN, BLESS and antsyn's train and validation rows.
 _NEAREST = 30
+_LINEAR_BALANCE, _NETWORK_BALANCE = 0.5, 0.85
 
 
 class Predictions(NamedTuple):
@@ -53,7 +61,7 @@ class FittedClassifier:
     hubness: np.ndarray
     pattern_model: PatternModel
     votes: LinearWeights
-    networks: Networks
+    classifier: RelationClassifier  # for new text: it needs no cosine but the joint one
 
 
 def fit_classifier(
@@ -64,6 +72,7 @@ def fit_classifier(
     settings: Settings,
     work: Work,
 ) -> FittedClassifier:
+    """Takes the corpus, its terms' `vectors` in each space by name, and the labelled pairs."""
     _require_positives(split.listed)
     space, reshaped_space, polarity = _learn_spaces(
         vectors, split.training_pairs(index.counts), settings.seed, work
@@ -84,20 +93,23 @@ def fit_classifier(
     )
     votes, evidence = work.checkpoint(
         "Learning votes",
-        lambda work: learn_votes(reader, examples, importance_of(examples, balance=0.5), work),
+        lambda work: learn_votes(reader, examples, importance_of(examples, _LINEAR_BALANCE), work),
     )
-    describer = DenseFeatureExtractor.of(vocabulary, [*vectors.values(), space], hubness, polarity)
-    rows = work.quiet().checkpoint("example rows", lambda _: describer.describe(examples.pairs, evidence))
+    terms = term_features(vocabulary.counts, vocabulary.names, vocabulary.keys, hubness)
+    dense = DenseFeatureExtractor(terms, {**vectors, "joint": space}, polarity)
+    rows = work.quiet().checkpoint("example rows", lambda _: dense.features(examples.pairs, evidence).rows)
     first = work.checkpoint(
         "Learning the scorer",
-        lambda _: fit_network(rows, examples.relations, importance_of(examples, balance=0.85), settings.seed),
+        lambda _: fit_network(
+            rows, examples.relations, importance_of(examples, _NETWORK_BALANCE), settings.seed
+        ),
     )
     candidate_count = len(candidates)
 
     def describe(block: int) -> tuple[np.ndarray, Sample]:
         """The rows of all the block's pairs, and a sample for the second network."""
         pairs = Pairs.from_keys(keys := candidates.blocks[block])
-        described = describer.describe(pairs, reader.evidence(pairs, votes))
+        described = dense.features(pairs, reader.evidence(pairs, votes)).rows
         stored = described.astype(np.float16)
         places = rows_of(examples.keys, keys)
         described[places >= 0] = rows[places[places >= 0]]  # by votes that never saw the example
@@ -108,13 +120,12 @@ def fit_classifier(
         "Learning from mistakes",
         lambda _: fit_second_network(lambda: (sample for _, sample in described), split, index.counts),
     )
-    networks = Networks(first, second)
+    classifier = RelationClassifier({"first": first, "second": second}, dense.names)
 
     def predict_block(block: int) -> Predictions:
-        own = described[block][0].astype(np.float32)
-        return Predictions(
-            candidates.blocks[block], networks.probabilities(own).astype(np.float16), own[:, 0] > 0
-        )
+        features = Features(classifier.features, described[block][0].astype(np.float32))
+        probabilities = classifier.predict(features, is_new_text=False).astype(np.float16)
+        return Predictions(candidates.blocks[block], probabilities, features.snippet_counts > 0)
 
     return FittedClassifier(
         candidates,
@@ -127,7 +138,7 @@ def fit_classifier(
         hubness,
         pattern_model,
         votes,
-        networks,
+        for_one_space(classifier, Features(dense.names, rows)),
     )
 
 

@@ -1,15 +1,19 @@
-"""The default scorer: a small network from a pair's evidence, counts and cosines to its relation."""
+"""Fits a small network from a pair's evidence, counts and cosines to its relation."""
 
 import warnings
+from dataclasses import replace
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
-from ..classifier.networks import Network
+from ..classifier.features import JOINT_COSINE, Features
+from ..classifier.predict import RelationClassifier
 from ..labels.labelled import Labelled
+from ..model.format import Layers
 from ..model.relations import Relation
 
+# Tuned on SimVerb, MEN, BLESS and antsyn's train and validation rows.
 _HIDDEN_LAYERS = (64, 32)
 _BATCH = 512
 _EPOCHS = 10
@@ -23,7 +27,8 @@ def importance_of(examples: Labelled, balance: float) -> np.ndarray:
     return (importance / importance.mean()).astype(np.float32)
 
 
-def fit_network(rows: np.ndarray, relations: np.ndarray, importance: np.ndarray, seed: int) -> Network:
+def fit_network(rows: np.ndarray, relations: np.ndarray, importance: np.ndarray, seed: int) -> Layers:
+    """Returns a network for rows of features as they are: their standardising is folded into it."""
     mean = rows.mean(axis=0, dtype=np.float64).astype(np.float32)
     rows = rows - mean
     scale = np.maximum(np.sqrt(np.einsum("ij,ij->j", rows, rows) / len(rows)), 0.05)
@@ -56,4 +61,25 @@ def fit_network(rows: np.ndarray, relations: np.ndarray, importance: np.ndarray,
     last_biases[classifier.classes_] = 0
     outputs = classifier.classes_[-len(biases[-1]) :]  # two classes share one output
     last_weights[:, outputs], last_biases[outputs] = weights[-1], biases[-1]
-    return Network([*weights[:-1], last_weights], [*biases[:-1], last_biases])
+    return Layers([*weights[:-1], last_weights], [*biases[:-1], last_biases])
+
+
+def for_one_space(classifier: RelationClassifier, examples: Features) -> RelationClassifier:
+    """Returns the classifier for new text, whose terms have a cosine in the joint space alone.
+
+    The other cosines are imputed by ridge regression, which is folded into each network's first layer.
+    """
+    names = classifier.features
+    kept = [name for name in names if name == JOINT_COSINE or not name.endswith(" cosine")]
+    mean = examples.rows.mean(axis=0, dtype=np.float64)
+    centred = examples.rows - mean.astype(np.float32)
+    products, places = (centred.T @ centred).astype(np.float64), [names.index(name) for name in kept]
+    mapping = np.linalg.solve(products[np.ix_(places, places)] + np.eye(len(kept)), products[places])
+    mapping[:, places] = np.eye(len(kept))
+
+    def folded(weights: list[np.ndarray], biases: list[np.ndarray]) -> Layers:
+        own = mapping @ weights[0], biases[0] + (mean - mean[places] @ mapping) @ weights[0]
+        return Layers([own[0].astype(np.float32), *weights[1:]], [own[1].astype(np.float32), *biases[1:]])
+
+    networks = {name: folded(*network) for name, network in classifier.networks.items()}
+    return replace(classifier, networks=networks, features=kept)

@@ -4,12 +4,13 @@ import toy_language
 from toy_language import FAMILIES, TAUGHT, UNTAUGHT
 
 from spacy_relsim.classifier.calibration import THRESHOLD, Calibration
+from spacy_relsim.classifier.predict import RelationClassifier
 from spacy_relsim.corpus import tokens
 from spacy_relsim.model.relations import Relation
 from spacy_relsim.readers.pairs import LabelledPair
 from spacy_relsim.settings import Settings
 from spacy_relsim.trainer import train
-from spacy_relsim.training import fit_classifier as judging
+from spacy_relsim.training import fit_classifier
 from spacy_relsim.training.pipeline import held_out_keys
 from spacy_relsim.work import spill
 from spacy_relsim.work.memory import Budget
@@ -113,10 +114,10 @@ def test_synonyms_alone_are_enough_to_train_on():
 
 def test_held_out_pairs_are_never_examples(monkeypatch, toy):
     seen = []
-    mine = judging.mine
+    mine = fit_classifier.mine_patterns
     monkeypatch.setattr(
-        judging,
-        "mine",
+        fit_classifier,
+        "mine_patterns",
         lambda index, examples, *rest: seen.append(examples.keys) or mine(index, examples, *rest),
     )
     holdout = [(other.upper(), family.word) for family in (*TAUGHT[:10], *UNTAUGHT) for other in family[1:5]]
@@ -131,4 +132,7 @@ def test_calibration_puts_the_threshold_where_a_third_are_listed():
     random = np.random.default_rng(0)
     raw = random.uniform(0.5, 1.3, 50_000)
     is_synonym = random.random(len(raw)) < 1 / (1 + 2 * np.exp(-8 * (raw - 1.05)))
-    assert Calibration.fit(raw, is_synonym).scores(np.array([1.05])) == pytest.approx(THRESHOLD, abs=0.01)
+    calibration = Calibration.fit(raw, is_synonym)
+    assert calibration.cut == pytest.approx(1.05, abs=0.01)
+    at_cut = RelationClassifier({}, [], calibration=Calibration(0.9)).scores(None, np.arctanh([0.9]))
+    assert at_cut == pytest.approx(THRESHOLD)
