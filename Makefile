@@ -5,7 +5,7 @@ INSTALL ?= $(BIN)/python -m pip install --quiet
 # The install copies cli.py and models/, so it is redone when they change.
 INSTALLED_FROM := pyproject.toml cli.py models/en/model.json $(wildcard models/*.xz)
 
-.PHONY: demo setup setup-dev test lint model
+.PHONY: demo setup setup-dev test test-all lint model
 
 demo: setup
 	$(BIN)/relsim score cheap inexpensive
@@ -27,8 +27,14 @@ $(BIN)/python:
 	$(INSTALL) --editable ".[dev]"
 	touch $@ .venv/installed
 
+# Without bytecode, each process that a test starts compiles spaCy and SciPy again. Idle BLAS threads spin.
+PYTEST := PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/python -m pytest
+
 test: setup-dev
-	$(BIN)/python -m pytest
+	$(PYTEST) -m "not slow"
+
+test-all: setup-dev
+	$(PYTEST)
 
 lint: setup-dev
 	$(BIN)/ruff check .

@@ -1,6 +1,8 @@
 """Trains a model from scratch, or adapts a base."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -22,6 +24,12 @@ from .training.pipeline import Inputs, train_from_scratch
 from .work import Work, working
 from .work.checkpoint_folder import folder_in
 
+_FREE_WITH_A_BASE = ("seed", "min_count", "max_terms")
+_FIXED_BY_A_BASE = (
+    *("pairs", "vectors", "encoder", "holdout"),
+    *(name for name in asdict(Settings()) if name not in ("lang", *_FREE_WITH_A_BASE)),
+)
+
 
 def train(
     texts: Iterable[str],
@@ -41,30 +49,67 @@ def train(
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Model:
-    """Trains from scratch, or adapts `base`. See docs/training.md for the arguments."""
+    """Trains a model from scratch, or adapts `base`, and returns it unsaved.
+
+    texts: The corpus, one document at a time. It is read once.
+    base: A model to adapt: a `Model`, its folder, or "en". It keeps what it has learned, so `pairs`,
+        `vectors`, `encoder`, `holdout` and all settings but `seed`, `min_count` and `max_terms` are refused.
+    decisions: Accepted and rejected synonyms, or the path of a review table. They outrank all else.
+    pairs: The labelled pairs to learn from, as `read_labelled_pairs` gives them. Default: WordNet's.
+    lexicon: Known relations, in the same form. They overrule the text in proportion to their weight.
+    vectors: Pretrained vectors as (word, vector), as `read_vectors` gives them.
+    encoder: A function from a list of terms to a row of numbers for each, as `read_encoder` gives.
+    holdout: Pairs that you will test on. They are never examples, in either order or any inflection.
+    settings: The language, the seed and the method's settings. Default: `Settings()`, or the base's.
+    sources: Notes on where the inputs came from, as JSON values. They are saved in the model and its card.
+    workers: How many tasks run at once. Default: one a core, up to 8. It changes no result.
+    memory_limit: Bytes, or a size like "4GB", for this process and its workers. The rest spills to disk.
+    work_dir: A folder for checkpoints. With it, the same call resumes an interrupted run.
+    scheduler: The address of a Dask scheduler whose workers share `work_dir`. It replaces `workers`.
+    progress: A Rich `Progress` in which to show the stages. Default: none are shown.
+
+    Raises `RelsimError` for a fault that you can mend.
+    """
     if isinstance(texts, str):
         raise TypeError("train takes an iterable of texts, not one str. Wrap it in a list.")
     if isinstance(decisions, str | PathLike):
         decisions = read_decisions(Path(decisions))
     folder = None if work_dir is None else folder_in(Path(work_dir))
     inputs = Inputs(texts, base, pairs, lexicon, vectors, encoder, holdout, settings, sources or {})
-    with working(workers, progress, folder=folder, memory_limit=memory_limit, scheduler=scheduler) as work:
-        return apply_decisions(train_on(inputs, work), decisions)
+    try:
+        with working(
+            workers, progress, folder=folder, memory_limit=memory_limit, scheduler=scheduler
+        ) as work:
+            return apply_decisions(train_on(inputs, work), decisions)
+    except RelsimError as error:
+        # The command shares these messages, so they name its options.
+        if options := re.findall(r"(?<!\S)--([a-z-]+)", str(error)):
+            names = ", ".join(f"--{option} is `{option.replace('-', '_')}`" for option in options)
+            error.args = (f"{error} In Python, {names}.",)
+        raise
 
 
 def train_on(inputs: Inputs, work: Work) -> Model:
+    """Returns the model for `inputs`, trained or adapted in a `work` that the caller has set up."""
     if inputs.base is None:
         return Model(train_from_scratch(inputs, work).contents)
     base = inputs.base if isinstance(inputs.base, StoredModel) else load(inputs.base)
-    return Model(_adapted(base, inputs, work).contents)
+    settings = base.metadata.settings
+    given = [name for name in ("pairs", "vectors", "encoder") if getattr(inputs, name) is not None]
+    given += ["holdout"] if inputs.holdout else []
+    # A setting at its default or at the base's value asks for nothing.
+    asked = asdict(inputs.settings or settings)
+    changed = {n: v for n, v in asked.items() if v not in (getattr(Settings, n), getattr(settings, n))}
+    check_base(base, changed.get("lang", base.lang), [*given, *changed])
+    settings = settings.changed(**{name: asked[name] for name in _FREE_WITH_A_BASE})
+    return Model(adapt(base, inputs.texts, inputs.lexicon, settings, inputs.sources, work).contents)
 
 
-def _adapted(base: StoredModel, inputs: Inputs, work: Work) -> StoredModel:
-    if inputs.pairs is not None or inputs.vectors is not None or inputs.encoder or inputs.holdout:
+def check_base(base: StoredModel, lang: str, given: Collection[str]) -> None:
+    """Raises if `lang`, or an argument or setting named in `given`, is one that `base` has fixed."""
+    if lang != base.lang:
+        raise RelsimError(f"A base keeps its language ({base.lang}). Leave out --lang.")
+    if fixed := [f"--{name.replace('_', '-')}" for name in _FIXED_BY_A_BASE if name in given]:
         raise RelsimError(
-            "A base keeps what it learned. Leave out --pairs, --vectors, --encoder and --holdout."
+            f"A base keeps its pairs, vectors, patterns and clusters. Leave out {', '.join(fixed)}."
         )
-    own = base.metadata.settings
-    if asked := inputs.settings:
-        own = own.changed(seed=asked.seed, min_count=asked.min_count, max_terms=asked.max_terms)
-    return adapt(base, inputs.texts, inputs.lexicon, own, inputs.sources, work)

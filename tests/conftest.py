@@ -11,6 +11,10 @@ from es_expander.backend.server import connect
 from spacy_relsim import load, train
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: takes many seconds, so `make test` leaves it to .ci/run")
+
+
 @pytest.fixture(scope="session")
 def english():
     return load()

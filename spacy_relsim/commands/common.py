@@ -24,9 +24,12 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 class Commands(TyperGroup):
+    """Prints errors and warnings as single lines, and leaves the process's handlers as it found them."""
+
     def invoke(self, ctx: Any) -> Any:
         handler = _WarningHandler(logging.WARNING)
         logging.getLogger("spacy_relsim").addHandler(handler)
+        on_termination = signal.getsignal(signal.SIGTERM)
         try:
             with warnings.catch_warnings(category=UnknownTermWarning, action="always"):
                 warnings.showwarning = lambda message, *_, **__: warn(str(message))
@@ -36,6 +39,8 @@ class Commands(TyperGroup):
             raise typer.Exit(1) from None
         finally:
             logging.getLogger("spacy_relsim").removeHandler(handler)
+            if signal.getsignal(signal.SIGTERM) != on_termination:
+                signal.signal(signal.SIGTERM, on_termination)
 
 
 class _WarningHandler(logging.Handler):
@@ -52,19 +57,21 @@ def _print_version(is_asked: bool) -> None:
 def version_option(
     _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
-    """Its callback does the work, before a command is asked for."""
+    """Declares --version, which prints before any command is required."""
 
 
 def exit_when_terminated() -> None:
-    """Exiting unwinds, so that scratch files and indices are removed."""
+    """Makes SIGTERM exit cleanly until the command ends, so that scratch files and indices are removed."""
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
 
 
 def warn(message: str) -> None:
+    """Prints a warning to standard error."""
     typer.echo(f"Warning: {message}", err=True)
 
 
 def show(as_json: bool, data: Any, text: str) -> None:
+    """Prints `data` as JSON if `as_json`, and else `text`."""
     if as_json:
         typer.echo(json.dumps(data, ensure_ascii=False))
     elif text:

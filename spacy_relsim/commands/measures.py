@@ -7,6 +7,7 @@ import typer
 
 from ..api import load
 from ..errors import RelsimError
+from ..measures.scorer import measure_of
 from ..util.atomic import write_text
 from .common import JsonOption, ModelOption, exit_when_terminated, show
 from .score import Term
@@ -88,7 +89,7 @@ def classify(
     """Whether two terms are synonymous: by a trained SVM's file as --measure, or else by the model."""
     loaded = load(model)
     scorer = scorer_of(context, loaded, source, measure, rate)
-    chosen = getattr(scorer, "measure", None)
+    chosen = measure_of(scorer)
     if chosen and not chosen.name.startswith("svm"):
         raise RelsimError(f"{chosen.name} has no threshold. Use an SVM from `relsim train-measure`, or none.")
     if not chosen and (explanation := scorer.explain(first, second)).basis == "unknown":

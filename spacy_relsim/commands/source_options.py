@@ -34,6 +34,7 @@ def _check_rate(context: typer.Context, address: str | None) -> None:
 
 
 def open_source(context: typer.Context, address: str | None, rate: float, lang: str) -> "Source":
+    """Returns the source that --source names as `address`. `rate` is for a web source."""
     if not address:
         raise RelsimError(f"This needs a source. Add --source, with {_KINDS}.")
     _check_rate(context, address)
@@ -58,6 +59,7 @@ def open_source(context: typer.Context, address: str | None, rate: float, lang: 
 def scorer_of(
     context: typer.Context, model: Model, source: str | None, measure: str | None, rate: float
 ) -> "Model | SourcedModel":
+    """Returns `model`, joined to the source and measure that the options name, if any."""
     if source is None and (measure or "relsim").lower() == "relsim":
         _check_rate(context, source)
         return model

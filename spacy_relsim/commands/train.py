@@ -14,11 +14,6 @@ from .common import JsonOption, exit_when_terminated, is_given, show
 
 app = typer.Typer()
 
-_FIXED_BY_A_BASE = (
-    *("pairs", "vectors", "encoder", "holdout", "max_pairs", "max_length", "max_gap", "max_total_gap"),
-    *("min_pattern_count", "max_pattern_chars", "theta"),
-)
-
 
 def _setting(description: str) -> Any:
     return typer.Option(help=description, rich_help_panel="Method")
@@ -130,8 +125,6 @@ def train(
         max_pattern_chars=max_pattern_chars,
         theta=theta,
     )
-    if base_model and settings.lang != base_model.lang:
-        raise RelsimError(f"A base keeps its language ({base_model.lang}). Leave out --lang.")
     output = output.expanduser()
     check_writable(output)
     exit_when_terminated()
@@ -143,12 +136,14 @@ def train(
     from ..readers.files import read_lines
     from ..readers.pairs import read_labelled_pairs, read_plain_pairs
     from ..readers.vectors import read_vectors
-    from ..trainer import train_on
+    from ..trainer import check_base, train_on
     from ..training.pipeline import Inputs
     from ..util.progress import progress_bars
     from ..work import working
     from ..work.checkpoint_folder import folder_for
 
+    if base_model:
+        check_base(base_model, settings.lang, [name for name in context.params if is_given(context, name)])
     not_corpus = [output, *tables, *(Path(path) for path in (work_dir, vectors, encoder) if path)]
     if base and base != "en":
         not_corpus.append(Path(base))
@@ -221,7 +216,7 @@ def train(
 
 
 def _check_options(context: typer.Context) -> None:
-    """Refuses every option that would have no effect."""
+    """Refuses options for an index that would have no effect."""
     given = context.params
     has_index = given["url"] or given["index"]
     if not (given["corpus"] or has_index):
@@ -232,11 +227,6 @@ def _check_options(context: typer.Context) -> None:
         raise RelsimError("--insecure verifies no certificate, so --ca-file has no effect. Leave out one.")
     if (given["ca_file"] or given["insecure"]) and (given["url"] or "").lower().startswith("http://"):
         raise RelsimError("--ca-file and --insecure are for https. Leave them out, or correct --url.")
-    if given["workers"] and given["scheduler"]:
-        raise RelsimError("With --scheduler, the cluster's workers do the work. Leave out --workers.")
-    if given["base"] and (fixed := [name for name in _FIXED_BY_A_BASE if is_given(context, name)]):
-        options = ", ".join(f"--{name.replace('_', '-')}" for name in fixed)
-        raise RelsimError(f"A base keeps its pairs, vectors, patterns and clusters. Leave out {options}.")
 
 
 def _summary(counts: dict[str, int]) -> str:

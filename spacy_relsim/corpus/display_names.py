@@ -9,15 +9,16 @@ from ..work import blocks
 from .index import Index
 from .phrases import INSIDE_TERM
 from .terms import Terms
-from .tokens import TokenizedCorpus
+from .tokens import TokenizedCorpus, detokenize
 from .words import Words
 
 _PHRASE_SAMPLE = 24
 _POSITIONS_AT_ONCE = 1_000_000
-_BASE_FORM_BONUS = 8  # "shoe" is the name, unless it is nearly always "shoes"
+_BASE_FORM_BONUS = 8  # "shoe" is the name, unless it is nearly always "shoes"; not tuned
 
 
 def build_vocabulary(corpus: TokenizedCorpus, words: Words, terms: Terms, index: Index) -> Vocabulary:
+    """Returns the vocabulary of `terms`: their keys, usual spellings, counts and groups of variants."""
     names = _word_names(corpus, words, terms)
     phrases = np.flatnonzero([" " in key for key in terms.keys])
     for block in blocks(index.costs[phrases], _POSITIONS_AT_ONCE):
@@ -63,7 +64,7 @@ def _phrase_name(term: int, key: str, corpus: TokenizedCorpus, index: Index) -> 
         stop = position + 1
         while index.terms[stop] == INSIDE_TERM:
             stop += 1
-        text = " ".join(corpus.tokens[token].text for token in index.tokens[position:stop].tolist())
-        weight = _BASE_FORM_BONUS if text.casefold().replace(" - ", " ") == key else 1
-        spellings[text.replace(" - ", "-").replace(" 's", "'s")] += weight * (2 if text.islower() else 1)
+        text = detokenize(corpus.tokens[token].text for token in index.tokens[position:stop].tolist())
+        weight = _BASE_FORM_BONUS if text.casefold().replace("-", " ") == key else 1
+        spellings[text] += weight * (2 if text.islower() else 1)
     return max(sorted(spellings), key=spellings.__getitem__, default=key)

@@ -9,18 +9,21 @@ from ..work import Work, blocks, spill
 from ..work.merging import total
 from .phrases import INSIDE_TERM, NO_TERM
 from .terms import Terms
-from .tokens import TokenizedCorpus
+from .tokens import BREAK_ID, TokenizedCorpus
 from .words import Words
 
 # Of a commoner term an even sample is kept. That bounds every later task, whatever the size of the corpus.
-MAX_POSITIONS = 100_000
+MAX_POSITIONS = 100_000  # of a term, past which they are sampled; not tuned
 _POSITIONS_PER_TASK = 4_000_000
 _TOKENS_PER_STRETCH = 8_000_000
 
 
 @dataclass(frozen=True)
 class Index:
-    """The first and the last position are sentence breaks, so a scan that stops at one stays inside."""
+    """The corpus as arrays of tokens and terms, with the positions of each term.
+
+    The first and the last position are sentence breaks, so a scan that stops at one stays inside.
+    """
 
     tokens: np.ndarray  # at each position; 0 is a sentence break
     terms: np.ndarray  # the term that starts at each position, NO_TERM or INSIDE_TERM
@@ -78,11 +81,11 @@ def _excerpt(
     for row, position in enumerate(positions):
         start = stop = position
         steps = 0
-        while steps < reach and tokens[start - 1] != 0:
+        while steps < reach and tokens[start - 1] != BREAK_ID:
             start -= 1
             steps += terms[start] != INSIDE_TERM
         steps = 0
-        while steps <= reach and tokens[stop] != 0:
+        while steps <= reach and tokens[stop] != BREAK_ID:
             stop += 1
             steps += terms[stop] != INSIDE_TERM
         bounds[row, 0], bounds[row, 1] = start, stop
@@ -99,6 +102,7 @@ def _excerpt(
 
 
 def build_index(corpus: TokenizedCorpus, words: Words, terms: Terms, work: Work) -> Index:
+    """Finds every occurrence of `terms` in `corpus`, and returns the index."""
     shards, word_of_token = corpus.shards, words.of_token
 
     def mark(shard: int) -> tuple[np.ndarray, ...]:
@@ -162,6 +166,7 @@ def positions_by_term(terms: np.ndarray, term_count: int) -> tuple[np.ndarray, n
 
 @compiled
 def fill_positions(terms: np.ndarray, next_free: np.ndarray, positions: np.ndarray) -> None:
+    """Writes each term's positions into `positions`, from its place in `next_free` on, which it advances."""
     for position, term in enumerate(terms):
         if term >= 0:
             positions[next_free[term]] = position

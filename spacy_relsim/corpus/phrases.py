@@ -9,6 +9,7 @@ from ..util.compiled import compiled
 from ..util.hashtable import MISSING, build_table, row_of
 from ..work import Results, Work
 from ..work.merging import Tallies, add_up, keys_where
+from .tokens import HYPHEN_ID
 from .words import NO_WORD, Words
 
 Phrase = tuple[int, ...]  # of word ids
@@ -16,7 +17,7 @@ Phrase = tuple[int, ...]  # of word ids
 MAX_PHRASE_WORDS = 4
 NO_TERM = -1
 INSIDE_TERM = -2  # on the tokens of a phrase after its first
-_HYPHEN_ID = 1
+# Not tuned on any set.
 _MIN_COHESION = 0.4
 _MIN_SHARE_ENDING_A_CLAUSE = 0.12  # "closely related" hardly ever does, for it is no noun
 
@@ -64,11 +65,11 @@ def _find_runs(
     in_capitals = False
     for position in range(1, len(ids)):
         token = ids[position]
-        if token == _HYPHEN_ID and length > 0 and content_word[ids[position + 1]] != NO_WORD:
+        if token == HYPHEN_ID and length > 0 and content_word[ids[position + 1]] != NO_WORD:
             continue
         word = content_word[token]
         if length > 0 and (word == NO_WORD or is_capitalised[token] != in_capitals):
-            if 2 <= length <= MAX_PHRASE_WORDS and token != _HYPHEN_ID:
+            if 2 <= length <= MAX_PHRASE_WORDS and token != HYPHEN_ID:
                 ends_clause[found] = any_word[token] == NO_WORD
                 found += 1
             else:
@@ -84,11 +85,14 @@ def _find_runs(
 
 @dataclass(frozen=True)
 class PhraseTrie:
+    """The phrases that are terms, as a trie over word ids."""
+
     edges: np.ndarray  # from a node and the next word to a node; the root is MISSING
     term_of_node: np.ndarray
 
     @classmethod
     def of(cls, terms: dict[Phrase, int]) -> "PhraseTrie":
+        """Returns the trie for a mapping from each phrase's word ids to its term id."""
         nodes: dict[int, int] = {}
         term_of_node = Counter[int]()
         for phrase, term in terms.items():
@@ -119,7 +123,7 @@ def _mark_terms(
         stop = start + 1
         node = MISSING
         for position in range(start, len(ids)):
-            if ids[position] == _HYPHEN_ID and position > start:
+            if ids[position] == HYPHEN_ID and position > start:
                 continue
             word = word_of_token[ids[position]]
             if word == NO_WORD:

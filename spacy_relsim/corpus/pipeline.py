@@ -19,7 +19,10 @@ MIN_TERMS = 30
 def index_corpus(
     texts: Iterable[str], named_terms: Iterable[str], settings: Settings, work: Work
 ) -> tuple[Index, Vocabulary, Work]:
-    """Also the work of the stages that depend on the index."""
+    """Tokenises `texts`, chooses their terms and indexes them. `named_terms` need fewer occurrences.
+
+    Returns the index, the vocabulary, and the `Work` in which stages that use them keep their checkpoints.
+    """
     corpus, work = tokenize_corpus(texts, settings.lang, work)
     words = fold_words(corpus, settings.lang, work)
     if (size := require_words(words)) < MIN_WORDS:
@@ -38,12 +41,14 @@ def index_corpus(
 
 
 def require_words(words: Words) -> int:
+    """Returns the number of words in the corpus, and raises if it has none."""
     if not (size := int(words.counts.sum())):
         raise RelsimError("The corpus is empty: it has no words. Check that these are the right files.")
     return size
 
 
 def corpus_too_small(cause: str) -> RelsimError:
+    """Returns the error for a corpus that is too small to train on, with its `cause`."""
     return RelsimError(
         f"The corpus is too small to train on from scratch: {cause}. "
         "Add text, or adapt a model with --base en."

@@ -14,11 +14,17 @@ from ..util.hashtable import mix
 from ..work import blocks
 from .index import Index
 from .phrases import INSIDE_TERM
+from .tokens import BREAK_ID
+
+OCCURRENCES_PER_TASK = 150_000
 
 
 class Snippets(NamedTuple):
-    """Those of pair p are rows starts[2p]:starts[2p + 1] with the rarer term first, and then up to
-    starts[2p + 2] with the commoner first."""
+    """Where the snippets of some pairs lie in an index.
+
+    Those of pair p are rows starts[2p]:starts[2p + 1] with the rarer term first, and then up to starts[2p +
+    2] with the commoner first.
+    """
 
     starts: np.ndarray
     spans: np.ndarray  # the positions of the first and the second term
@@ -49,7 +55,10 @@ def read_snippets(index: Index, pairs: Pairs, settings: Settings) -> tuple[Index
 
 
 def find_snippets(index: Index, pairs: Pairs, settings: Settings) -> Snippets:
-    """Duplicates count once. Past the cap a pair keeps the lowest hashes, wherever in the corpus they are."""
+    """Returns the distinct snippets of `pairs` in `index`.
+
+    Past `max_snippets` a pair keeps the lowest hashes, wherever in the corpus they are.
+    """
     rows, spans, hashes = _find(
         index.tokens,
         index.terms,
@@ -68,6 +77,7 @@ def find_snippets(index: Index, pairs: Pairs, settings: Settings) -> Snippets:
 
 @compiled(inline="always")
 def term_end(terms: np.ndarray, start: int) -> int:
+    """Returns the position after the term that begins at `start`."""
     stop = start + 1
     while terms[stop] == INSIDE_TERM:
         stop += 1
@@ -78,11 +88,12 @@ def term_end(terms: np.ndarray, start: int) -> int:
 def snippet_bounds(
     tokens: np.ndarray, terms: np.ndarray, first: int, second: int, context: int
 ) -> tuple[int, int]:
+    """Returns the start and stop of a snippet: two terms, and `context` tokens each side in the sentence."""
     start, end = first, term_end(terms, second)
     stop = end
-    while first - start < context and tokens[start - 1] != 0:
+    while first - start < context and tokens[start - 1] != BREAK_ID:
         start -= 1
-    while stop - end < context and tokens[stop] != 0:
+    while stop - end < context and tokens[stop] != BREAK_ID:
         stop += 1
     return start, stop
 
@@ -93,13 +104,13 @@ def _partners(tokens: np.ndarray, terms: np.ndarray, position: int, window: int,
     size = 0
     end = term_end(terms, position)
     for other in range(end, end + window + 1):
-        if tokens[other] == 0:
+        if tokens[other] == BREAK_ID:
             break
         if terms[other] >= 0:
             found[size] = other
             size += 1
     other = position - 1
-    while tokens[other] != 0 and position - other - 1 <= window:
+    while tokens[other] != BREAK_ID and position - other - 1 <= window:
         while terms[other] == INSIDE_TERM:
             other -= 1
         if terms[other] >= 0:
@@ -215,9 +226,6 @@ def _sample(
                     size += 1
             starts[row + 1] = size
     return starts, kept[:size], counts
-
-
-OCCURRENCES_PER_TASK = 150_000
 
 
 def pair_blocks(index: Index, pairs: Pairs) -> list[slice]:

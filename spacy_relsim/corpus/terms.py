@@ -14,6 +14,7 @@ from .tokens import TokenizedCorpus
 from .words import NO_WORD, Words
 
 # Capitals that spell an ordinary word are an acronym only if they are this usual, and else just emphasis.
+# Not tuned on any set.
 _MIN_ACRONYM_SHARE = 0.001
 _ACRONYM_COUNTS_PER_MIN_COUNT = 4
 _MIN_ORDINARY_SHARE = 0.05
@@ -22,6 +23,8 @@ _MAX_NAMED_PHRASE_WORDS = 8
 
 @dataclass(frozen=True)
 class Terms:
+    """The words and phrases that the model will know. A term's id is its place in `keys`."""
+
     keys: list[str]
     of_token: np.ndarray  # NO_TERM where a token on its own is none
     phrases: PhraseTrie
@@ -29,6 +32,7 @@ class Terms:
 
 
 def default_min_count(tokens: int) -> int:
+    """Returns the occurrences that a term needs in a corpus of so many tokens: 2 to 20. Not tuned."""
     return int(np.clip(round((tokens / 8_000) ** 0.3), 2, 20))
 
 
@@ -40,9 +44,9 @@ def choose_terms(
     work: Work,
     acronyms: list[str] | None = None,
 ) -> Terms:
-    """`named` are the terms of the training pairs and the lexicon, which need less support in the corpus.
+    """Returns the words and phrases that occur often enough to be terms.
 
-    `acronyms` stay apart from the words that they spell. By default the corpus shows which those are.
+    `named` are the terms of the training pairs and the lexicon, which need less support in the corpus.
     """
     min_count = settings.min_count or default_min_count(words.token_counts.sum())
     word_ids = {key: word for word, key in enumerate(words.keys)}

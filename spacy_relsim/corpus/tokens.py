@@ -28,6 +28,8 @@ MAX_WORD_CHARS = 80  # anything longer is an address or data, and slow to tokeni
 
 
 class Token(NamedTuple):
+    """A distinct token of the corpus."""
+
     text: str
     word: str  # as it stands in a pattern: lower case, "not" for "n't", D for a number
 
@@ -35,6 +37,7 @@ class Token(NamedTuple):
 BREAK = Token("", "")  # ends a sentence
 HYPHEN = Token("-", "-")  # inside a word; a phrase may span it
 DASH = Token("—", "—")
+BREAK_ID, HYPHEN_ID = 0, 1
 _MANY_RUNS = 20_000
 _LINE_END = "\0"
 _SENTENCE_ENDS = frozenset(Sentencizer.default_punct_chars) | {"...", "。"}
@@ -44,16 +47,19 @@ _DASHES = {*_HYPHENS, "--", "—"}
 _PLAIN_RUN = re.compile(r"([A-Za-z]+)([,;)]?|(?<=[a-z])\.)")
 _AFTER_WORD = {"": (), ".": (Token(".", "."), BREAK)} | {mark: (Token(mark, mark),) for mark in ",;)"}
 _SPACE = re.compile(r"\s")
+_UNWRITTEN_SPACE = re.compile(r" (?=(?:[-/,.);:]|'s|n't)(?: |$))|(?<=(?<!\S)[-/(]) ")
 
 
 @dataclass(frozen=True)
 class TokenizedCorpus:
-    tokens: list[Token]  # BREAK is 0 and HYPHEN is 1
+    """The distinct tokens, and the text as their ids, on disk."""
+
+    tokens: list[Token]  # a token's id is its place
     shards: Results[np.ndarray]  # arrays of ids that begin and end with BREAK
 
 
 def tokenize_corpus(texts: Iterable[str], lang: str, work: Work) -> tuple[TokenizedCorpus, Work]:
-    """The corpus, and the work of the stages that depend on it."""
+    """Returns `texts` tokenised, and the `Work` in which stages that use them keep their checkpoints."""
     blank_pipeline(lang)
     work = work.scoped("language", lang)
     parts = work.map_texts("Tokenising", partial(_tokenize_shard, lang=lang), _shard_texts(texts))
@@ -96,8 +102,14 @@ def tokenize(text: str, lang: str) -> tuple[list[Token], np.ndarray]:
     return list(ids), flat[np.repeat(shifts, lengths) + np.arange(lengths.sum(), dtype=np.int32)]
 
 
+def detokenize(texts: Iterable[str]) -> str:
+    """Joins the texts of tokens as people write them: "dog", "'s", "x", "-", "ray" give "dog's x-ray"."""
+    return _UNWRITTEN_SPACE.sub("", " ".join(texts))
+
+
 @cache
 def blank_pipeline(lang: str) -> Language:
+    """Returns spaCy's blank pipeline for `lang`, or raises if spaCy cannot tokenise it."""
     try:
         # spaCy's default for Chinese makes a word of each character.
         return spacy.blank(
@@ -108,11 +120,12 @@ def blank_pipeline(lang: str) -> Language:
 
 
 def number_test(lang: str) -> Callable[[str], bool]:
+    """Returns the function by which spaCy tells whether a text in `lang` is a number."""
     return {**LEX_ATTRS, **blank_pipeline(lang).Defaults.lex_attr_getters}[LIKE_NUM]
 
 
 def _new_ids() -> dict[Token, int]:
-    return defaultdict(count(2).__next__, {BREAK: 0, HYPHEN: 1})
+    return defaultdict(count(2).__next__, {BREAK: BREAK_ID, HYPHEN: HYPHEN_ID})
 
 
 def _shard_texts(texts: Iterable[str]) -> Iterator[str]:

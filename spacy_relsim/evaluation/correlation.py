@@ -3,17 +3,14 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.stats import rankdata
 
 from ..errors import RelsimError, UnknownTermWarning
+from ..measures.scorer import Scorer, measure_of
 from ..model.base import StoredModel
 from ..readers.pairs import RatedPair
-
-if TYPE_CHECKING:
-    from ..live.model import SourcedModel
 
 MIN_PAIRS = 4
 _Z_95 = 1.959964
@@ -21,6 +18,8 @@ _Z_95 = 1.959964
 
 @dataclass(frozen=True)
 class Correlation:
+    """A correlation coefficient with its 95% confidence interval."""
+
     value: float
     low: float  # the 95% confidence interval
     high: float
@@ -31,18 +30,19 @@ class Correlation:
 
 @dataclass(frozen=True)
 class Evaluation:
+    """How well the scores of some rated pairs agree with their ratings."""
+
     pairs: int
-    coverage: (
-        float  # the share of pairs whose terms are both in the model, or for which a measure has evidence
-    )
+    coverage: float  # the share of pairs that the model knows, or that a measure has evidence for
     pearson: Correlation | None  # None where every pair got the same score
     spearman: Correlation | None
 
 
-def evaluate(
-    model: StoredModel, pairs: Sequence[RatedPair], scorer: "StoredModel | SourcedModel | None" = None
-) -> Evaluation:
-    """Pairs with an unknown term count, with the score that a user would get. `scorer` may have a source."""
+def evaluate(model: StoredModel, pairs: Sequence[RatedPair], scorer: Scorer | None = None) -> Evaluation:
+    """Returns how the scores of `scorer`, or else of `model`, correlate with the ratings of `pairs`.
+
+    Pairs with an unknown term count, with the score that a user would get.
+    """
     ratings = np.array([pair.rating for pair in pairs])
     if len(pairs) < MIN_PAIRS:
         raise RelsimError(f"A correlation takes {MIN_PAIRS} pairs or more. Add pairs.")
@@ -53,7 +53,7 @@ def evaluate(
     # An infinite distance ranks last, and for Pearson counts as the largest finite one.
     is_finite = np.isfinite(scores)
     bounded = np.where(is_finite, scores, scores[is_finite].max(initial=0))
-    if getattr(scorer, "measure", None):
+    if scorer is not None and measure_of(scorer):
         coverage = float(np.mean(is_finite & (scores != 0)))
     else:
         coverage = sum(pair.first in model and pair.second in model for pair in pairs) / len(pairs)
@@ -61,10 +61,12 @@ def evaluate(
 
 
 def pearson(scores: np.ndarray, ratings: np.ndarray) -> Correlation | None:
+    """Returns Pearson's r, or None if all scores are equal."""
     return _correlation(scores, ratings, is_ranked=False)
 
 
 def spearman(scores: np.ndarray, ratings: np.ndarray) -> Correlation | None:
+    """Returns Spearman's ρ, or None if all scores are equal."""
     return _correlation(rankdata(scores), rankdata(ratings), is_ranked=True)
 
 

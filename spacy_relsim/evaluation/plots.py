@@ -9,6 +9,8 @@ LEFT, RIGHT, TOP, BOTTOM = 56, 388, 12, 236
 
 
 class Plot(NamedTuple):
+    """What the page's template needs to draw one plot."""
+
     title: str
     x_label: str
     y_label: str

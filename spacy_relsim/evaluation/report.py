@@ -17,7 +17,7 @@ from ..model.explanation import Explanation
 from ..model.relations import Relation
 from ..readers.pairs import read_rated_pairs
 from ..sources.pattern_counts import PatternReader, frequent_patterns
-from ..sources.protocol import Source
+from ..sources.protocol import Source, snippets_of
 from . import plots
 from .correlation import evaluate
 
@@ -33,6 +33,10 @@ _PAIRS_FOR_THETA = 2000
 
 
 def render(model: StoredModel, ratings: Sequence[Path] = (), source: Source | None = None) -> str:
+    """Returns the HTML page about `model`, with a plot for each file of `ratings`.
+
+    The plots against θ use the patterns in `source`, or else those that the model stores.
+    """
     synonyms = [model.explain(*pair) for pair in model.synonym_names()]
     synonyms.sort(key=lambda one: (not one.is_learned, -one.score * min(one.snippets, 20), -one.score))
     if not ratings and model.lang == "en":
@@ -87,9 +91,7 @@ def _theta_plots(synonyms: Sequence[Explanation], source: Source | None) -> list
         )
     else:
         settings = SETTINGS["relational"]
-        found = source.pair_snippets(
-            [(one.first, one.second) for one in synonyms], settings.window, settings.max_snippets
-        )
+        found = snippets_of(source, [(one.first, one.second) for one in synonyms], settings)
         if not (texts := frequent_patterns(found, settings)):
             raise RelsimError(
                 "No pattern connects the model's synonyms often enough in this source. Leave it out."

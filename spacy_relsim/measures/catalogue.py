@@ -21,12 +21,14 @@ Choice = str | PathLike[str] | TrainedMeasure
 
 @dataclass(frozen=True)
 class Measure:
+    """A measure's name, and its function from a source and pairs to their scores."""
+
     name: str
     scores: Callable[[Source, Sequence[untrained.Pair]], np.ndarray]
 
 
 def find_measure(choice: Choice, model: StoredModel) -> Measure:
-    """A name, a trained measure, or the file of one."""
+    """Returns the measure that `choice` names: a name, a trained measure, or the file of one."""
     if isinstance(choice, TrainedMeasure):
         return Measure(choice.name, choice.scores)
     formulas = page_counts.jaccard, page_counts.dice, page_counts.overlap, page_counts.pmi, page_counts.ngd

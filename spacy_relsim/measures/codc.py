@@ -1,6 +1,6 @@
 """Co-occurrence double check (Chen, Lin and Wei 2006)."""
 
-ALPHA = 0.15
+ALPHA = 0.15  # as published; not tuned
 
 
 def codc(x_in_x: int, y_in_x: int, y_in_y: int, x_in_y: int) -> float:

@@ -2,7 +2,7 @@
 
 import math
 
-CUT_OFF = 5  # so few shared pages can be chance
+CUT_OFF = 5  # so few shared pages can be chance; as published, not tuned
 
 
 def jaccard(p: int, q: int, both: int, total: int, cut_off: int = CUT_OFF) -> float:

@@ -11,13 +11,15 @@ from ..patterns.relational import relational_similarity, relational_weights
 
 
 class ThetaTrial(NamedTuple):
+    """What clustering gave at one θ."""
+
     theta: float
     mean_similarity: float  # of the synonym pairs: the paper's Figure 2
     sparsity: float  # the share of clusters with one pattern: its Figure 3
 
 
 def try_thetas(frequencies: sparse.csr_array) -> list[ThetaTrial]:
-    """For the pattern frequencies of synonym pairs."""
+    """Returns a trial for each θ, given the pattern frequencies of synonym pairs."""
     trials = []
     for theta in np.linspace(0, 1, 11).round(1).tolist():
         clusters = cluster_patterns(frequencies, theta)

@@ -11,12 +11,12 @@ from sklearn.svm import SVC
 
 from ..model.storage import Section
 
-BEST_PATTERNS = 200
+BEST_PATTERNS = 200  # as published; not tuned
 FOLDS = 5
 
 
-def telling_patterns(frequencies: sparse.csr_array, is_synonym: np.ndarray) -> np.ndarray:
-    """The 200 whose χ² between synonyms and other pairs is highest."""
+def best_patterns(frequencies: sparse.csr_array, is_synonym: np.ndarray) -> np.ndarray:
+    """Returns the columns of the 200 patterns whose χ² between synonyms and other pairs is highest."""
     return np.sort(
         np.argsort(-np.nan_to_num(chi2(frequencies, is_synonym)[0]), kind="stable")[:BEST_PATTERNS]
     )

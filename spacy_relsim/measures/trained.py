@@ -21,7 +21,7 @@ from ..patterns.clusters import Clusters, cluster_patterns
 from ..readers.pairs import LabelledPair
 from ..settings import Settings
 from ..sources.pattern_counts import Found, PatternReader, frequent_patterns
-from ..sources.protocol import Source
+from ..sources.protocol import Source, snippets_of
 from ..util.atomic import writing
 from . import linear, relational, svm
 from .untrained import Pair, page_count_features, swd_scores
@@ -40,23 +40,29 @@ SETTINGS = {
 
 @dataclass(frozen=True)
 class Evidence:
+    """What a source says of some pairs: their snippets, and any measures that an SVM needs."""
+
     found: Found
     measures: np.ndarray  # an SVM's features beside the patterns
 
     def take(self, rows: Sequence[int]) -> "Evidence":
+        """Returns the evidence of the pairs at `rows`."""
         return Evidence([self.found[row] for row in rows], self.measures[list(rows)])
 
 
 def gather(name: str, source: Source, pairs: Sequence[Pair], settings: Settings) -> Evidence:
+    """Asks `source` for what the measure `name` needs to know of `pairs`."""
     if name == "svm-swd":
         measures = swd_scores(source, pairs)[:, None]
     else:
         measures = page_count_features(source, pairs) if name.startswith("svm") else np.empty((len(pairs), 0))
-    return Evidence(source.pair_snippets(pairs, settings.window, settings.max_snippets), measures)
+    return Evidence(snippets_of(source, pairs, settings), measures)
 
 
 @dataclass(frozen=True)
 class TrainedMeasure:
+    """One of the papers' measures with what it has learned. It works with any source."""
+
     name: str
     settings: Settings
     arrays: Section
@@ -68,9 +74,11 @@ class TrainedMeasure:
         return cls("relational", model.metadata.settings, arrays)
 
     def scores(self, source: Source, pairs: Sequence[Pair]) -> np.ndarray:
+        """Returns a score for each pair, from what `source` says of it."""
         return self.judge(gather(self.name, source, pairs, self.settings)) if pairs else np.empty(0)
 
     def judge(self, evidence: Evidence) -> np.ndarray:
+        """Returns a score for each pair in `evidence`."""
         features = self._reader.frequencies(evidence.found)
         if "clusters" in self.arrays:
             features = self._clusters.features(features)
@@ -89,6 +97,7 @@ class TrainedMeasure:
         return Clusters(self.arrays["clusters"], self.arrays["mu"])
 
     def to_disk(self, path: str | PathLike[str]) -> None:
+        """Saves the measure as one .npz file. An existing file is replaced only if it is a measure."""
         check_replaceable(Path(path))
         about = json.dumps({"format": _FORMAT, "name": self.name, "settings": asdict(self.settings)})
         with writing(Path(path)) as file:
@@ -96,6 +105,7 @@ class TrainedMeasure:
 
     @classmethod
     def from_disk(cls, path: str | PathLike[str]) -> "TrainedMeasure":
+        """Returns the measure that `to_disk` saved in `path`."""
         try:
             with np.load(path, allow_pickle=False) as file:
                 arrays = dict(file)
@@ -110,6 +120,7 @@ class TrainedMeasure:
 
 
 def check_replaceable(path: Path) -> None:
+    """Raises if `path` exists and is not a saved measure."""
     try:
         if path.exists():
             TrainedMeasure.from_disk(path)
@@ -127,7 +138,11 @@ def train_measure(
     *,
     theta: float | None = None,
 ) -> TrainedMeasure:
-    """Without `others`, the synonyms' words are paired anew. Without `theta`, Eq. 8 chooses it."""
+    """Returns the measure `name`, trained on what `source` says of `synonyms` and of `others`.
+
+    Without `others`, the synonyms' words are paired anew. Without `theta`, Eq. 8 chooses it for "relational",
+    and the other measures use 0.5.
+    """
     if name not in SETTINGS:
         raise RelsimError(f"{name!r} is not a trained measure. Choose one of: {', '.join(SETTINGS)}.")
     others = [] if name == "relational" else others or shuffled(synonyms)
@@ -138,6 +153,7 @@ def train_measure(
 
 
 def fit(name: str, evidence: Evidence, is_synonym: np.ndarray, theta: float | None = None) -> TrainedMeasure:
+    """Returns the measure `name`, fitted to `evidence` and to whether each of its pairs is a synonym."""
     settings = SETTINGS[name]
     if not (texts := frequent_patterns(evidence.found, settings)):
         raise RelsimError("No pattern connects these pairs often enough in the source. Add pairs or text.")
@@ -145,7 +161,7 @@ def fit(name: str, evidence: Evidence, is_synonym: np.ndarray, theta: float | No
     if name == "linear":
         arrays = {"weights": linear.linear_weights(frequencies, is_synonym)}
     elif name == "svm-2007":
-        best = svm.telling_patterns(frequencies, is_synonym)
+        best = svm.best_patterns(frequencies, is_synonym)
         texts, arrays = (
             [texts[n] for n in best],
             svm.fit_svm(frequencies[:, best], evidence.measures, is_synonym),

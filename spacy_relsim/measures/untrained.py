@@ -16,6 +16,7 @@ from .swd import swd
 
 Pair = tuple[str, str]
 
+# Not tuned.
 _PAGES = 100  # retrieved for each query of SWD
 _SAHAMI_SNIPPETS = 200
 _CODC_SNIPPETS = 600
@@ -29,19 +30,24 @@ def _counts(source: Source, pairs: Sequence[Pair]) -> list[tuple[int, int, int, 
 
 
 def page_count_scores(formula: Callable[..., float], source: Source, pairs: Sequence[Pair]) -> np.ndarray:
+    """Returns `formula` of each pair's page counts."""
     return np.array([formula(*counts) for counts in _counts(source, pairs)])
 
 
 def page_count_features(source: Source, pairs: Sequence[Pair]) -> np.ndarray:
+    """Returns a row for each pair: its Jaccard, Dice, overlap and PMI."""
     formulas = page_counts.jaccard, page_counts.dice, page_counts.overlap, page_counts.pmi
     return np.array([[formula(*counts) for formula in formulas] for counts in _counts(source, pairs)])
 
 
 def swd_scores(source: Source, pairs: Sequence[Pair]) -> np.ndarray:
+    """Returns Menaha and Anupriya's distance for each pair."""
     return np.array([swd(source.term_frequencies(*pair, _PAGES)) for pair in pairs])
 
 
 def codc_scores(source: Source, pairs: Sequence[Pair], lang: str) -> np.ndarray:
+    """Returns Chen et al.'s co-occurrence double check for each pair."""
+
     def counts_in(own: str, other: str) -> list[int]:
         snippets = TextSource.of(source.term_snippets(own, _CODC_SNIPPETS), lang)
         return snippets.counts_by_page(own, other).sum(axis=0).tolist()
@@ -50,7 +56,10 @@ def codc_scores(source: Source, pairs: Sequence[Pair], lang: str) -> np.ndarray:
 
 
 def sahami_heilman_scores(source: Source, pairs: Sequence[Pair], model: StoredModel) -> np.ndarray:
-    """IDF comes from the model's counts, since asking the source would take a query for every word."""
+    """Returns Sahami and Heilman's kernel for each pair.
+
+    IDF comes from the model's counts, since asking the source would take a query for every word.
+    """
     vocabulary, total = model.vocabulary, model.metadata.counts["tokens"]
 
     def idf(word: str) -> float:

@@ -75,13 +75,17 @@ def _files_in(folder: Path, others: set[Path]) -> list[Path]:
 
 
 def size_of(path: Path) -> int:
+    """Returns the bytes in a corpus file, or 0 for standard input."""
     return 0 if path == STANDARD_INPUT else path.stat().st_size
 
 
 def read_corpus(
     files: Iterable[Path], on_progress: Callable[[int], None] = lambda _: None, fields: Sequence[str] = ()
 ) -> Iterator[str]:
-    """`fields` name the columns or JSON fields, "text" by default. `on_progress` is told the bytes read."""
+    """Yields the texts of `files`, and tells `on_progress` the bytes read.
+
+    `fields` name the columns or JSON fields, "text" by default.
+    """
     files, done = list(files), 0
     if fields and (docbin := next((path for path in files if content_suffix(path) == ".spacy"), None)):
         raise RelsimError(f"{docbin} is a DocBin, which has no fields. Leave out --field, or the file.")

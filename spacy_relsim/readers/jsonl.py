@@ -12,10 +12,13 @@ _REMEDY = 'Each line must be one object, like {"text": "..."}.'
 
 
 class Record(NamedTuple):
+    """One object of a JSON Lines file, and where it stands."""
+
     place: str
     fields: dict[str, Any]  # by name in lower case
 
     def error(self, message: str) -> RelsimError:
+        """Returns an error with `message` that names this record's file and line."""
         return RelsimError(f"{self.place}: {message}")
 
     def texts(self, name: str) -> list[str] | None:
@@ -27,13 +30,14 @@ class Record(NamedTuple):
         return [as_text(value) for value in values if value]
 
     def lacks(self, name: str) -> RelsimError:
+        """Returns the error for a record without the field `name`."""
         return self.error(
             f'no "{name}" field among {list(self.fields)[:8]}. Add it, or name another with --field.'
         )
 
 
 def as_text(value: str) -> str:
-    """JSON can spell NUL and half a surrogate pair, which are no text."""
+    """Returns `value` with the NULs and half surrogate pairs that JSON can spell replaced."""
     return value.replace("\0", " ").encode(errors="replace").decode()
 
 
@@ -50,12 +54,14 @@ def _values_at(value: Any, path: str) -> Iterator[Any]:
 
 
 def read_records(path: Path) -> Iterator[Record]:
+    """Yields the records of a JSON Lines file."""
     for number, line in read_lines(path, encoding=UTF_8):
         if not line.isspace():
             yield parse_record(line, f"{path}, line {number}")
 
 
 def parse_record(line: str, place: str) -> Record:
+    """Returns the record in `line`. Errors name `place`."""
     try:
         record = json.loads(line)
     except (ValueError, RecursionError) as error:

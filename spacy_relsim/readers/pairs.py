@@ -13,6 +13,8 @@ from .tables import as_number, read_rows
 
 
 class LabelledPair(NamedTuple):
+    """Two terms, what the second is to the first, and a weight from 0 to 1."""
+
     first: str
     second: str
     relation: Relation = Relation.SYNONYM
@@ -20,6 +22,8 @@ class LabelledPair(NamedTuple):
 
 
 class RatedPair(NamedTuple):
+    """Two terms, and how similar people rated them."""
+
     first: str
     second: str
     rating: float
@@ -46,7 +50,7 @@ def _relation_named(cell: str) -> Relation | None:
 
 
 def read_labelled_pairs(path: Path) -> list[LabelledPair]:
-    """A table that names no relation at all lists synonyms."""
+    """Returns the pairs in a table of relations. A table that names no relation at all lists synonyms."""
     pairs = []
     first_unlabelled = None
     any_labelled = False
@@ -71,6 +75,7 @@ def read_labelled_pairs(path: Path) -> list[LabelledPair]:
 
 
 def read_rated_pairs(path: Path) -> list[RatedPair]:
+    """Returns the pairs in a table of two terms and a score."""
     rows = read_rows(path, _RATING_COLUMNS, lambda cell: as_number(cell) is not None)
     if not (pairs := [RatedPair(*row.terms(), row.number("score")) for row in rows]):
         raise RelsimError(f"{path} has no pairs. Add rows like: sofa, couch, 9.5")
@@ -83,4 +88,5 @@ def read_plain_pairs(path: Path) -> list[tuple[str, str]]:
 
 
 def default_pairs() -> list[LabelledPair]:
+    """Returns the packaged English training pairs."""
     return read_labelled_pairs(packaged("en-pairs.tsv.xz"))

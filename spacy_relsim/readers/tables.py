@@ -27,6 +27,8 @@ _TERM_COLUMNS = {
 
 @dataclass(slots=True)
 class Row:
+    """One row of a table, with its cells by column name."""
+
     path: Path
     line: int
     cells: list[str]
@@ -37,9 +39,11 @@ class Row:
         return self.cells[position] if position < len(self.cells) else ""
 
     def error(self, message: str) -> RelsimError:
+        """Returns an error with `message` that names this row's file and line."""
         return RelsimError(f"{self.path}, line {self.line}: {message}")
 
     def terms(self) -> tuple[str, str]:
+        """Returns the row's two terms, or raises if they are not usable."""
         first, second = self.get("first"), self.get("second")
         if not first or not second:
             raise self.error("a term is missing. Give two terms a row, parted by a tab, comma or semicolon.")
@@ -48,6 +52,7 @@ class Row:
         return first, second
 
     def number(self, column: str) -> float:
+        """Returns the number in `column`, or raises if it holds none."""
         if not self.get(column):
             raise self.error(f"there is no {column}. Give one in each row, in a column headed {column!r}.")
         if (value := as_number(self.get(column))) is None:
@@ -56,7 +61,7 @@ class Row:
 
 
 def as_number(cell: str) -> float | None:
-    """Ratings and weights never reach thousands, so a comma can only be a decimal comma."""
+    """Returns the number in `cell`, or None. Ratings never reach thousands, so a comma is a decimal one."""
     try:
         value = float(cell.replace(",", ".").replace("−", "-"))
     except ValueError:

@@ -20,6 +20,8 @@ _FORMAT = {"format": "relsim-index", "format_version": 1}
 
 
 class LocalSource(TextSource):
+    """A `Source` over the folder that `relsim index` wrote. With `inflected`, "sofa" also finds "sofas"."""
+
     def __init__(self, folder: str | PathLike[str], *, inflected: bool = True) -> None:
         folder = Path(folder).expanduser()
         if (manifest := _manifest_in(folder)) is None:
@@ -39,7 +41,7 @@ class LocalSource(TextSource):
 
 
 def write_index(texts: Iterable[str], folder: Path, lang: str, work: Work) -> LocalSource:
-    """Each text is a page. A failure leaves an index that was there as it was."""
+    """Indexes `texts` in `folder`, each as a page, and returns the source. A failure changes nothing."""
     folder = folder.resolve()
     if folder.exists() and not (folder.is_dir() and _holds_only_an_index(folder)):
         raise RelsimError(

@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from ..errors import RelsimError
+from ..settings import Settings
 from .protocol import Snippet, UnsupportedError
 from .text_index import TextSource
 from .web_api import Busy, WebApi, quoted, without_html
@@ -28,7 +29,10 @@ _CUT_MARKUP = re.compile(r"^.*</ref>|<ref\b.*|\[\[|]]|{{|}}|''+")  # a snippet m
 
 
 class MediaWikiSource:
-    """A search snippet is one short fragment, so pairs and frequencies are read from whole pages."""
+    """A `Source` over a wiki's API.
+
+    A search snippet is one short fragment, so pairs and frequencies are read from whole pages.
+    """
 
     def __init__(
         self, url: str, *, lang: str = "en", max_pages: int = 50, inflected: bool = True, **options: Any
@@ -72,9 +76,13 @@ class MediaWikiSource:
                 break
         return found[:limit]
 
-    def pair_snippets(self, pairs: Sequence[tuple[str, str]], window: int, limit: int) -> list[list[Snippet]]:
+    def pair_snippets(
+        self, pairs: Sequence[tuple[str, str]], window: int, limit: int, context: int = Settings.context
+    ) -> list[list[Snippet]]:
         return [
-            self._source(self._pages(pair, self._max_pages), pair).pair_snippets([pair], window, limit)[0]
+            self._source(self._pages(pair, self._max_pages), pair).pair_snippets(
+                [pair], window, limit, context
+            )[0]
             for pair in pairs
         ]
 

@@ -21,12 +21,15 @@ _OTHER_WORD = 1
 
 
 class PatternReader:
+    """Counts the patterns that are spelt `texts` in a source's snippets."""
+
     def __init__(self, texts: Sequence[str], settings: Settings) -> None:
         self.texts = texts
         self._ids = _word_ids(" ".join(texts).split(" "))
         self.patterns = PatternSet.from_texts(texts, list(self._ids), settings)
 
     def corpus(self, found: Found) -> tuple[Index, Snippets]:
+        """Returns each pair's snippets in `found` as an index, and their places in it."""
         return _as_corpus(found, self._ids)
 
     def frequencies(self, found: Found) -> sparse.csr_array:
@@ -35,6 +38,7 @@ class PatternReader:
 
 
 def frequent_patterns(found: Found, settings: Settings) -> list[str]:
+    """Returns the texts of the patterns in `found` that are as frequent and short as `settings` ask."""
     counts = Counter(word for own in found for one in own for word in (*one.before, *one.between, *one.after))
     ids = _word_ids([word for word, _ in counts.most_common()])
     keys, tallies = tally_patterns(*_as_corpus(found, ids), settings)

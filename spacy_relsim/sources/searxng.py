@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, NoReturn
 
+from ..settings import Settings
 from .protocol import Snippet, UnsupportedError
 from .text_index import TextSource
 from .web_api import Busy, WebApi, quoted, without_html
@@ -16,6 +17,8 @@ _REMEDIES = {403: "Add json to search.formats in the instance's settings.yml.", 
 
 
 class SearxngSource:
+    """A `Source` over a SearXNG instance. It has snippets, but no page counts or frequencies."""
+
     def __init__(
         self, url: str, *, lang: str = "en", max_pages: int = 5, inflected: bool = True, **options: Any
     ) -> None:
@@ -38,10 +41,12 @@ class SearxngSource:
     def term_snippets(self, term: str, limit: int) -> list[str]:
         return self._search(quoted(term), limit)
 
-    def pair_snippets(self, pairs: Sequence[tuple[str, str]], window: int, limit: int) -> list[list[Snippet]]:
+    def pair_snippets(
+        self, pairs: Sequence[tuple[str, str]], window: int, limit: int, context: int = Settings.context
+    ) -> list[list[Snippet]]:
         return [
             TextSource.of(self._search(quoted(*pair), limit), self._lang, self._inflected).pair_snippets(
-                [pair], window, limit
+                [pair], window, limit, context
             )[0]
             for pair in pairs
         ]

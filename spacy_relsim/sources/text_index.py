@@ -7,15 +7,14 @@ from functools import cache, lru_cache, reduce
 import numpy as np
 
 from ..corpus.index import fill_positions
-from ..corpus.tokens import BREAK, HYPHEN, Token, tokenize
+from ..corpus.tokens import BREAK, BREAK_ID, HYPHEN, HYPHEN_ID, Token, detokenize, tokenize
 from ..corpus.words import listed_inflections
 from ..model.storage import Section
+from ..settings import Settings
 from .protocol import Snippet
 
-CONTEXT = 2  # words of a snippet on each side
 _PAGE_MARK = "\ue000"
 _QUOTED_TOKENS = 12  # on each side
-_BREAK_ID, _HYPHEN_ID = 0, 1
 
 
 class Strings:
@@ -32,17 +31,22 @@ class Strings:
 
     @staticmethod
     def arrays(name: str, strings: Iterable[str]) -> Section:
+        """Returns `strings` as the two arrays to save, called `name` and `name`_starts."""
         encoded = [string.encode() for string in strings]
         starts = np.cumsum([0, *map(len, encoded)])
         return {name: np.frombuffer(b"".join(encoded) + b" ", np.uint8), f"{name}_starts": starts}
 
 
 def as_page(text: str) -> str:
+    """Returns `text` behind the mark that starts a page."""
     return f"{_PAGE_MARK}\n{text.replace(_PAGE_MARK, ' ')}"
 
 
 def index_arrays(tokens: Sequence[Token], ids: np.ndarray) -> Section:
-    """For the token ids of texts that went through `as_page`. A token's key is its text in lower case."""
+    """Returns the arrays of a `TextSource`, from the tokens of texts that went through `as_page`.
+
+    A token is looked up by its key, which is its text in lower case.
+    """
     folded = [token.text.casefold() if any(map(str.isalnum, token.text)) else "" for token in tokens]
     keys = sorted({*folded} - {""})
     key_ids = {key: number for number, key in enumerate(keys)}
@@ -66,7 +70,7 @@ def index_arrays(tokens: Sequence[Token], ids: np.ndarray) -> Section:
 
 
 class TextSource:
-    """Case never matters. With `inflected`, "sofa" also finds "sofas"."""
+    """A `Source` over indexed pages. Case never matters. With `inflected`, "sofa" also finds "sofas"."""
 
     def __init__(self, arrays: Section, lang: str = "en", inflected: bool = True) -> None:
         self._arrays, self._tokens = arrays, arrays["tokens"]
@@ -79,6 +83,7 @@ class TextSource:
 
     @classmethod
     def of(cls, pages: Iterable[str], lang: str = "en", inflected: bool = True) -> "TextSource":
+        """Returns a source over `pages`, indexed in memory."""
         return cls(index_arrays(*tokenize("\n".join(map(as_page, pages)), lang)), lang, inflected)
 
     def page_total(self) -> int:
@@ -96,11 +101,13 @@ class TextSource:
             for start, end in zip(starts[best].tolist(), ends[best].tolist(), strict=True)
         ]
 
-    def pair_snippets(self, pairs: Sequence[tuple[str, str]], window: int, limit: int) -> list[list[Snippet]]:
+    def pair_snippets(
+        self, pairs: Sequence[tuple[str, str]], window: int, limit: int, context: int = Settings.context
+    ) -> list[list[Snippet]]:
         found = []
         for first, second in pairs:
             distinct: dict[tuple[object, ...], Snippet] = {}
-            for snippet in self._snippets(first, second, window):
+            for snippet in self._snippets(first, second, window, context):
                 distinct.setdefault(snippet[:4], snippet)
                 if len(distinct) == limit:
                     break
@@ -114,6 +121,7 @@ class TextSource:
         return list(map(tuple, counts[np.unique(np.concatenate(best))].tolist()))
 
     def counts_by_page(self, *terms: str) -> np.ndarray:
+        """Returns how often each term occurs, with a row for each page and a column for each term."""
         counts = np.zeros((self.page_total(), len(terms)), np.int64)
         for column, term in enumerate(terms):
             pages, _, own = self._pages(term)
@@ -139,7 +147,7 @@ class TextSource:
         for side, step, others in ((0, -1, words[:rarest][::-1]), (1, 1, words[rarest + 1 :])):
             for keys in others:
                 edges[side] += step
-                edges[side] += step * (self._tokens[edges[side]] == _HYPHEN_ID)
+                edges[side] += step * (self._tokens[edges[side]] == HYPHEN_ID)
                 edges = edges[:, np.isin(arrays["key_of_token"][self._tokens[edges[side]]], keys)]
         return edges[0], edges[1] + 1
 
@@ -148,7 +156,7 @@ class TextSource:
         places = ((bisect_left(self._keys, form), form) for form in forms)
         return [place for place, form in places if place < len(self._keys) and self._keys[place] == form]
 
-    def _snippets(self, first: str, second: str, window: int) -> Iterator[Snippet]:
+    def _snippets(self, first: str, second: str, window: int, context: int) -> Iterator[Snippet]:
         """In an order that looks random, so that the first few are a fair sample of the pages."""
         one, other = self._occurrences(first), self._occurrences(second)
         spans = np.vstack([_spans(one, other, window, False), _spans(other, one, window, True)])
@@ -162,8 +170,8 @@ class TextSource:
             return tuple([variables.get(key_of_token[token]) or self._word_of(token) for token in ids])
 
         for start, gap, other_start, end, is_reversed in spans[order].tolist():
-            if _BREAK_ID not in (between := self._tokens[gap:other_start].tolist()):
-                before, after = self._around(start, end, CONTEXT)
+            if BREAK_ID not in (between := self._tokens[gap:other_start].tolist()):
+                before, after = self._around(start, end, context)
                 yield Snippet(
                     words(before), words(between), words(after), bool(is_reversed), self._quote(start, end)
                 )
@@ -174,16 +182,13 @@ class TextSource:
 
     def _around(self, start: int, end: int, size: int) -> tuple[list[int], list[int]]:
         """The tokens on each side, within the sentence."""
-        before = [*self._tokens[max(0, start - size) : start][::-1].tolist(), _BREAK_ID]
-        after = [*self._tokens[end : end + size].tolist(), _BREAK_ID]
-        return before[: before.index(_BREAK_ID)][::-1], after[: after.index(_BREAK_ID)]
+        before = [*self._tokens[max(0, start - size) : start][::-1].tolist(), BREAK_ID]
+        after = [*self._tokens[end : end + size].tolist(), BREAK_ID]
+        return before[: before.index(BREAK_ID)][::-1], after[: after.index(BREAK_ID)]
 
     def _quote(self, start: int, end: int) -> str:
         before, after = self._around(start, end, _QUOTED_TOKENS)
-        text = " ".join(map(self._text_of, [*before, *self._tokens[start:end].tolist(), *after]))
-        for spaced in (" ,", " .", " )", "( ", " ;", " :", " 's", " n't", " - "):
-            text = text.replace(spaced, spaced.strip())
-        return text
+        return detokenize(map(self._text_of, [*before, *self._tokens[start:end].tolist(), *after]))
 
 
 def _spans(
@@ -199,6 +204,7 @@ def _spans(
 
 @lru_cache(4096)
 def words_of(term: str, lang: str) -> list[str]:
+    """Returns the words of `term` in lower case, without punctuation."""
     if term.isascii() and term.isalpha():
         return [term.lower()]
     tokens, ids = tokenize(term, lang)

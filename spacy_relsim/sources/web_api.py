@@ -36,6 +36,8 @@ class Busy(Exception):
 
 
 class WebApi:
+    """A JSON API, asked at a limited rate, with retries and a cache on disk."""
+
     def __init__(
         self,
         url: str,
@@ -145,4 +147,5 @@ def _phrase(term: str) -> str:
 
 
 def without_html(snippet: str) -> str:
+    """Returns the text of a search result's HTML snippet."""
     return html.unescape(re.sub(r"</?[a-zA-Z][^>]*>", "", snippet))

@@ -45,5 +45,6 @@ def writing(path: Path) -> Iterator[BinaryIO]:
 
 
 def write_text(path: Path, text: str) -> None:
+    """Replaces the file at `path` with `text`, atomically."""
     with writing(path) as file:
         file.write(text.encode())

@@ -19,7 +19,7 @@ def mix(value: int) -> int:
 
 @compiled
 def build_table(keys: np.ndarray) -> np.ndarray:
-    """The keys must differ from each other."""
+    """Returns a hash table from each of the distinct `keys` to its row."""
     size = 8
     while size < 3 * len(keys):
         size *= 2
@@ -35,6 +35,7 @@ def build_table(keys: np.ndarray) -> np.ndarray:
 
 @compiled(inline="always")
 def row_of(table: np.ndarray, key: int) -> int:
+    """Returns the row of `key` in `table`, or MISSING."""
     last = len(table) - 1
     slot = mix(key) & last
     while table[slot, 0] != key and table[slot, 1] != MISSING:

@@ -5,4 +5,5 @@ from pathlib import Path
 
 
 def packaged(name: str) -> Path:
+    """Returns the installed path of the file or folder `name` of `models/`."""
     return Path(str(files("spacy_relsim_models") / name))

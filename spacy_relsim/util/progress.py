@@ -16,6 +16,7 @@ class _Lines(Progress):
 
 
 def progress_bars(quiet: bool = False) -> Progress:
+    """Returns the commands' progress display, which shows nothing if `quiet`."""
     console = Console(stderr=True, log_path=False, quiet=quiet)
     if not console.is_terminal:
         return _Lines(console=console, disable=True)

@@ -20,18 +20,22 @@ _LOCK = "lock"
 
 
 def folder_for(output: Path, work_dir: Path | None) -> Path:
-    """The same command finds it again."""
+    """Returns the checkpoint folder of the command that writes `output`, the same on every run."""
     mark = hashlib.sha256(os.fsencode(output.resolve())).hexdigest()[:12]
     return (work_dir or Path(tempfile.gettempdir())).expanduser() / f"{_NAME}-{mark}"
 
 
 def folder_in(work_dir: Path) -> Path:
+    """Returns the checkpoint folder of a Python call that names `work_dir`."""
     return work_dir.expanduser() / _NAME
 
 
 @contextmanager
 def claimed(folder: Path | None) -> Iterator[Path]:
-    """A folder that is named outlasts an interruption. Success and bad input remove it."""
+    """Locks `folder` for one run and yields it. None stands for a temporary one.
+
+    A named folder outlasts an interruption. Success removes it, as does bad input to a fresh run.
+    """
     if folder is None:
         with tempfile.TemporaryDirectory(prefix="relsim-", ignore_cleanup_errors=True) as name:
             yield Path(name).resolve()
@@ -81,7 +85,9 @@ def _locked(folder: Path) -> Iterator[None]:
     try:
         lock.acquire()
     except Timeout:
-        raise RelsimError(f"Another run is using {folder}. Wait for it, or name another --output.") from None
+        raise RelsimError(
+            f"Another run is using {folder}. Wait for it, or name another --work-dir."
+        ) from None
     try:
         yield
     finally:

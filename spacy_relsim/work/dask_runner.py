@@ -26,6 +26,8 @@ _ADDRESS = re.compile(r"((tcp|tls)://)?([\w.-]+|\[[\da-fA-F:]+\]):\d{1,5}")
 
 @dataclass(frozen=True)
 class ClusterRunner:
+    """A `Runner` whose tasks run on the workers of a Dask cluster."""
+
     client: Client
 
     def run(self, task: Task, jobs: list[Job]) -> Iterator[None]:
@@ -51,6 +53,7 @@ class ClusterRunner:
 
 @contextmanager
 def connected(address: str, folder: Path) -> Iterator[ClusterRunner]:
+    """Yields a runner for the scheduler at `address`, once its workers have this code and see `folder`."""
     if not _ADDRESS.fullmatch(address):
         raise RelsimError("--scheduler is not a Dask scheduler's address. Write it like tcp://10.0.0.5:8786.")
     try:

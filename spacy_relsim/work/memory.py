@@ -17,8 +17,8 @@ MIN_LIMIT = GB
 _RESERVED = 0.8 * GB  # for the libraries, the vocabulary and the training pairs
 _PER_WORKER = 0.55 * GB
 _RELEASE_FROM = 0.75  # of the limit
-_SECONDS_BETWEEN_LOOKS = 0.01
-_LOOKS_BETWEEN_HEAD_COUNTS = 25
+_SECONDS_BETWEEN_CHECKS = 0.01
+_CHECKS_BETWEEN_PROCESS_LISTS = 25
 _SIZE = re.compile(r"(\d+(?:\.\d*)?|\.\d+)\s*([kmgt])(i?)b?", re.IGNORECASE)
 
 
@@ -39,10 +39,13 @@ def parse_limit(limit: int | float | str) -> int:
 
 @dataclass
 class Budget:
-    limit: int | None = None
-    overdraft: int = 0  # the most that was in use past the limit, with all spilled pages released
+    """A run's memory limit in bytes, or None, and how far it has been passed."""
 
-    def affordable(self, workers: int) -> int:
+    limit: int | None = None
+    excess: int = 0  # the most that was in use past the limit, with all spilled pages released
+
+    def max_workers(self, workers: int) -> int:
+        """Returns how many of `workers` fit within the limit, and at least one."""
         return (
             workers
             if self.limit is None
@@ -54,16 +57,17 @@ class Budget:
         return self.limit is None or size < (self.limit - _RESERVED) / 4
 
     def check(self) -> None:
-        if self.limit and self.overdraft:
+        """Raises if memory that cannot spill has passed the limit."""
+        if self.limit and self.excess:
             raise ResumableError(
-                f"What training cannot spill to disk took {(self.limit + self.overdraft) / GB:.2f} GB, and "
+                f"What training cannot spill to disk took {(self.limit + self.excess) / GB:.2f} GB, and "
                 f"the limit is {self.limit / GB:.2f} GB. Raise --memory-limit, or lower --workers."
             )
 
 
 @contextmanager
 def guarded(budget: Budget) -> Iterator[None]:
-    """All that grows with the corpus lies in mapped files. Near the limit, a thread releases their pages."""
+    """Keeps the block within `budget`: near the limit, a thread releases the pages of mapped files."""
     if budget.limit is None:
         yield
         return
@@ -78,19 +82,19 @@ def guarded(budget: Budget) -> Iterator[None]:
 
 
 def _guard(budget: Budget, limit: int, is_over: Event) -> None:
-    process, looks = psutil.Process(), 0
+    process, checks = psutil.Process(), 0
     others = set(process.children(recursive=True))  # the caller's own
     # glibc keeps freed memory until it is asked for it.
     trim = getattr(ctypes.CDLL(None), "malloc_trim", None) if psutil.LINUX else None
-    while not is_over.wait(_SECONDS_BETWEEN_LOOKS):
-        if looks % _LOOKS_BETWEEN_HEAD_COUNTS == 0:
+    while not is_over.wait(_SECONDS_BETWEEN_CHECKS):
+        if checks % _CHECKS_BETWEEN_PROCESS_LISTS == 0:
             members = [process, *(set(process.children(recursive=True)) - others)]
-        looks += 1
+        checks += 1
         if _usage(members)[0] > _RELEASE_FROM * limit:
             spill.release()
             if trim:
                 trim(0)
-            budget.overdraft = max(budget.overdraft, _usage(members)[1] - limit)
+            budget.excess = max(budget.excess, _usage(members)[1] - limit)
 
 
 def _usage(members: list[psutil.Process]) -> tuple[int, int]:

@@ -23,6 +23,7 @@ class Tallies(NamedTuple):
 
     @classmethod
     def of(cls, keys: np.ndarray, counts: np.ndarray) -> "Tallies":
+        """Returns distinct `keys` and their `counts`, sorted into buckets."""
         buckets = ((keys if keys.ndim == 1 else keys[:, 0]) % _BUCKETS).astype(np.uint16)
         order = np.argsort(buckets, kind="stable")
         starts = np.concatenate([[0], np.cumsum(np.bincount(buckets, minlength=_BUCKETS))])
@@ -60,6 +61,7 @@ def keys_where(
 
 
 def total(arrays: Iterable[np.ndarray]) -> np.ndarray:
+    """Returns the sum of arrays of one shape, holding two at a time."""
     return reduce(np.add, arrays)
 
 
@@ -70,7 +72,10 @@ def concatenated(parts: Iterable[Columns]) -> Columns:
 
 
 def highest(parts: Iterable[tuple[np.ndarray, np.ndarray]], count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Of keys with priorities, those that have the highest, in their old order. Of equals, the first win."""
+    """Returns the `count` keys of highest priority in `parts`, with their priorities.
+
+    They keep their order. Of equals, the first win.
+    """
     held: list[tuple[np.ndarray, np.ndarray]] = []
     floor = -np.inf
     for keys, priorities in parts:

@@ -16,6 +16,8 @@ Job = tuple[Any, Path]  # an item, and the file for its result
 
 
 class Runner(Protocol):
+    """Runs a task on the item of each job, and saves the result in the job's file."""
+
     def run(self, task: Task, jobs: list[Job]) -> Iterator[None]:
         """For tasks that spend their time in compiled code. Yields as each job ends."""
 
@@ -24,12 +26,15 @@ class Runner(Protocol):
 
 
 def run_job(task: Task, item: Any, path: Path) -> None:
+    """Saves `task(item)` in `path`, unless it is there already."""
     if not path.exists():  # a cluster runs a job again if its worker died, finished or not
         spill.save(path, task(item))
 
 
 @dataclass(frozen=True)
 class LocalRunner:
+    """A `Runner` on this machine: threads for compiled code, and processes for Python."""
+
     workers: int = 1
 
     def run(self, task: Task, jobs: list[Job]) -> Iterator[None]:

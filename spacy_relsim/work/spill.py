@@ -31,7 +31,7 @@ class _Mapping(mmap.mmap):
 
 
 def save(path: Path, value: Any, *, by_reference: bool = False) -> None:
-    """With `by_reference`, an array that already lies in a file is not copied, but only named."""
+    """Writes `value` to `path` atomically. With `by_reference`, an array in a file is named, not copied."""
     buffers: list[pickle.PickleBuffer] = []
     head = io.BytesIO()
     (_ReferringPickler if by_reference else cloudpickle.Pickler)(head, 5, buffers.append).dump(value)
@@ -46,7 +46,10 @@ def save(path: Path, value: Any, *, by_reference: bool = False) -> None:
 
 
 def load(path: Path) -> Any:
-    """Its arrays are read-only. The file is a pickle, so it must lie where only its user can write."""
+    """Returns the value saved in `path`, with read-only arrays.
+
+    The file is a pickle, so it must lie where only its user can write.
+    """
     data = _contents(path)
     size = int.from_bytes(data[-_TRAILER_BYTES:])
     head, spans = pickle.loads(data[-_TRAILER_BYTES - size : -_TRAILER_BYTES])
@@ -54,12 +57,14 @@ def load(path: Path) -> Any:
 
 
 def save_joined(path: Path, parts: Iterable[np.ndarray], dtype: DTypeLike) -> None:
+    """Writes `parts` end to end to `path`, as one flat array of `dtype`."""
     with replacing(path) as file:
         for part in parts:
             _write(file, np.ascontiguousarray(part, dtype).reshape(-1).view(np.uint8).data)
 
 
 def load_joined(path: Path, dtype: DTypeLike) -> np.ndarray:
+    """Returns the read-only array that `save_joined` wrote."""
     return np.frombuffer(_contents(path), dtype)
 
 

@@ -27,7 +27,7 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Results(Generic[Result]):
-    """Those of a stage's tasks, in order. Each is read from disk when it is asked for."""
+    """The results of a stage's tasks, in order. Each is read from disk when it is asked for."""
 
     paths: list[Path]
 
@@ -47,9 +47,10 @@ class Results(Generic[Result]):
 
 @dataclass(frozen=True)
 class Work:
-    """Tasks are cut by the data alone and merged in order, so where and when they run changes no result.
+    """Runs stages in a folder of checkpoints.
 
-    A checkpoint is known by its folder and title. So all that it depends on must have gone through `scoped`.
+    Tasks are cut by the data alone and merged in order, so where and when they run changes no result. A
+    checkpoint is known by its folder and title, so all that it depends on must have gone through `scoped`.
     """
 
     folder: Path
@@ -58,7 +59,10 @@ class Work:
     budget: Budget = field(default_factory=Budget)
 
     def scoped(self, name: str, *inputs: Any) -> "Work":
-        """For the stages that depend on these inputs too. What was done for other ones is removed."""
+        """Returns a `Work` for stages that also depend on `inputs`.
+
+        The checkpoints that were made under this `name` for other inputs are removed.
+        """
         folder = self.folder / f"{name}-{joblib.hash(inputs)[:16]}"
         for stale in set(self.folder.glob(f"{name}-*")) - {folder}:
             shutil.rmtree(stale)
@@ -66,11 +70,11 @@ class Work:
         return replace(self, folder=folder)
 
     def quiet(self) -> "Work":
-        """For steps too short to be worth a line of progress."""
+        """Returns a `Work` that shows no progress, for steps too short to be worth a line."""
         return replace(self, progress=Progress(disable=True))
 
     def map(self, title: str, task: Callable[[Item], Result], items: Sequence[Item]) -> Results[Result]:
-        """For tasks that spend their time in compiled code. They may run on other machines."""
+        """Returns `task(item)` for each item. It suits compiled code, and may run on other machines."""
         (folder := self._path(title)).mkdir(exist_ok=True)
         paths = [folder / str(number) for number in range(len(items))]
         if jobs := [(item, path) for item, path in zip(items, paths, strict=True) if not path.exists()]:
@@ -81,7 +85,7 @@ class Work:
         return Results(paths)
 
     def map_texts(self, title: str, task: Callable[[str], Result], texts: Iterable[str]) -> Results[Result]:
-        """For tasks that spend their time in Python. A text is known by its hash, and is read only once."""
+        """Returns `task(text)` for each text. It suits Python code, and reads `texts` only once."""
         (folder := self._path(title)).mkdir(exist_ok=True)
         paths: list[Path] = []
 
@@ -96,7 +100,10 @@ class Work:
         return Results(paths)
 
     def checkpoint(self, title: str, compute: Callable[["Work"], Result]) -> Result:
-        """A step in this process. The checkpoints of its own stages go when it is done."""
+        """Returns what `compute` gives, from disk if an earlier run finished it.
+
+        It runs in this process, and gets a `Work` whose checkpoints are removed when it is done.
+        """
         path = self._path(title)
         if not path.exists():
             (inner := path.with_suffix(".parts")).mkdir(exist_ok=True)
@@ -127,6 +134,7 @@ class Work:
 
     @contextmanager
     def step(self, title: str) -> Iterator[None]:
+        """Shows the block as a line of progress, and checks the memory limit after it."""
         bar = self.progress.add_task(title, total=None)
         yield
         self.budget.check()
@@ -145,6 +153,9 @@ def blocks(costs: np.ndarray, budget: int) -> list[range]:
 
 @cache
 def code_version() -> str:
-    """Checkpoints and workers of other code would give a model that neither would train alone."""
+    """Returns a hash of relsim's source and its numerical libraries' versions.
+
+    Checkpoints and workers of other code would give a model that neither would train alone.
+    """
     sources = [path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
     return joblib.hash((sources, [version(name) for name in ("numpy", "scipy", "spacy")]))

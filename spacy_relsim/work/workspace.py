@@ -25,13 +25,18 @@ def working(
     memory_limit: int | str | None = None,
     scheduler: str | None = None,
 ) -> Iterator[Work]:
-    """Without a `folder`, the checkpoints are temporary."""
+    """Yields the `Work` of one run. The arguments are those of `train`.
+
+    Checkpoints go in `folder`. Without one, they are temporary.
+    """
+    if workers and scheduler is not None:
+        raise RelsimError("With --scheduler, the cluster's workers do the work. Leave out --workers.")
     budget = Budget(None if memory_limit is None else parse_limit(memory_limit))
     if scheduler is not None and not find_spec("distributed"):
         raise RelsimError("--scheduler needs Dask. Install it with `pip install 'dask[distributed]'`.")
     with ExitStack() as stack:
         folder = stack.enter_context(claimed(folder))
-        runner: Runner = LocalRunner(budget.affordable(workers or min(cpu_count(), 8)))
+        runner: Runner = LocalRunner(budget.max_workers(workers or min(cpu_count(), 8)))
         if scheduler is not None:
             from .dask_runner import connected
 

@@ -1,4 +1,5 @@
 import json
+import signal
 
 import numpy as np
 import pytest
@@ -22,7 +23,10 @@ def score(relsim, *arguments):
 def test_direct_measures_put_a_synonym_nearer_than_a_stranger(relsim, source, name):
     word, synonym, stranger = *FAMILIES[0][:2], FAMILIES[1].word
     near, far = (score(relsim, word, other, "--measure", name, *source) for other in (synonym, stranger))
-    assert far is None if name == "ngd" else (near < far) == (name == "swd") and near != far
+    if name == "ngd":  # a distance, infinite without a shared page
+        assert far is None and 0 < near < 1
+    else:
+        assert near < far if name == "swd" else near > far
 
 
 @pytest.mark.parametrize("name", ["relational", "linear", "svm-2007", "svm-swd", "svm-counts"])
@@ -45,6 +49,14 @@ def test_trained_measures_carry_over_to_untaught_pairs(relsim, source, toy_input
     assert [answer.stdout for answer in answers] == expected
 
 
+def test_a_command_leaves_the_handler_of_sigterm_as_it_was(relsim, tmp_path):
+    (tmp_path / "corpus.txt").write_text("A sofa is a couch.")
+    before = signal.getsignal(signal.SIGTERM)
+    for output, status in ((tmp_path / "index", 0), (tmp_path, 1)):
+        assert relsim("index", tmp_path / "corpus.txt", "-o", output, "--workers", 1).exit_code == status
+        assert signal.getsignal(signal.SIGTERM) is before
+
+
 def test_classify_by_the_model(relsim):
     assert relsim("classify", "sofa", "couch").stdout == "synonymous\n"
     assert relsim("classify", "hot", "cold").stdout == "not synonymous\n"
@@ -64,7 +76,8 @@ def test_classify_by_the_model(relsim):
     ],
 )
 def test_faults(relsim, options, message):
-    assert message in relsim("score", "a", "b", *options).stderr
+    result = relsim("score", "a", "b", *options)
+    assert (result.exit_code, result.stdout) == (1, "") and message in result.stderr
 
 
 def test_a_live_index_from_the_command_line(relsim, make_index, url, server_options):

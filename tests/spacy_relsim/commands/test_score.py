@@ -1,5 +1,7 @@
 import json
 
+import pytest
+from scipy import stats
 from toy_language import UNTAUGHT
 
 
@@ -29,11 +31,15 @@ def test_info(relsim, english):
     assert counts["phrases"] >= 10_000
 
 
-def test_evaluate(relsim, tmp_path):
+def test_evaluate(relsim, english, tmp_path):
     (tmp_path / "rated.csv").write_text("car,automobile,9\ncar,truck,5\ncar,justice,1\ncar,qzxwv,0\n")
     assert "4 pairs, coverage 75.0%" in relsim("evaluate", tmp_path / "rated.csv").stdout
     (record,) = json.loads(relsim("evaluate", tmp_path / "rated.csv", "--json").stdout)
     assert record["pearson"]["low"] < record["pearson"]["value"] < record["pearson"]["high"]
+    scores = [*(english.score("car", other) for other in ("automobile", "truck", "justice")), 0]
+    expected = stats.pearsonr(scores, [9, 5, 1, 0])
+    found = [record["pearson"][name] for name in ("value", "low", "high")]
+    assert found == pytest.approx([expected.statistic, *expected.confidence_interval()], abs=1e-4)
 
 
 def test_errors_are_one_line(relsim, tmp_path):

@@ -27,7 +27,7 @@ from spacy_relsim.settings import Settings
     ],
     ids=range(7),
 )
-@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize("workers", [1, pytest.param(2, marks=pytest.mark.slow)])
 def test_a_bad_corpus_is_explained_and_the_old_model_stays(
     relsim, toy_inputs, toy_folder, toy, tmp_path, name, content, cause, workers
 ):
@@ -78,6 +78,7 @@ def test_options_reach_the_model_and_paths_do_not(relsim, toy_inputs, tmp_path):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.slow
 def test_an_interrupted_run_leaves_the_old_model_and_the_same_command_resumes(
     toy_inputs, toy_folder, toy, tmp_path, monkeypatch, number
 ):

@@ -5,7 +5,7 @@ import spacy
 
 from spacy_relsim.corpus import tokens
 from spacy_relsim.corpus.tokenizer_cache import by_shape
-from spacy_relsim.corpus.tokens import BREAK, DASH, HYPHEN, tokenize
+from spacy_relsim.corpus.tokens import BREAK, DASH, HYPHEN, detokenize, tokenize
 
 
 def tokens_of(text, lang="en"):
@@ -75,3 +75,8 @@ def test_a_long_document_is_cut_between_words(monkeypatch):
     shards = list(tokens._shard_texts(["seventeen " * 100]))
     assert max(map(len, shards)) < 70
     assert " ".join(shards).split() == ["seventeen"] * 100
+
+
+@pytest.mark.parametrize("text", ["The dog's x-ray (a scan), isn't it; or: no.", "Use .NET and/or C"])
+def test_detokenizing_restores_ordinary_text(text):
+    assert detokenize(token.text for token in tokens_of(text) if token != BREAK) == text

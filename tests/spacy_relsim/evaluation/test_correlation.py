@@ -1,9 +1,11 @@
+from importlib.resources import files
+
 import numpy as np
 import pytest
 from scipy import stats
 
 from spacy_relsim.evaluation.correlation import evaluate, pearson, spearman
-from spacy_relsim.readers.pairs import RatedPair
+from spacy_relsim.readers.pairs import RatedPair, read_rated_pairs
 
 
 def test_correlations_agree_with_scipy():
@@ -23,3 +25,9 @@ def test_unknown_pairs_count(english):
     result = evaluate(english, [*known, RatedPair("car", "qzxwv", 10)])
     assert (result.pairs, result.coverage) == (4, 0.75)
     assert result.spearman.value == pytest.approx(-0.2)
+
+
+def test_the_packaged_model_agrees_with_miller_and_charles(english):
+    result = evaluate(english, read_rated_pairs(files("spacy_relsim.evaluation") / "miller-charles.tsv"))
+    assert (result.pairs, result.coverage) == (28, 1)
+    assert result.pearson.value >= 0.84 and result.spearman.value >= 0.8

@@ -70,4 +70,4 @@ def test_the_svm_s_probability_and_choice_of_patterns(monkeypatch):
         [0.5]
     )
     monkeypatch.setattr(svm, "BEST_PATTERNS", 1)
-    assert svm.telling_patterns(sparse.csr_array([[5, 4], [5, 0]]), np.array([True, False])).tolist() == [1]
+    assert svm.best_patterns(sparse.csr_array([[5, 4], [5, 0]]), np.array([True, False])).tolist() == [1]

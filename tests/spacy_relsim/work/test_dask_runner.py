@@ -12,6 +12,8 @@ from spacy_relsim import load, train
 from spacy_relsim.corpus import tokens
 from spacy_relsim.work import dask_runner as cluster
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def client():
@@ -44,8 +46,9 @@ def test_the_model_equals_the_local_one(client, trained):
 
 
 def test_adapting_does_too(client, toy):
-    options = {"texts": toy_language.documents(1), "base": toy, "workers": 1}
-    assert train(**options, scheduler=client.scheduler.address).to_bytes() == train(**options).to_bytes()
+    options = {"texts": toy_language.documents(1), "base": toy}
+    on_cluster = train(**options, scheduler=client.scheduler.address)
+    assert on_cluster.to_bytes() == train(**options, workers=1).to_bytes()
 
 
 def test_also_when_a_worker_is_killed_in_a_task(client, trained, tmp_path):

@@ -36,7 +36,7 @@ def test_a_bad_limit_is_explained(text, cause):
 
 
 def test_a_low_limit_means_fewer_workers():
-    assert [Budget(limit).affordable(8) for limit in (10**9, 2 * 10**9, 10**11, None)] == [1, 2, 8, 8]
+    assert [Budget(limit).max_workers(8) for limit in (10**9, 2 * 10**9, 10**11, None)] == [1, 2, 8, 8]
 
 
 def test_spilled_pages_leave_the_process_near_the_limit(tmp_path):
@@ -53,6 +53,6 @@ def test_what_cannot_spill_stops_the_run():
     budget = Budget(SIZE // 2)
     with guarded(budget):
         ballast = np.ones(SIZE, np.uint8)
-        assert soon(lambda: budget.overdraft > ballast.nbytes // 2)
+        assert soon(lambda: budget.excess > ballast.nbytes // 2)
     with pytest.raises(RelsimError, match="Raise --memory-limit"):
         budget.check()
