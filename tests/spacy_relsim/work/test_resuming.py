@@ -34,7 +34,9 @@ def run(toy_inputs, tmp_path, monkeypatch):
     return run
 
 
-@pytest.mark.parametrize("share", [0.03, 0.4, 0.6, 0.95])
+@pytest.mark.parametrize(
+    "share", [0.6, *(pytest.param(n, marks=pytest.mark.slow) for n in (0.03, 0.4, 0.95))]
+)
 def test_a_second_run_does_only_the_tasks_that_are_left(run, tmp_path, share):
     whole, tasks = run()
     assert not list(tmp_path.iterdir())
@@ -44,6 +46,7 @@ def test_a_second_run_does_only_the_tasks_that_are_left(run, tmp_path, share):
     assert resumed == whole and not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change",
     [
