@@ -72,7 +72,7 @@ def test_options_reach_the_model_and_paths_do_not(relsim, toy_inputs, tmp_path):
     assert relsim("train", *toy_inputs, "--output", tmp_path / "model", *options[:-2]).exit_code == 0
     model = load(tmp_path / "model")
     assert model.metadata.counts["pairs_stored"] == 500
-    assert max(map(len, model._pattern_texts)) == 9
+    assert max(map(len, model.parts.patterns.texts)) == 9
     assert "Ours, under CC0." in (tmp_path / "model" / "MODEL_CARD.md").read_text()
     assert str(toy_inputs[0].parent).encode() not in model.to_bytes()
 
