@@ -1,4 +1,4 @@
-"""Agreement with people, and opposites told from synonyms, beside spaCy's vectors.
+"""Agreement with people, and opposites told from synonyms, beside spaCy's vectors and MiniLM.
 
 python -m benchmarks.quality DATA [--vectors en_core_web_lg] [--model DIR]
 """
@@ -13,15 +13,17 @@ import spacy
 import typer
 from scipy.stats import bootstrap, mannwhitneyu
 
-from models.wordnet import DEBIAN_FOLDER, WordNet
+from models.wordnet.database import DEBIAN_FOLDER, WordNet
 from spacy_relsim import Model, UnknownTermWarning, load
 from spacy_relsim.embeddings.space import unit
 from spacy_relsim.evaluation.correlation import Correlation, pearson, spearman
+from spacy_relsim.readers.encoder import read_encoder
 from spacy_relsim.readers.vectors import read_vectors
 
 from . import datasets
 
 COMMONEST = 15_000
+MINILM = "Xenova/all-MiniLM-L6-v2"  # its int8 ONNX weights
 RATED_SETS = {
     "simlex999": ("SimLex-999, Spearman", spearman),
     "mc30": ("MC-30, Pearson", pearson),
@@ -29,6 +31,10 @@ RATED_SETS = {
     "ws353-sim": ("WS-353 similarity subset, Spearman", spearman),
     "rg65": ("RG-65, Spearman", spearman),
     "umnsrs-sim": ("UMNSRS (medical), Spearman", spearman),
+    "card660": ("CARD-660 (rare words), Spearman", spearman),
+    "wikisrs-sim": ("WikiSRS similarity (names), Spearman", spearman),
+    "ehr-rel-b": ("EHR-Rel B (clinical phrases), Spearman (tuned on)", spearman),
+    "bird": ("BiRD (two-word phrases), Spearman (tuned on)", spearman),
     "simverb3500": ("SimVerb-3500, Spearman (tuned on)", spearman),
     "men3000": ("MEN, Spearman (tuned on)", spearman),
 }
@@ -64,6 +70,21 @@ def spacy_system(pipeline: str, model: Model) -> System:
     def top_five(word: str) -> list[str]:
         nearest = np.argsort(-(matrix @ nlp.make_doc(word).vector))[:10]
         return [words[row] for row in nearest if words[row] not in word.split()][:5]
+
+    return System(scores, top_five)
+
+
+def encoder_system(model: Model, name: str = MINILM) -> System:
+    encode = read_encoder(name)
+    words = model.vocabulary.names[: 2 * COMMONEST]
+    matrix, rows = unit(encode(words)), {word: row for row, word in enumerate(words)}
+
+    def scores(pairs: Sequence[tuple[str, str]]) -> np.ndarray:
+        return np.vecdot(*(unit(encode(side)) for side in zip(*pairs, strict=True)))
+
+    def top_five(word: str) -> list[str]:
+        vector = matrix[rows[word]] if word in rows else encode([word])[0]
+        return [words[row] for row in np.argsort(-(matrix @ vector))[:6] if words[row] != word][:5]
 
     return System(scores, top_five)
 
@@ -122,7 +143,11 @@ def _auc(scores: np.ndarray, is_positive: np.ndarray) -> Correlation:
 
 
 def report(model: Model, data: Path, vectors: str, wordnet: WordNet) -> str:
-    systems = {"relsim": relsim_system(model), f"spaCy {Path(vectors).name}": spacy_system(vectors, model)}
+    systems = {
+        "relsim": relsim_system(model),
+        f"spaCy {Path(vectors).name}": spacy_system(vectors, model),
+        "MiniLM": encoder_system(model),
+    }
     return "Made by `benchmarks/quality.py`, with 95% intervals. Unknown pairs count.\n\n" + table(
         systems, model, data, wordnet
     )

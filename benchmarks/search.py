@@ -28,7 +28,7 @@ from es_expander.evaluation.compare import (
     search_all,
 )
 from es_expander.synonyms import solr_rules as rules
-from models.wordnet import DEBIAN_FOLDER, WordNet
+from models.wordnet.database import DEBIAN_FOLDER, WordNet
 from spacy_relsim import Explanation, Model, load
 
 from . import datasets, quality

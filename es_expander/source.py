@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from spacy_relsim import RelsimError
+from spacy_relsim.settings import Settings
 from spacy_relsim.sources.protocol import Snippet
 from spacy_relsim.sources.text_index import TextSource
 
@@ -44,13 +45,15 @@ class IndexSource:
     def term_snippets(self, term: str, limit: int) -> list[str]:
         return self._text(self._search([self._all_of([term])], limit)[0]).term_snippets(term, limit)
 
-    def pair_snippets(self, pairs: Sequence[tuple[str, str]], window: int, limit: int) -> list[list[Snippet]]:
+    def pair_snippets(
+        self, pairs: Sequence[tuple[str, str]], window: int, limit: int, context: int = Settings.context
+    ) -> list[list[Snippet]]:
         found = []
         for batch in batches(pairs, _SEARCHES_AT_ONCE):
             for pair, pages in zip(
                 batch, self._search([self._near(pair, window) for pair in batch], limit), strict=True
             ):
-                found += self._text(pages).pair_snippets([pair], window, limit)
+                found += self._text(pages).pair_snippets([pair], window, limit, context)
         return found
 
     def term_frequencies(self, first: str, second: str, limit: int) -> list[tuple[int, int]]:

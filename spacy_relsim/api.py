@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .model import storage
-from .model.base import StoredModel
+from .scoring.model import StoredModel
 from .util.packaged import packaged
 
 if TYPE_CHECKING:

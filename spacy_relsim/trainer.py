@@ -16,9 +16,9 @@ from .editing.decisions import apply_decisions
 from .editing.review_table import read_decisions
 from .embeddings.pretrained import Encoder
 from .errors import RelsimError
-from .model.base import StoredModel
 from .model.metadata import Decision
 from .readers.pairs import LabelledPair
+from .scoring.model import StoredModel
 from .settings import Settings
 from .training.pipeline import Inputs, train_from_scratch
 from .work import Work, working

@@ -10,18 +10,8 @@ from cli import app
 from es_expander.backend.server import connect
 from spacy_relsim import load, train
 
+
 # Each exports the synonym rules of a whole English model, which takes half a minute.
-SLOW = {
-    "test_not_on_either_side_of_a_rule_unless_pinned",
-    "test_decisions_win_everywhere_and_survive_retraining",
-}
-
-
-def pytest_itemcollected(item):
-    if item.originalname in SLOW:
-        item.add_marker(pytest.mark.slow)
-
-
 def pytest_configure(config):
     config.addinivalue_line("markers", "slow: takes many seconds, so `make test` leaves it to .ci/run")
 

@@ -13,12 +13,12 @@ from ..corpus import snippets
 from ..corpus.index import Index
 from ..corpus.snippets import cooccurring_pairs, pair_blocks
 from ..embeddings.space import cosines, joint_space, unit
-from ..model.base import StoredModel
 from ..model.pair_keys import Pairs
 from ..model.pair_table import PairRows
 from ..model.vocabulary import Vocabulary
 from ..patterns.extraction import PatternSet
 from ..patterns.relational import PatternModel
+from ..scoring.model import StoredModel
 from ..settings import Settings
 from ..work import Work, blocks
 from ..work.merging import concatenated

@@ -7,11 +7,9 @@ import numpy as np
 
 from ..classifier.predict import RelationClassifier
 from ..editing.draft import Draft
-from ..labels.labelled import Labelled
 from ..model.pair_keys import Pairs, pair_keys
 from ..model.pair_table import Origin, PairRows
 from ..model.relations import INVERSES, Relation
-from ..readers.pairs import LabelledPair
 from .abbreviations import Definition
 from .variants import Variant
 
@@ -19,16 +17,6 @@ _PRIOR_OF_LEXICON = 8.0
 _DEFINED_SCORES = (0.55, 0.98)  # of the rarest sense of an abbreviation, and of its only one
 _SURE_SYNONYM = 0.85
 _VARIANT_SCORE = 0.96
-_LISTED_SCORES = {
-    Relation.UNRELATED: 0.05,
-    Relation.RELATED: 0.3,
-    Relation.SIBLING: 0.3,
-    Relation.ANTONYM: 0.05,
-    Relation.BROADER: 0.55,
-    Relation.NARROWER: 0.55,
-    Relation.NEAR_SYNONYM: 0.65,
-    Relation.SYNONYM: 0.95,
-}
 
 
 def weigh_patterns(
@@ -50,7 +38,7 @@ def weigh_patterns(
 
 
 def weigh_variants(draft: Draft, variants: Sequence[Variant]) -> None:
-    keys = _keys(draft, [variant[:2] for variant in variants])
+    keys = draft.add_pairs([variant[:2] for variant in variants])
     now = draft.get(keys)
     scores = _VARIANT_SCORE - (1 - np.array([variant.confidence for variant in variants])) / 4
     is_news = now.scores < draft.base.threshold
@@ -61,7 +49,7 @@ def weigh_variants(draft: Draft, variants: Sequence[Variant]) -> None:
 def weigh_definitions(draft: Draft, definitions: Sequence[Definition]) -> None:
     """A short form takes its long form's place: it gains that one's synonyms, and its own old ones fade."""
     definitions = sorted(definitions, key=lambda definition: -definition.times)
-    keys = _keys(draft, [definition[:2] for definition in definitions])
+    keys = draft.add_pairs([definition[:2] for definition in definitions])
     short = draft.vocabulary.find_many([definition.short for definition in definitions])
     long = draft.vocabulary.find_many([definition.long for definition in definitions])
     times, short_first, shares = np.array([one[2:] for one in definitions]).reshape(-1, 3).T
@@ -88,8 +76,8 @@ def weigh_definitions(draft: Draft, definitions: Sequence[Definition]) -> None:
         code = 2 * texts.index(brackets)
         now.patterns[:, 0], now.patterns[:, 1] = code + (long < short), code + (short < long)
         now.pattern_counts[:] = 0
-        now.pattern_counts[:, :2] = np.column_stack([times - short_first, short_first]).clip(max=65535)
-        now.snippets = np.maximum(now.snippets, times)
+        now.pattern_counts[:, :2] = np.column_stack([times - short_first, short_first]).clip(max=255)
+        now.snippets = np.maximum(now.snippets, times.clip(max=65535))
     now.in_lexicon[:], now.origins[:] = False, Origin.ABBREVIATION
     _raise(draft, keys, scores, now)
 
@@ -116,7 +104,7 @@ def _part_from_ordinary_words(draft: Draft, definitions: Sequence[Definition]) -
         for short, long, *_ in definitions
         if find(short.lower()) not in (None, find(short))
     ]
-    keys = _keys(draft, pairs)
+    keys = draft.add_pairs(pairs)
     now = draft.get(keys)
     is_mistaken = draft.is_stored(keys) & ~now.in_lexicon & (now.origins == Origin.BASE)
     now.scores, now.relations[:] = now.scores.clip(max=0.1), Relation.UNRELATED
@@ -129,21 +117,3 @@ def _raise(draft: Draft, keys: np.ndarray, scores: np.ndarray, now: PairRows) ->
     now.origins[now.origins == Origin.PATTERNS] = Origin.ABBREVIATION
     now.scores, now.relations[:] = np.maximum(now.scores, scores), Relation.NEAR_SYNONYM
     draft.put(keys, now)
-
-
-def weigh_lexicon(draft: Draft, lexicon: Sequence[LabelledPair]) -> None:
-    _keys(draft, [pair[:2] for pair in lexicon])
-    listed = Labelled.of(lexicon, draft.vocabulary)
-    now = draft.get(listed.keys)
-    scores = np.array([_LISTED_SCORES[relation] for relation in Relation])[listed.relations]
-    now.scores += listed.weights * (scores - now.scores)
-    wins = listed.weights >= 0.5
-    now.relations[wins], now.in_lexicon[wins] = listed.relations[wins], True
-    now.origins[wins] = Origin.LEXICON
-    draft.put(listed.keys, now)
-
-
-def _keys(draft: Draft, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
-    """Adds the terms that the draft lacks."""
-    terms = np.array([draft.vocabulary.add(text) for pair in pairs for text in pair], np.int64)
-    return pair_keys(terms[0::2], terms[1::2])

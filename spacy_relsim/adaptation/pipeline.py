@@ -14,20 +14,21 @@ from ..corpus.terms import choose_terms, default_min_count
 from ..corpus.tokens import TokenizedCorpus, tokenize_corpus
 from ..corpus.words import Words, fold_words
 from ..editing.draft import Draft
+from ..editing.lexicon import add_lexicon
 from ..embeddings.ppmi import corpus_vectors
 from ..embeddings.space import nearest_terms
-from ..model.base import StoredModel
 from ..model.normalise import acronym_in
 from ..model.pair_keys import pair_keys
 from ..model.pair_table import Origin
 from ..model.vectors import UNIT
 from ..model.vocabulary import Vocabulary
 from ..readers.pairs import LabelledPair
+from ..scoring.model import StoredModel
 from ..settings import Settings
 from ..work import Work
 from .abbreviations import Definition, find_definitions
 from .classify_pairs import read_pairs
-from .merge_evidence import weigh_definitions, weigh_lexicon, weigh_patterns, weigh_variants
+from .merge_evidence import weigh_definitions, weigh_patterns, weigh_variants
 from .project_vectors import combined, predicted_vectors
 from .variants import hyphenation_variants, spelling_variants
 
@@ -86,7 +87,7 @@ def adapt(
         weigh_variants(draft, [*spellings, *hyphenated])
         weigh_definitions(draft, definitions)
         _share_vectors(draft, [pair[:2] for pair in (*spellings, *hyphenated)], definitions)
-        weigh_lexicon(draft, lexicon)
+        add_lexicon(draft, lexicon)
         notices = filter(None, [base.metadata.sources.get("notice"), sources.get("notice")])
         metadata = replace(
             base.metadata,

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..corpus.tokens import HYPHEN, TokenizedCorpus
 from ..corpus.words import NO_WORD, Words
-from ..model.base import StoredModel
+from ..scoring.model import StoredModel
 
 _MIN_LETTERS = 6  # among shorter words one letter more often makes another word
 _MAX_CHANGED = 2

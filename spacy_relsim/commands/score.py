@@ -9,13 +9,28 @@ import typer
 
 from ..api import load
 from ..errors import RelsimError
+from ..measures.scorer import measure_of
 from ..model.card import model_card
 from .common import JsonOption, ModelOption, show, warn
+from .group import read_terms
 from .source_options import MeasureOption, RateOption, SourceOption, scorer_of
 
 app = typer.Typer()
 
 Term = Annotated[str, typer.Argument(help="A word, or a phrase in quotes.", show_default=False)]
+SentenceOption = Annotated[
+    str | None, typer.Option("--context", help="The sentence that the first term is in.")
+]
+PosOption = Annotated[
+    str | None, typer.Option(help="The first term's part of speech: NOUN, VERB, ADJ, ADV or PROPN.")
+]
+
+
+def _refuse_context_with_source(sentence: str | None, pos: str | None, source: str | None) -> None:
+    if source and (sentence or pos):
+        raise RelsimError(
+            "A source scores terms, not their senses. Leave out --context and --pos, or --source."
+        )
 
 
 @app.command()
@@ -23,6 +38,8 @@ def score(
     context: typer.Context,
     first: Term,
     second: Term,
+    sentence: SentenceOption = None,
+    pos: PosOption = None,
     model: ModelOption = None,
     source: SourceOption = None,
     measure: MeasureOption = None,
@@ -31,25 +48,35 @@ def score(
 ) -> None:
     """How similar two terms are: from 0 to 1, or on the scale of --measure."""
     loaded = load(model)
+    _refuse_context_with_source(sentence, pos, source)
     scorer = scorer_of(context, loaded, source, measure, rate)
-    value = scorer.score(first, second)
+    value = scorer.score(first, second) if source else loaded.score(first, second, context=sentence, pos=pos)
     unknown = [term for term in (first, second) if term not in loaded]
     data = {"first": first, "second": second, "score": value if isfinite(value) else None, "unknown": unknown}
-    show(as_json, data, f"{value:.4g}" if getattr(scorer, "measure", None) else f"{value:.3f}")
+    show(as_json, data, f"{value:.4g}" if measure_of(scorer) else f"{value:.3f}")
 
 
 @app.command()
 def similar(
     term: Term,
     n: Annotated[int, typer.Option("-n", "--n", min=1, help="How many terms.")] = 10,
+    among: Annotated[Path | None, typer.Option(metavar="FILE", help="Rank these terms, one a line.")] = None,
+    sentence: SentenceOption = None,
+    pos: PosOption = None,
     model: ModelOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """The most similar terms, best first."""
     loaded = load(model)
     rows = [
-        {"term": other, "score": value, "relation": loaded.explain(term, other).relation}
-        for other, value in loaded.similar(term, n)
+        {
+            "term": other,
+            "score": value,
+            "relation": loaded.explain(term, other, context=sentence, pos=pos).relation,
+        }
+        for other, value in loaded.similar(
+            term, n, among=among and read_terms(among), context=sentence, pos=pos
+        )
     ]
     show(as_json, rows, "\n".join(f"{row['score']:.3f}  {row['term']:<28} {row['relation']}" for row in rows))
 
@@ -59,13 +86,19 @@ def explain(
     context: typer.Context,
     first: Term,
     second: Term,
+    sentence: SentenceOption = None,
+    pos: PosOption = None,
     model: ModelOption = None,
     source: SourceOption = None,
     rate: RateOption = 1.0,
     as_json: JsonOption = False,
 ) -> None:
-    """The score and relation of two terms, with the patterns behind them."""
-    explanation = scorer_of(context, load(model), source, None, rate).explain(first, second)
+    """The score and relation of two terms, with the sense and the patterns behind them."""
+    _refuse_context_with_source(sentence, pos, source)
+    scorer = scorer_of(context, loaded := load(model), source, None, rate)
+    explanation = (
+        scorer.explain(first, second) if source else loaded.explain(first, second, context=sentence, pos=pos)
+    )
     if source and not explanation.quotes and explanation.basis != "same term":
         warn("The source was asked, and has no sentence with both terms close together.")
     show(as_json, explanation.to_dict(), str(explanation))

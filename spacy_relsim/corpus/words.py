@@ -127,7 +127,7 @@ def _unlisted_plurals(counts: Mapping[str, int], listed: Mapping[str, str]) -> d
         form, singular = text.casefold(), text[:-1]
         if not text.endswith("s") or text.endswith("ss") or form in listed or singular.casefold() in listed:
             continue
-        is_common_noun = (text.islower() and len(text) > 4) or acronym_in(text) is not None
+        is_common_noun = (text.islower() and len(text) > 3) or acronym_in(text) is not None
         if is_common_noun and 2 * count >= any_case[form] and 5 * counts.get(singular, 0) >= count:
             plurals[form] = singular.casefold()
     return plurals

@@ -7,12 +7,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..model.base import StoredModel
 from ..model.folder import saved_decisions
 from ..model.metadata import Decision, SavedDecision
 from ..model.pair_keys import pair_keys
 from ..model.pair_table import Origin
 from ..model.relations import Relation
+from ..scoring.model import StoredModel
 from .draft import Draft
 
 AnyModel = TypeVar("AnyModel", bound=StoredModel)
@@ -25,7 +25,9 @@ def with_saved_decisions(model: AnyModel, folder: Path) -> AnyModel:
     """The model with the decisions of the one in the folder, which it is about to replace."""
     if not (saved := saved_decisions(folder)):
         return model
-    rows = sorted([*saved, *model.metadata.decisions], key=lambda row: row.revision)
+    new = set(model.new_decisions)  # these are applied last, as reversals of what the folder holds
+    inherited = [row for row in model.metadata.decisions if row.decision not in new]
+    rows = sorted([*saved, *inherited], key=lambda row: row.revision)
     return _decided(model, rows, model.new_decisions)
 
 

@@ -1,19 +1,18 @@
 """A model being revised: terms are added and pairs rewritten, and the rest stays as it was."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from ..embeddings.neighbour_lists import NeighbourLists
-from ..model.base import StoredModel
 from ..model.metadata import Metadata
-from ..model.normalise import split_words
 from ..model.pair_keys import Pairs, distinct, pair_keys, rows_of
 from ..model.pair_table import SCORE_STEPS, Origin, PairRows, PairTable
 from ..model.relations import RELATED_FROM, Relation
 from ..model.vectors import UNIT, Vectors
 from ..model.vocabulary import GrowingVocabulary
+from ..scoring.model import StoredModel
 
 
 class Draft:
@@ -27,22 +26,16 @@ class Draft:
         self._changed = [np.empty(0, np.int64)]
 
     def vectors(self) -> np.ndarray:
-        """In int8 steps. A term that was not placed lies at the mean of its known words."""
+        """In int8 steps. A term that was not placed lies where the base reads it."""
         unplaced = self.vocabulary.keys[len(self._values) :]
         if unplaced:
-            self._values = np.vstack(
-                [self._values, np.rint(self.means_of_words(unplaced) * UNIT).astype(np.int8)]
-            )
+            self._values = np.vstack([self._values, *map(self.base.resolver.vector_of_key, unplaced)])
         return self._values
 
-    def means_of_words(self, keys: Any) -> np.ndarray:
-        means = np.zeros((len(keys), self._values.shape[1]), np.float32)
-        known = self.base.vocabulary
-        for row, key in enumerate(keys):
-            words = [known.find(word) for word in split_words(key) if word not in known.stop_words]
-            if len(words) > 1 and (found := [word for word in words if word is not None]):
-                means[row] = self._values[found].sum(axis=0) / (UNIT * len(words))
-        return means
+    def add_pairs(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
+        """Returns their keys, and adds the terms that the draft lacks."""
+        terms = np.array([self.vocabulary.add(text) for pair in pairs for text in pair], np.int64)
+        return pair_keys(terms[0::2], terms[1::2])
 
     def place(self, terms: np.ndarray, vectors: np.ndarray) -> None:
         """Vectors of length 1 at most, for new terms."""

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import RelsimError
-from ..model.base import StoredModel
 from ..model.explanation import Explanation
 from ..model.metadata import Decision
 from ..readers.tables import read_rows
+from ..scoring.model import StoredModel
 from ..util.atomic import write_text
 
 COLUMNS = (

@@ -9,8 +9,8 @@ from scipy.stats import rankdata
 
 from ..errors import RelsimError, UnknownTermWarning
 from ..measures.scorer import Scorer, measure_of
-from ..model.base import StoredModel
 from ..readers.pairs import RatedPair
+from ..scoring.model import StoredModel
 
 MIN_PAIRS = 4
 _Z_95 = 1.959964

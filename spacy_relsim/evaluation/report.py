@@ -12,10 +12,10 @@ from scipy import sparse
 from ..errors import RelsimError, UnknownTermWarning
 from ..measures.relational import try_thetas
 from ..measures.trained import SETTINGS
-from ..model.base import StoredModel
 from ..model.explanation import Explanation
 from ..model.relations import Relation
 from ..readers.pairs import read_rated_pairs
+from ..scoring.model import StoredModel
 from ..sources.pattern_counts import PatternReader, frequent_patterns
 from ..sources.protocol import Source, snippets_of
 from . import plots

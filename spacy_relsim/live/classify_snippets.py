@@ -9,12 +9,12 @@ from ..classifier.features import DenseFeatureExtractor, LinearWeights, SparseFe
 from ..classifier.predict import RelationClassifier, confidence_of
 from ..classifier.spelling_features import Spellings
 from ..classifier.top_patterns import describe_snippets, pattern_support
-from ..model.base import StoredModel, swapped
-from ..model.explanation import Explanation, PatternCount
+from ..model.explanation import Explanation, PatternCount, swapped
 from ..model.pair_keys import Pairs
 from ..model.relations import Relation
 from ..model.vectors import UNIT
 from ..patterns.relational import PatternModel
+from ..scoring.model import StoredModel
 from ..sources.pattern_counts import PatternReader
 from ..sources.protocol import Snippet
 

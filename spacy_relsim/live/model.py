@@ -8,10 +8,10 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from ..measures.catalogue import DEFAULT, Choice, find_measure
-from ..model.base import StoredModel, swapped, warn_unknown
-from ..model.explanation import Explanation, PatternCount
+from ..model.explanation import Explanation, PatternCount, swapped
 from ..model.normalise import bare
-from ..sources.protocol import Snippet, Source
+from ..scoring.model import StoredModel, warn_unknown
+from ..sources.protocol import Snippet, Source, snippets_of
 from .classify_snippets import SnippetClassifier
 
 _QUOTES = 5
@@ -61,7 +61,7 @@ class SourcedModel:
         known = self.model.explain(first, second)
         if (
             known.snippets
-            or known.basis not in ("vectors", "words", "unknown")
+            or known.basis not in ("vectors", "words", "subwords", "unknown")
             or known.score >= self.model.threshold
         ):
             return known
@@ -83,9 +83,7 @@ class SourcedModel:
 
     def _fetch(self, first: str, second: str) -> list[Snippet]:
         settings = self._classifier.settings
-        return self.source.pair_snippets(
-            [(bare(first), bare(second))], settings.window, settings.max_snippets
-        )[0]
+        return snippets_of(self.source, [(bare(first), bare(second))], settings)[0]
 
     @cached_property
     def _classifier(self) -> SnippetClassifier:

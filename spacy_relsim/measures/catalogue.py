@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import RelsimError
-from ..model.base import StoredModel
+from ..scoring.model import StoredModel
 from ..sources.protocol import Source
 from . import page_counts, untrained
 from .trained import SETTINGS, TrainedMeasure

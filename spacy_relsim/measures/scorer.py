@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from ..model.base import StoredModel
+from ..scoring.model import StoredModel
 
 if TYPE_CHECKING:
     from .catalogue import Measure

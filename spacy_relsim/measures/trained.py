@@ -14,11 +14,11 @@ import numpy as np
 from scipy import sparse
 
 from ..errors import RelsimError
-from ..model.base import StoredModel
 from ..model.relations import Relation
 from ..model.storage import Section, pack_strings, unpack_strings
 from ..patterns.clusters import Clusters, cluster_patterns
 from ..readers.pairs import LabelledPair
+from ..scoring.model import StoredModel
 from ..settings import Settings
 from ..sources.pattern_counts import Found, PatternReader, frequent_patterns
 from ..sources.protocol import Source, snippets_of

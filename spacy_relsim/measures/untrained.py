@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..model.base import StoredModel
+from ..scoring.model import StoredModel
 from ..sources.protocol import Source
 from ..sources.text_index import TextSource
 from . import page_counts

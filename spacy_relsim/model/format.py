@@ -1,16 +1,21 @@
 """The sections of a model, each as a typed class. docs/model-format.md describes their arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from .context_tables import ContextTables
+from .knowledge import Knowledge
 from .metadata import Metadata
 from .pair_table import PairTable
 from .storage import Contents, Section, unpack_strings
+from .subwords import Subwords
 from .vectors import Vectors
 from .vocabulary import Vocabulary
+
+_OPTIONAL: dict[str, Any] = {"subwords": Subwords, "knowledge": Knowledge, "context": ContextTables}
 
 
 @dataclass(frozen=True)
@@ -94,6 +99,9 @@ class Parts:
     patterns: PatternSection
     clusters: ClusterSection
     classifier: ClassifierSection
+    subwords: Subwords | None = None  # format 1 has none of these three
+    knowledge: Knowledge | None = None
+    context: ContextTables | None = None
 
     @classmethod
     def from_contents(cls, contents: Contents) -> "Parts":
@@ -107,6 +115,7 @@ class Parts:
             patterns=PatternSection.from_section(sections["patterns"]),
             clusters=ClusterSection(**sections["clusters"]),
             classifier=ClassifierSection.from_section(sections["scorer"]),
+            **{name: kind(**sections[name]) for name, kind in _OPTIONAL.items() if name in sections},
         )
 
     def to_contents(self) -> Contents:
@@ -119,6 +128,9 @@ class Parts:
             "clusters": self.clusters._asdict(),
             "scorer": self.classifier.to_section(),
         }
+        for name in _OPTIONAL:
+            if own := getattr(self, name):
+                sections[name] = {field.name: getattr(own, field.name) for field in fields(own)}
         # Copies, since the files that some arrays map are about to go.
         copies = {
             name: {key: np.array(array) for key, array in own.items()} for name, own in sections.items()

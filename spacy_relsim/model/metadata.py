@@ -27,6 +27,8 @@ class Metadata:
     common_terms: int  # only the terms below this id are offered on their vectors alone
     spaces: list[str]  # whose cosines the classifier was trained on
     classifier: dict[str, Any] = field(default_factory=dict)  # its constants; empty in format 1
+    context: dict[str, float] = field(default_factory=dict)  # its `ContextWeights`, if it knows senses
+    trained_terms: int = 0  # the later ones were added by adapting or by decisions; 0 in format 1
     decisions: list[SavedDecision] = field(default_factory=list)
 
     @classmethod
@@ -40,7 +42,7 @@ class Metadata:
         return {name: value for name, value in meta.items() if value or name not in _OPTIONAL}
 
 
-_OPTIONAL = ("classifier", "decisions")
+_OPTIONAL = ("classifier", "context", "trained_terms", "decisions")
 
 
 def decisions_in(meta: dict[str, Any]) -> list[SavedDecision]:

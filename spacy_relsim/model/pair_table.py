@@ -9,14 +9,15 @@ from functools import cached_property
 import numpy as np
 
 from .pair_keys import Pairs, pair_keys, rows_of
-from .relations import Relation
+from .relations import INVERSES, Relation
 from .storage import Section
 
 SCORE_STEPS = 256  # a stored score is a whole number of these, so only a term with itself reaches 1
+_RELATIONS = tuple(Relation)
 
 
 class Origin(IntEnum):
-    """What last decided a pair in a model that was adapted or reviewed. Saved models hold these numbers."""
+    """What last decided a pair after training. Saved models hold these numbers."""
 
     BASE = 0
     PATTERNS = 1
@@ -24,6 +25,8 @@ class Origin(IntEnum):
     SPELLING = 3
     LEXICON = 4
     DECISION = 5
+    WORDS = 6  # the two phrases match word for word
+    DOMAIN = 7  # the corpus does not use the sense that they share
 
 
 @dataclass
@@ -116,14 +119,19 @@ class PairTable:
 
     def relation(self, row: int, first: int, second: int) -> Relation:
         """What `second` is to `first`."""
-        stored = Relation(self.section["relations"][row])
-        return stored if first > second else stored.inverse
+        return (_RELATIONS if first > second else INVERSES)[self.section["relations"].data[row]]
 
     def is_in_lexicon(self, row: int) -> bool:
         return bool(self.section["in_lexicon"][row])
 
     def origin(self, row: int) -> Origin:
         return Origin(self.section["origins"][row]) if "origins" in self.section else Origin.BASE
+
+    def is_decided(self, row: int) -> bool:
+        return "origins" in self.section and self.section["origins"][row] == Origin.DECISION.value
+
+    def commoner_partners(self, term: int) -> list[int]:
+        return self._partners[self._starts[term] : self._starts[term + 1]].tolist()
 
     def synonym_pairs(self) -> tuple[np.ndarray, np.ndarray]:
         rows = np.flatnonzero(self.section["relations"] == Relation.SYNONYM)

@@ -16,7 +16,7 @@ import numpy as np
 from ..errors import RelsimError
 
 FORMAT = "relsim-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "model.json"
 ARRAY_FILE = re.compile(r"(\w+)\.(\w+)\.[0-9a-f]{12}\.npy")
 
@@ -38,11 +38,12 @@ class Contents:
     id: str
     meta: dict[str, Any]
     sections: dict[str, Section]
+    version: int = FORMAT_VERSION  # a model that is only copied keeps its version, and so its id
 
     @classmethod
     def of(cls, meta: dict[str, Any], sections: dict[str, Section]) -> "Contents":
         checksums = {name: zlib.crc32(data) for name, data in _array_files(sections)}
-        return cls(_manifest(meta, checksums)["id"], meta, sections)
+        return cls(_manifest(meta, checksums, FORMAT_VERSION)["id"], meta, sections)
 
     def files(self) -> Iterator[tuple[str, bytes]]:
         """The arrays, and last the manifest that makes them a model."""
@@ -50,7 +51,11 @@ class Contents:
         for name, data in _array_files(self.sections):
             checksums[name] = zlib.crc32(data)
             yield name, data
-        yield MANIFEST, json.dumps(_manifest(self.meta, checksums), indent=1, sort_keys=True).encode() + b"\n"
+        yield (
+            MANIFEST,
+            json.dumps(_manifest(self.meta, checksums, self.version), indent=1, sort_keys=True).encode()
+            + b"\n",
+        )
 
 
 def _array_files(sections: dict[str, Section]) -> Iterator[tuple[str, bytes]]:
@@ -62,8 +67,8 @@ def _array_files(sections: dict[str, Section]) -> Iterator[tuple[str, bytes]]:
             yield f"{section_name}.{array_name}.{hashlib.sha256(data).hexdigest()[:12]}.npy", data
 
 
-def _manifest(meta: dict[str, Any], checksums: dict[str, int]) -> dict[str, Any]:
-    body = {"format": FORMAT, "format_version": FORMAT_VERSION, "meta": meta, "files": checksums}
+def _manifest(meta: dict[str, Any], checksums: dict[str, int], version: int) -> dict[str, Any]:
+    body = {"format": FORMAT, "format_version": version, "meta": meta, "files": checksums}
     return {**body, "id": _digest(body)}
 
 
@@ -155,7 +160,7 @@ def _read(
             sections.setdefault(match[1], {})[match[2]] = array()
         except (OSError, KeyError):
             raise damaged(f"{name} is missing or unreadable") from None
-    return Contents(model_id, manifest["meta"], sections)
+    return Contents(model_id, manifest["meta"], sections, manifest["format_version"])
 
 
 def write_bytes(contents: Contents) -> bytes:

@@ -21,8 +21,14 @@ class Vectors:
         self._curve_list: list[float] = self.curve.tolist()
 
     def score(self, first: int, second: int) -> float:
-        dot = self.values[first].astype(np.float32).dot(self.values[second].astype(np.float32))
-        return self._curve_list[int(dot) // _DOT_PER_STEP + 2 * CURVE_STEPS]
+        return self.score_of_dot(self.dot(self.values[first], self.values[second]))
+
+    @staticmethod
+    def dot(first: np.ndarray, second: np.ndarray) -> int:
+        return int(first.astype(np.float32).dot(second.astype(np.float32)))
+
+    def score_of_dot(self, dot: int) -> float:
+        return self._curve_list[dot // _DOT_PER_STEP + 2 * CURVE_STEPS]
 
     def scores(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         dots = np.empty(len(first), np.int32)
@@ -30,13 +36,7 @@ class Vectors:
             rows = slice(start, start + _ROWS_AT_ONCE)
             one, other = self.values.take(first[rows], axis=0), self.values.take(second[rows], axis=0)
             dots[rows] = np.vecdot(one.astype(np.float32), other.astype(np.float32))
-        return self.curve[dots // _DOT_PER_STEP + 2 * CURVE_STEPS].astype(np.float64)
+        return self.scores_of_dots(dots)
 
-    def mean(self, terms: list[int]) -> np.ndarray:
-        total = self.values[terms].sum(axis=0, dtype=np.float64)
-        return np.rint(total * UNIT / max(float(np.linalg.norm(total)), 1)).astype(np.int32)
-
-    def scores_between(self, vector: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """`others` is one vector, or rows of them."""
-        dots = np.einsum("...j,j->...", others, vector, dtype=np.int32)
-        return self.curve[dots // _DOT_PER_STEP + 2 * CURVE_STEPS].astype(np.float64)
+    def scores_of_dots(self, dots: np.ndarray) -> np.ndarray:
+        return self.curve.astype(np.float64).take(dots // _DOT_PER_STEP + 2 * CURVE_STEPS)

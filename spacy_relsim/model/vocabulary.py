@@ -33,6 +33,7 @@ class Vocabulary:
         self.variant_groups = variant_groups  # equal for terms that differ only in case or inflection
         self.stop_words = frozenset(stop_words)  # the language's, with its words for numbers
         self._ids = dict(zip(keys, range(len(keys)), strict=True))
+        self.id_of_key = self._ids.get
         # The tokenizer keeps "B-52" whole, and look-up parts it at the hyphen.
         for key in [key for key in keys if "-" in key]:
             self._ids.setdefault(self.key(key), self._ids[key])
@@ -51,13 +52,12 @@ class Vocabulary:
             return self.find(bare(text))
         return term
 
-    def find_many(self, texts: Sequence[str], *, loosely: bool = False) -> np.ndarray:
+    def find_many(self, texts: Sequence[str]) -> np.ndarray:
         """-1 stands for an unknown term."""
-        find = self.find_loosely if loosely else self.find
         terms = np.fromiter(map(self._ids.get, texts, repeat(-1)), np.int64, len(texts))
         # Most texts are keys as they stand. Each of the others is normalised once.
         others = list(map(texts.__getitem__, (places := np.flatnonzero(terms < 0)).tolist()))
-        found = {text: -1 if (term := find(text)) is None else term for text in set(others)}
+        found = {text: -1 if (term := self.find(text)) is None else term for text in set(others)}
         terms[places] = np.fromiter(map(found.__getitem__, others), np.int64, len(others))
         return terms
 

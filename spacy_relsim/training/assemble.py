@@ -1,30 +1,31 @@
 """Turns the judged pairs into a model: overrules, calibrates, prunes, and lays out the sections."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from ..classifier.features import LinearWeights
 from ..corpus.index import Index
+from ..editing.draft import Draft
+from ..editing.lexicon import add_lexicon
 from ..embeddings.space import COMMON_TERMS
 from ..labels.labelled import Labelled, term_ids
-from ..model.base import StoredModel
 from ..model.format import ClassifierSection, ClusterSection, Parts, PatternSection
 from ..model.metadata import Metadata
 from ..model.storage import pack_strings
 from ..model.vocabulary import Vocabulary
 from ..readers.pairs import LabelledPair
+from ..scoring.model import StoredModel
 from ..settings import Settings
 from ..work import Work
 from .final_scores import final_scores
 from .fit_classifier import FittedClassifier
+from .fit_subwords import fit_subwords
 from .neighbours import best_neighbours
 from .pruning import build_table, keys_to_keep
-
-logger = logging.getLogger("spacy_relsim")
 
 
 def assemble(
@@ -37,12 +38,6 @@ def assemble(
     work: Work,
 ) -> StoredModel:
     known = Labelled.of(lexicon, vocabulary)
-    if unused := int((np.minimum(*term_ids([pair[:2] for pair in lexicon], vocabulary)) < 0).sum()):
-        logger.warning(
-            "%s of the lexicon's %s rows are left out: the corpus lacks or hardly uses their terms.",
-            f"{unused:,}",
-            f"{len(lexicon):,}",
-        )
     work = work.scoped("lexicon", known)
     final, vectors, classifier = final_scores(fitted, known, work)
     with work.step("Pruning"):
@@ -58,6 +53,7 @@ def assemble(
         classifier=classifier.to_json(),
         common_terms=COMMON_TERMS,
         spaces=fitted.space_kinds,
+        trained_terms=len(vocabulary),
         counts={
             "tokens": index.token_count,
             "terms": len(vocabulary),
@@ -80,11 +76,22 @@ def assemble(
         pairs=table,
         neighbours=neighbours,
         patterns=PatternSection(
-            pack_strings(patterns.texts), clusters.of_pattern, clusters.mu.astype(np.uint32)
+            pack_strings(patterns.texts),
+            clusters.of_pattern,
+            clusters.mu.astype(np.uint32),
+            pattern_model.cues,
         ),
         clusters=ClusterSection(pattern_model.relational_weights, half.clusters, half.direction),
         classifier=ClassifierSection(
             dict(classifier.networks), half.edits, fitted.hubness.astype(np.float16)
         ),
+        subwords=fit_subwords(vocabulary.keys, vectors.values, vocabulary),
     )
-    return StoredModel(parts.to_contents())
+    model = StoredModel(parts.to_contents())
+    is_unused = np.minimum(*term_ids([pair[:2] for pair in lexicon], vocabulary)) < 0
+    if not is_unused.any():
+        return model
+    # The corpus lacks or hardly uses a term of these rows, so the lexicon alone decides them.
+    draft = Draft(model)
+    add_lexicon(draft, list(compress(lexicon, is_unused)))
+    return draft.finish(metadata)

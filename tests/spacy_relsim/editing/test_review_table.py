@@ -19,6 +19,7 @@ def rows_of(path):
         return list(csv.DictReader(file))
 
 
+@pytest.mark.slow
 def test_decisions_win_everywhere_and_survive_retraining(relsim, adapted_folder, tmp_path):
     folder, table = shutil.copytree(adapted_folder, tmp_path / "model"), tmp_path / "review.csv"
     assert relsim("synonyms", "--model", folder, "--table", table).exit_code == 0

@@ -10,7 +10,7 @@ from spacy.lang.en.stop_words import STOP_WORDS
 
 from spacy_relsim.model.offensive import ALONE, ANYWHERE
 
-from .knowledge import Row, read_source
+from .sources import Row, read_source
 
 _OFFENSIVE = re.compile(r"(?<!non-)(?<!of an )(offensive|vulgar|obscenity|slur\b)")
 _SCORNFUL = re.compile(r"(?<!non-)(derogat|pejorative|disparaging)")

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 from spacy.lang.en.stop_words import STOP_WORDS
 
-from .wordnet import WordNet
+from .database import WordNet
 
 _OWN_SHARE = 0.2
 _OWN_SHARE_OF_THING = 0.05
+_NOUN_LEAD = 4  # how many times more often a word is a noun than a verb
 
 
 def derive_inflections(wordnet: WordNet) -> list[tuple[str, str, str]]:
@@ -74,4 +75,7 @@ def _has_own_meaning(wordnet: WordNet, form: str, base: str, pos: str, *, is_irr
         return True  # "lighter", "stranger"
     if not form.endswith("ing") and wordnet.times_tagged(form, "nv"):
         return True  # another word that is spelt the same: "ground", "seed"
+    is_of_a_noun = wordnet.times_tagged(base, "n") > _NOUN_LEAD * of_base
+    if form.endswith("ing") and "n" in wordnet.senses[form] and is_of_a_noun:
+        return True  # a trade or a material: "farming", "wiring"
     return own >= _OWN_SHARE * of_base

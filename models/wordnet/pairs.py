@@ -8,7 +8,7 @@ from spacy.lang.en.stop_words import STOP_WORDS
 from spacy_relsim.model.relations import Relation
 from spacy_relsim.readers.pairs import LabelledPair
 
-from .wordnet import SynsetId, WordNet
+from .database import SynsetId, WordNet
 
 _MAX_FAMILY = 60  # the hundreds of kinds of "person" are not siblings in any useful sense
 _MIN_WEIGHT = {Relation.SIBLING: 0.45, Relation.RELATED: 0.45, Relation.BROADER: 0.15}

@@ -1,0 +1,109 @@
+"""Writes what concepts, spelling and words say of two terms into the table of pairs.
+
+Scoring then needs one look-up for them, and the lists of neighbours follow.
+"""
+
+from collections import defaultdict
+from itertools import combinations
+
+import numpy as np
+
+from spacy_relsim.editing.draft import Draft
+from spacy_relsim.model.knowledge import Kind
+from spacy_relsim.model.pair_keys import Pairs, distinct, pair_keys
+from spacy_relsim.model.pair_table import Origin
+from spacy_relsim.model.relations import Relation
+from spacy_relsim.scoring.model import StoredModel
+from spacy_relsim.scoring.pair_scores import USUAL_ENOUGH, Judged
+from spacy_relsim.scoring.spelling import letters_of
+from spacy_relsim.scoring.term import Term
+
+# Tuned on SimVerb and MEN, and by reading pairs at the threshold.
+_RECONSIDERED_FROM = 0.45
+_RARE_SENSE = 0.12  # a joint usualness under which a shared sense makes no synonyms
+_UNLISTED_FROM = 0.8  # the score from which the text alone makes synonyms of two dictionary words
+_SQUEEZED_RANGE = (0.62, 0.695)
+_PULL = 0.25  # of a shared sense's score on the classifier's
+
+
+def settle_pairs(model: StoredModel) -> StoredModel:
+    draft = Draft(model)
+    keys = _candidates(model)
+    rows, of_id = draft.get(keys), model.resolver.of_id
+    terms = {term: of_id(term) for term in np.unique(Pairs.from_keys(keys)).tolist()}
+    is_changed = np.zeros(len(keys), bool)
+    for row, (rarer, commoner) in enumerate(
+        zip(*(side.tolist() for side in Pairs.from_keys(keys)), strict=True)
+    ):
+        old = Judged(float(rows.scores[row]), "patterns", relation=Relation(rows.relations[row]))
+        if (new := _settled(model, terms[rarer], terms[commoner], old)).score != old.score:
+            is_changed[row], rows.scores[row] = True, new.score
+            rows.relations[row] = old.relation if new.relation is None else new.relation
+            rows.in_lexicon[row] |= new.basis == "lexicon"
+            rows.origins[row] = Origin.WORDS if new.basis == "words" else Origin.BASE
+    draft.put(keys[is_changed], rows.take(is_changed))
+    return draft.finish(model.metadata)
+
+
+def _candidates(model: StoredModel) -> np.ndarray:
+    table, knowledge, size = model.parts.pairs, model.parts.knowledge, len(model.vocabulary)
+    assert knowledge
+    groups = [
+        [entry for entry in knowledge.members_of(at) if entry < size] for at in range(len(knowledge.kinds))
+    ]
+    by_letters = defaultdict(list)
+    for term, key in enumerate(model.vocabulary.keys):
+        by_letters[letters_of(key)].append(term)
+    pairs = np.array([pair for group in (*groups, *by_letters.values()) for pair in combinations(group, 2)])
+    stored = table.keys[table.scores(np.arange(len(table))) >= _RECONSIDERED_FROM]
+    return distinct(np.concatenate([stored, pair_keys(*pairs.T)]))
+
+
+def _settled(model: StoredModel, first: Term, second: Term, old: Judged) -> Judged:
+    scorer, resolver, threshold, knowledge = (
+        model.pair_scorer,
+        model.resolver,
+        model.threshold,
+        model.parts.knowledge,
+    )
+    assert knowledge
+    dot = scorer.vectors.dot(first.vector, second.vector)
+    ruled = scorer.by_rules(first, second, dot, Judged(0.0, "vectors"))
+    concept, usualness = scorer.shared_concept(first, second)
+    is_spelling = ruled.basis == "spelling" or (
+        concept is not None and knowledge.kinds[concept] == Kind.SPELLING
+    )
+    words = resolver.words(first), resolver.words(second)
+    if old.relation == Relation.ANTONYM and ruled.basis != "spelling":
+        return old
+    if min(map(len, words)) > 1 and not is_spelling and scorer.marks_differ(*words):
+        return (
+            old._replace(score=min(old.score, _RECONSIDERED_FROM), relation=Relation.SIBLING)
+            if old.score > _RECONSIDERED_FROM
+            else old
+        )
+    if ruled.basis in ("spelling", "words") and ruled.score >= threshold:
+        # A phrase that is a term may mean more than its words, so the classifier must not disagree.
+        return ruled if ruled.score > old.score and (ruled.basis == "spelling" or old.score >= 0.55) else old
+    is_plain = first.name.islower() and second.name.islower()
+    are_dictionary_words = (
+        is_plain and max(map(len, words)) == 1 and all(map(resolver.senses, (first, second)))
+    )
+    if usualness >= USUAL_ENOUGH:
+        if are_dictionary_words and not is_spelling:
+            return Judged(
+                old.score + _PULL * (ruled.score - old.score), "lexicon", relation=Relation.NEAR_SYNONYM
+            )
+        return ruled._replace(relation=Relation.NEAR_SYNONYM) if ruled.score > old.score else old
+    if old.score < threshold or _are_initials(*words) or usualness >= _RARE_SENSE:
+        return old
+    if is_plain and concept is None and old.score >= _UNLISTED_FROM:
+        return old
+    squeezed = float(np.interp(old.score, [threshold, 1], _SQUEEZED_RANGE))
+    return Judged(squeezed, "patterns", relation=Relation.NEAR_SYNONYM if is_plain else Relation.RELATED)
+
+
+def _are_initials(one: tuple[Term, ...], other: tuple[Term, ...]) -> bool:
+    short, long = sorted((one, other), key=len)
+    initials = "".join(word.name[0] for word in long if word.key not in ("of", "and", "for", "in", "on"))
+    return len(short) == 1 < len(long) and short[0].key.casefold() == initials.casefold()

@@ -1,0 +1,75 @@
+"""How usual each sense of a name is, from 0 to 1 against its most usual one."""
+
+import numpy as np
+
+from spacy_relsim.embeddings.space import unit
+from spacy_relsim.model.vocabulary import Vocabulary
+
+from .entries import Entries
+from .rare_vectors import Descriptions
+
+# Set by reading the aliases on both sides of each value.
+_EVERYDAY_COUNT = 60
+_SHORT_LETTERS = 4
+_COSINE_RANGE = (0.3, 0.6)  # over which an everyday word's vector comes to confirm a sense
+_OF_A_PHRASE = 0.6
+_OF_INITIALS = 0.25
+
+
+def usualness_of(entries: Entries, vocabulary: Vocabulary, described: Descriptions) -> np.ndarray:
+    """A value for each row of `entries`.
+
+    WordNet counts its senses. Another source cannot say how its sense compares with an everyday word's others,
+    so there the word's vector must be near the concept's. That keeps "IBM" from being a myositis.
+    """
+    entry, concept, size = entries.entry, entries.concept, entries.term_count
+    is_wordnet = np.array([own.is_wordnet for own in entries.concepts])[concept]
+    is_term = entry < size
+    is_phrase = np.array([" " in key for key in entries.keys])[entry]
+    is_short = np.array([len(key) <= _SHORT_LETTERS for key in entries.keys])[entry]
+    in_wordnet = (np.bincount(entry, is_wordnet, len(entries.keys)) > 0)[entry]
+    counts = np.pad(vocabulary.counts, (0, len(entries.keys) - size))[entry]
+
+    usualness = entries.against_best(entries.weight)
+    usualness[is_wordnet] = entries.against_best(entries.weight * is_wordnet)[is_wordnet]
+    usualness[is_phrase & ~is_wordnet] = usualness[is_phrase & ~is_wordnet].clip(_OF_A_PHRASE)
+    usualness[entries.weight == 0] = 1
+    usualness[is_short & ~is_term & ~is_wordnet] *= (
+        entries.weight[is_short & ~is_term & ~is_wordnet].clip(max=1) ** 2
+    )
+
+    cosines = _cosines_with_the_rest(entries, described, is_term)
+    low, high = _COSINE_RANGE
+    confirmed = ((cosines - low) / (high - low)).clip(0, 1) * entries.against_best(cosines.clip(0)) ** 2
+    is_everyday = is_term & ~is_phrase & (in_wordnet | is_short | (counts >= _EVERYDAY_COUNT))
+    is_checked = is_everyday & ~is_wordnet & (entries.weight > 0)
+    usualness[is_checked] = confirmed[is_checked]
+    # WordNet's counts are decades old, and it lacks "Apple". A name that it lists is checked too.
+    is_name = np.array([not name.islower() for name in entries.names])[entry]
+    is_doubted = is_everyday & is_wordnet & is_name
+    usualness[is_doubted] *= entries.against_best(cosines.clip(0.05))[is_doubted] ** 2
+    first_name = entry[np.unique(concept, return_index=True)[1]][np.unique(concept, return_inverse=True)[1]]
+    for row in np.flatnonzero(
+        is_checked & is_short & (first_name < size) & (counts < 100 * _EVERYDAY_COUNT)
+    ).tolist():
+        initials = "".join(word[0] for word in entries.keys[first_name[row]].split(" "))
+        if initials == entries.keys[entry[row]].casefold() and entries.weight[row] >= 0.1:
+            usualness[row] = max(usualness[row], _OF_INITIALS)
+    return usualness
+
+
+def _cosines_with_the_rest(entries: Entries, described: Descriptions, is_term: np.ndarray) -> np.ndarray:
+    """Of each term with its concept: the gloss and other names together, or the first name if that is nearer."""
+    totals = entries.matrix(np.ones(len(entries.entry))).T @ described.own
+    firsts = np.zeros(len(entries.concepts), np.int64)
+    firsts[entries.concept[::-1]] = entries.entry[::-1]
+    entry, concept = entries.entry[is_term], entries.concept[is_term]
+    own = described.own[entry]
+    rest = unit(
+        unit(totals[concept] - own) * (np.bincount(entries.concept)[concept] > 1)[:, None]
+        + described.glosses[concept]
+    )
+    with_first = np.vecdot(own, described.own[firsts[concept]]) * (firsts[concept] != entry)
+    cosines = np.zeros(len(entries.entry))
+    cosines[is_term] = np.maximum(np.vecdot(own, rest), with_first)
+    return cosines

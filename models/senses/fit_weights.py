@@ -1,0 +1,97 @@
+"""Fits the weights of a context to the substitutes that people gave for words in sentences."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import spacy
+from scipy.optimize import minimize
+from scipy.special import logit, softmax
+
+from benchmarks import datasets
+from spacy_relsim.component.token_context import context_of
+from spacy_relsim.model.context_tables import ContextWeights
+from spacy_relsim.scoring.model import StoredModel
+from spacy_relsim.scoring.senses import Context, SenseScorer
+from spacy_relsim.scoring.term import Term
+
+_SEARCHED = ("topic_fit", "slot_fit", "prior_power", "kind_fit", "unshared")
+_LINEAR = ("sense", "meaning", "topic", "slot", "part_of_speech", "frequency")
+_STEPS = (1.7, 1.3)
+_SUGGESTIONS = 16
+
+
+class Example(NamedTuple):
+    term: Term
+    context: Context
+    candidates: list[Term]
+    log_odds: np.ndarray  # of their own scores
+    votes: np.ndarray
+
+
+def with_fitted_weights(model: StoredModel, items: Sequence[datasets.Substitution]) -> StoredModel:
+    """Those of a score are fitted by a softmax over each item's candidates, and the others by a search."""
+    senses, examples = model.mentions.senses, _examples(model, items)
+    assert senses
+    loss, best = _fitted(senses, examples, ContextWeights())
+    for step in _STEPS:
+        for name in _SEARCHED:
+            for factor in (step, 1 / step):
+                trial = _fitted(senses, examples, best._replace(**{name: getattr(best, name) * factor}))
+                if trial[0] < loss:
+                    loss, best = trial
+                    break
+    weights = {name: round(float(value), 4) for name, value in best._asdict().items()}
+    return StoredModel(replace(model.parts, metadata=replace(model.metadata, context=weights)).to_contents())
+
+
+def _examples(model: StoredModel, items: Sequence[datasets.Substitution]) -> list[Example]:
+    """Two of three are read with a tagger, and the rest without."""
+    examples, resolve = [], model.resolver.resolve
+    for number, (item, token) in enumerate(
+        zip(items, datasets.targets(spacy.load("en_core_web_sm"), items), strict=True)
+    ):
+        context, is_tagged = context_of(token.doc, token.i, token.i + 1), number % 3 > 0
+        context = context if is_tagged else context._replace(kind=None)
+        if (mention := model.mentions.in_context(token.text, context, token.lemma_ * is_tagged)).senses:
+            suggested = [term for term, _ in model.mentions.similar(mention, _SUGGESTIONS)]
+            terms = {term.key: term for term in (*suggested, *map(resolve, item.candidates)) if term.is_known}
+            terms.pop(mention.term.key, None)
+            gold = {resolve(text).key: votes for text, votes in item.gold.items()}
+            if (votes := np.array([gold.get(key, 0) for key in terms])).any():
+                scores = np.array([model.pair_scorer.score(mention.term, term) for term in terms.values()])
+                examples.append(
+                    Example(mention.term, context, [*terms.values()], logit(scores.clip(0.01, 0.99)), votes)
+                )
+    return examples
+
+
+def _fitted(
+    senses: SenseScorer, examples: Sequence[Example], weights: ContextWeights
+) -> tuple[float, ContextWeights]:
+    """The loss, and `weights` with the linear ones at their best."""
+    senses.use(weights._replace(**dict.fromkeys(_LINEAR, 1.0), bias=0.0))
+    width = max(len(example.votes) for example in examples)
+    features = np.zeros((len(examples), width, 1 + len(_LINEAR)), np.float32)
+    votes, padding = np.zeros(features.shape[:2], np.float32), np.full(features.shape[:2], -1e4, np.float32)
+    for row, example in enumerate(examples):
+        size, mention = len(example.votes), senses.mention(example.term, example.context)
+        features[row, :size] = np.column_stack(
+            [example.log_odds, senses.features(mention, example.candidates)]
+        )
+        votes[row, :size], padding[row, :size] = example.votes / example.votes.sum(), 0
+
+    def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
+        shares = softmax(features @ values.astype(np.float32) + padding, axis=1)
+        slope = (shares - votes).ravel() @ features.reshape(-1, len(values))
+        return -(votes * np.log(shares + 1e-9)).sum(dtype=float) / len(votes), slope.astype(float) / len(
+            votes
+        )
+
+    best = minimize(loss, np.full(features.shape[2], 0.5), jac=True, method="BFGS", options={"gtol": 1e-3})
+    linear = best.x[1:] / best.x[0]
+    # A context should neither raise nor lower, on the whole, the synonyms that people gave.
+    is_synonym = (votes > 0) & (features[:, :, 0] > logit(0.7))
+    bias = -float(np.mean(features[is_synonym][:, 1:] @ linear))
+    return best.fun, weights._replace(**dict(zip(_LINEAR, linear, strict=True)), bias=bias)

@@ -1,0 +1,41 @@
+"""Writes a lexicon's relations into a model, whether or not its corpus has their terms."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..labels.labelled import Labelled
+from ..model.pair_table import Origin
+from ..model.relations import Relation
+from ..model.vectors import UNIT
+from ..readers.pairs import LabelledPair
+from .draft import Draft
+
+# Not tuned.
+_LISTED_SCORES = {
+    Relation.UNRELATED: 0.05,
+    Relation.RELATED: 0.3,
+    Relation.SIBLING: 0.3,
+    Relation.ANTONYM: 0.05,
+    Relation.BROADER: 0.55,
+    Relation.NARROWER: 0.55,
+    Relation.NEAR_SYNONYM: 0.65,
+    Relation.SYNONYM: 0.95,
+}
+
+
+def add_lexicon(draft: Draft, lexicon: Sequence[LabelledPair]) -> None:
+    size = len(draft.vocabulary)
+    draft.add_pairs([pair[:2] for pair in lexicon])
+    listed = Labelled.of(lexicon, draft.vocabulary)
+    # A new term lies where its synonym does, which tells more than its spelling.
+    rarer, commoner = listed.pairs
+    is_placed = (rarer >= size) & (commoner < size) & (listed.relations == Relation.SYNONYM)
+    draft.place(rarer[is_placed], draft.vectors()[commoner[is_placed]] / UNIT)
+    now = draft.get(listed.keys)
+    scores = np.array([_LISTED_SCORES[relation] for relation in Relation])[listed.relations]
+    now.scores += listed.weights * (scores - now.scores)
+    wins = listed.weights >= 0.5
+    now.relations[wins], now.in_lexicon[wins] = listed.relations[wins], True
+    now.origins[wins] = Origin.LEXICON
+    draft.put(listed.keys, now)

@@ -1,0 +1,1 @@
+"""From texts to scores, neighbours, groups and explanations. It needs NumPy alone."""

@@ -1,0 +1,116 @@
+"""Many terms against many: a matrix of scores, and groups of terms that mean the same."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ..model.vocabulary import Vocabulary
+from .pair_scores import ALIGNED_FROM, PairScorer
+from .spelling import letters_of
+from .term import Reading, Term
+
+_CELLS_AT_ONCE = 4_000_000
+
+
+class Columns:
+    """Terms to score others against. Vectors give most cells, and an index finds those that they do not."""
+
+    def __init__(self, scorer: PairScorer, terms: Sequence[Term]) -> None:
+        self._scorer, self._terms = scorer, terms
+        self._vectors = self._stacked(terms)
+        self._is_phrase = np.array([" " in term.key for term in terms], bool)
+        self._is_unknown = np.array([term.reading is Reading.UNKNOWN for term in terms], bool)
+        self._by_link: dict[object, list[int]] = defaultdict(list)
+        for column, term in enumerate(terms):
+            for link in self._links(term, "own", "partner"):
+                self._by_link[link].append(column)
+
+    def blocks(self, rows: Sequence[Term]) -> Iterator[tuple[int, np.ndarray]]:
+        """The first row of each block of the matrix, and its scores."""
+        size = max(1, _CELLS_AT_ONCE // max(1, len(self._terms)))
+        for start in range(0, len(rows), size):
+            yield start, self._scores(rows[start : start + size])
+
+    def _scores(self, rows: Sequence[Term]) -> np.ndarray:
+        scorer = self._scorer
+        dots = (self._stacked(rows) @ self._vectors.T).astype(np.int32)
+        scores = scorer.vectors.scores_of_dots(dots)
+        scores[:, self._is_unknown] = 0
+        for row, term in enumerate(rows):
+            if term.reading is Reading.UNKNOWN:
+                scores[row] = 0
+            near = (dots[row] >= ALIGNED_FROM).nonzero()[0]
+            columns = set((near if " " in term.key else near[self._is_phrase[near]]).tolist())
+            for link in self._links(term, "partner", "own"):
+                columns.update(self._by_link.get(link, ()))
+            scores[row, list(columns)] = [scorer.score(term, self._terms[column]) for column in columns]
+        return scores
+
+    def _links(self, term: Term, own: str, partner: str) -> list[object]:
+        """Two terms whose score may differ from their vectors' have one in common."""
+        links: list[object] = [letters_of(term.key), term.typed_key, *self._scorer.resolver.senses(term)]
+        if term.id >= 0:
+            links.append((own, term.id))
+            links += [(partner, other) for other in self._scorer.table.commoner_partners(term.id)]
+        return links
+
+    def _stacked(self, terms: Sequence[Term]) -> np.ndarray:
+        width = self._scorer.vectors.values.shape[1]
+        return np.array([term.vector for term in terms], np.float32).reshape(len(terms), width)
+
+
+def score_pairs(
+    scorer: PairScorer, vocabulary: Vocabulary, texts: list[str]
+) -> tuple[np.ndarray, list[Term]]:
+    """The scores of texts 0 and 1, 2 and 3 and so on, and the terms of the pairs that scored 0."""
+    terms = vocabulary.find_many(texts)
+    terms[terms >= scorer.settled_terms] = -1
+    first, second = terms[0::2], terms[1::2]
+    rows = scorer.table.find_many(first.clip(0), second.clip(0))
+    scores = scorer.table.scores(rows)
+    unstored = np.flatnonzero(rows < 0)
+    scores[unstored] = scorer.vectors.scores(first[unstored], second[unstored])
+    scores[first == second] = 1
+    unscored = []
+    for place in np.flatnonzero((first < 0) | (second < 0)).tolist():
+        pair = [scorer.resolver.resolve(text) for text in texts[2 * place : 2 * place + 2]]
+        scores[place] = score = scorer.score(*pair)
+        unscored += [] if score else pair
+    return scores, unscored
+
+
+def score_matrix(scorer: PairScorer, rows: Sequence[Term], columns: Sequence[Term]) -> np.ndarray:
+    (own_rows, row_of), (own_columns, column_of) = _distinct(rows), _distinct(columns)
+    scores = np.empty((len(own_rows), len(own_columns)))
+    for start, block in Columns(scorer, own_columns).blocks(own_rows):
+        scores[start : start + len(block)] = block
+    return scores if scores.shape == (len(rows), len(columns)) else scores[np.ix_(row_of, column_of)]
+
+
+def groups(scorer: PairScorer, terms: Sequence[Term], threshold: float) -> list[list[int]]:
+    """The places of the terms, in groups whose every pair reaches the threshold (complete linkage)."""
+    own, place_of = _distinct(terms)
+    edges = {
+        (start + row, column): float(block[row, column])
+        for start, block in Columns(scorer, own).blocks(own)
+        for row, column in np.argwhere(block >= threshold).tolist()
+    }
+    group_of = [[place] for place in range(len(own))]
+    for first, second in sorted(edges, key=edges.__getitem__, reverse=True):
+        one, other = group_of[first], group_of[second]
+        if one is not other and all((a, b) in edges for a in one for b in other):
+            one += other
+            for place in other:
+                group_of[place] = one
+    grouped = defaultdict(list)
+    for place, own_place in enumerate(place_of):
+        grouped[group_of[own_place][0]].append(place)
+    return list(grouped.values())
+
+
+def _distinct(terms: Sequence[Term]) -> tuple[list[Term], list[int]]:
+    """Terms that score alike against all others count once. Also gives the place of each among them."""
+    places: dict[object, tuple[int, Term]] = {}
+    found = [places.setdefault((t.typed_key, t.key, t.reading), (len(places), t))[0] for t in terms]
+    return [term for _, term in places.values()], found

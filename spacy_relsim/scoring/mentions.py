@@ -1,0 +1,102 @@
+"""Scores and neighbours of terms in their sentences. A model without senses gives the terms' own."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+import numpy as np
+
+from ..model.format import Parts
+from ..model.knowledge import Kind
+from ..model.relations import Relation
+from .bulk import score_matrix
+from .neighbours import NeighbourFinder, Scored
+from .pair_scores import PairScorer
+from .senses import Context, Mention, SenseScorer
+from .sentences import context_in, kind_of, topic_only
+from .term import Term
+
+_SENSES_WITH_CANDIDATES = 6
+_NAMES_OF_A_SENSE = 8
+
+
+class MentionScorer:
+    def __init__(self, parts: Parts, scorer: PairScorer, neighbours: NeighbourFinder) -> None:
+        self._parts, self._scorer, self._resolver, self._neighbours = (
+            parts,
+            scorer,
+            scorer.resolver,
+            neighbours,
+        )
+        knowledge, tables = parts.knowledge, parts.context
+        self.senses = SenseScorer(parts, knowledge, tables, scorer) if knowledge and tables else None
+        self.score = self.senses.score if self.senses else self._own_score
+
+    def in_sentence(self, text: str, sentence: str | None, pos: str | None) -> Mention:
+        """The first occurrence of `text` in the sentence. If there is none, the sentence tells the topic."""
+        if sentence is None:
+            return self.in_context(text, Context(kind=kind_of(pos)))
+        context = context_in(sentence, text, pos, self._parts.vocabulary.key)
+        return self.in_context(text, context or topic_only(sentence, pos))
+
+    def in_context(self, text: str, context: Context, lemma: str = "") -> Mention:
+        """`lemma` is a tagger's. It settles a form that is also a word of its own, such as "saw"."""
+        term = self._resolver.resolve(text)
+        if self.senses is None:
+            return Mention(term)
+        return self.senses.mention(self._base(term, context, lemma), context)
+
+    def is_ambiguous(self, term: Term) -> bool:
+        """Whether a context could change how the term scores."""
+        if self.senses is None or self._parts.context is None or term.entry < 0:
+            return False
+        return term.key in self._parts.context.verb_of_form or bool(
+            self.senses.senses_of(term.entry, term.id)
+        )
+
+    def likely_kinds(self, mention: Mention) -> list[int]:
+        """The kind of each sense, the likeliest first."""
+        if mention.senses:
+            return mention.senses.kinds[np.argsort(-mention.posterior)].tolist()
+        knowledge = self._parts.knowledge
+        return knowledge.kinds[list(self._resolver.senses(mention.term))].tolist() if knowledge else []
+
+    def similar(self, mention: Mention, n: int) -> list[Scored]:
+        """The term's own neighbours and the names of its likely senses, ranked in the context."""
+        knowledge, term = self._parts.knowledge, mention.term
+        assert self.senses and knowledge
+        candidates = {other.id: other for other in self._neighbours.listed(term)}
+        if n > len(candidates):
+            candidates |= {other.id: other for other, _ in self._neighbours.similar(term, n)}
+        for concept in self.senses.likely_concepts(mention, _SENSES_WITH_CANDIDATES):
+            for entry in knowledge.members_of(concept)[:_NAMES_OF_A_SENSE]:
+                if entry < self._parts.metadata.common_terms and entry not in candidates:
+                    other = self._resolver.of_id(entry)
+                    if term.key not in other.key.split(" "):  # "savings bank" only names a sense of "bank"
+                        candidates[entry] = other
+        scored = [(other, self.score(mention, Mention(other))) for other in candidates.values()]
+        return self._neighbours.best(term, scored, n)
+
+    def ranked(self, mention: Mention, terms: Sequence[Term], n: int) -> list[tuple[int, float]]:
+        """The places and scores of the best of these terms, without opposites or unreadable ones."""
+        if mention.senses:
+            scores = np.array([self.score(mention, Mention(term)) for term in terms])
+        else:
+            scores = score_matrix(self._scorer, terms, [mention.term])[:, 0]
+        order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)].tolist()
+        kept = (at for at in order if self._scorer.relation(mention.term, terms[at]) != Relation.ANTONYM)
+        return [(place, float(scores[place])) for place in islice(kept, n)]
+
+    def _own_score(self, first: Mention, second: Mention) -> float:
+        return self._scorer.score(first.term, second.term)
+
+    def _base(self, term: Term, context: Context, lemma: str) -> Term:
+        """The verb that a form like "left" or "saw" belongs to, where it is used as one."""
+        tables, kind = self._parts.context, context.kind
+        if self.senses is None or tables is None or (verb := tables.verb_of_form.get(term.key)) is None:
+            return term
+        if kind is None and not lemma:
+            slot = self.senses.slot_of(context)
+            is_verb = bool(slot.any()) and self.senses.parts_of_speech(slot).argmax() == Kind.VERB
+        else:
+            is_verb = kind == Kind.VERB and lemma.casefold() != term.key
+        return self._resolver.of_id(verb) if is_verb else term

@@ -1,0 +1,259 @@
+"""Reads any text as a term. Every caller goes through this one resolver."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+from hashlib import blake2b
+
+import numpy as np
+
+from ..errors import RelsimError
+from ..model.format import Parts
+from ..model.normalise import bare, split_words
+from ..model.subwords import MIN_TYPO_LETTERS, ngram_hashes
+from ..model.vectors import UNIT
+from .spelling import chunks, english_stems, is_mark, is_slip, pieces, without_accents
+from .term import Reading, Term
+
+MAX_TEXT_CHARS = 1_000_000
+MAX_SPAN_WORDS = 4  # of a known phrase inside a longer one
+_MAX_TERM_CHARS = 200  # a longer text is neither looked up whole nor cached
+_MAX_WORD_CHARS = 80
+_CACHED_TERMS = 50_000
+
+# Tuned on BiRD and EHR-Rel B, by Spearman.
+_HALF_WEIGHT_SHARE = (
+    1e-3  # of the corpus: a word this common counts half in a phrase (SIF, Arora et al. 2017)
+)
+_STOP_WORD_WEIGHT, _MARK_WEIGHT, _SPAN_WEIGHT = 0.3, 0.4, 1.0
+# Not tuned. A guessed vector is shorter than a known one, so it is never as near to anything.
+_FAMILIARITY_RANGE, _GUESSED_LENGTH = (0.55, 0.9), 0.9
+_COMPOUND_WEIGHT, _MIN_PART_LETTERS = 0.5, 3
+
+
+class Resolver:
+    def __init__(self, parts: Parts) -> None:
+        self._vocabulary, self._values = parts.vocabulary, parts.vectors.values
+        self._knowledge, self._subwords = parts.knowledge, parts.subwords
+        self._listed_terms = parts.knowledge.term_count if parts.knowledge else 0
+        self._common_terms = parts.metadata.common_terms
+        self._is_english = parts.metadata.settings.lang == "en"
+        self._half_weight_count = _HALF_WEIGHT_SHARE * parts.metadata.counts["tokens"]
+        self._zero = np.zeros(self._values.shape[1], np.int8)
+        self._cache: dict[str, Term] = {}
+
+    def resolve(self, text: str) -> Term:
+        if (term := self._cache.get(text)) is not None:
+            return term
+        if not isinstance(text, str):
+            raise TypeError(f"A term must be a str, not {type(text).__name__}.")
+        if len(text) > MAX_TEXT_CHARS:
+            raise RelsimError(
+                f"A text has {len(text):,} characters. Score at most {MAX_TEXT_CHARS:,} at once."
+            )
+        term = self._read(text) if self._subwords else self._read_as_format_1(text)
+        if len(text) <= _MAX_TERM_CHARS:
+            if len(self._cache) >= _CACHED_TERMS:
+                self._cache.clear()
+            self._cache[text] = term
+        return term
+
+    def find(self, key: str) -> Term | None:
+        """The known term with just this key."""
+        term = self._vocabulary.id_of_key(key)
+        if term is not None:
+            return self.of_id(term)
+        entry = self._knowledge.find(key, self._vocabulary.key) if self._knowledge else None
+        if entry is None or not self._knowledge:
+            return None
+        if (main := self._knowledge.main_spelling(entry)) is not None:
+            return replace(self.of_entry(main), reading=Reading.VARIANT, typed_key=key)
+        return self.of_entry(entry, key)
+
+    def of_id(self, term: int) -> Term:
+        key, entry = self._vocabulary.keys[term], term
+        if term >= self._listed_terms:  # added by adapting or by a decision
+            entry = (self._knowledge and self._knowledge.find(key, self._vocabulary.key)) or -1
+        return Term(Reading.KNOWN, self._vocabulary.names[term], key, self._values[term], term, entry)
+
+    def of_entry(self, entry: int, key: str | None = None) -> Term:
+        if entry < self._listed_terms or not self._knowledge:
+            return self.of_id(entry)
+        name = self._knowledge.rare_name(entry)
+        if (
+            key is None
+            and (term := self._vocabulary.id_of_key(key := self._vocabulary.key(name))) is not None
+        ):
+            return self.of_id(term)
+        return Term(Reading.KNOWN, name, key, _in_steps(self._knowledge.rare_vector(entry)), entry=entry)
+
+    def senses(self, term: Term) -> dict[int, float]:
+        """The term's concepts, and how usual each is."""
+        if term.senses is None:
+            term.senses = self._knowledge.senses(term.entry) if self._knowledge and term.entry >= 0 else {}
+        return term.senses
+
+    def words(self, term: Term) -> tuple[Term, ...]:
+        """The words of a phrase, known or not. Those of a word are itself."""
+        if term.words is None and " " in term.key and self._subwords:
+            term.words = self._words(term.name)
+        return term.words or (term,)
+
+    def vector_of_key(self, key: str) -> np.ndarray:
+        """A vector for a term that is being added. Its spelling is taken as meant."""
+        term = self.resolve(key)
+        if term.reading is Reading.TYPO and " " not in key:
+            term = self._guessed(key, key)
+        return term.vector
+
+    def _read(self, text: str) -> Term:
+        key = self._vocabulary.key(text)
+        if len(text) <= _MAX_TERM_CHARS:
+            if known := self._known(key):
+                return known
+            if (stripped := bare(text)) != text and (known := self._known(self._vocabulary.key(stripped))):
+                return known
+            if key.isalpha() and (text[1:].islower() or text.isupper() or not text.isascii()):
+                return self._word(text, key)
+        words = self._words(text)
+        if len(words) == 1:
+            return words[0]
+        if all(word.reading is Reading.UNKNOWN for word in words):
+            return Term(Reading.UNKNOWN, text, key, self._zero, words=())
+        joined = " ".join([word.key for word in words])
+        if joined != key and (known := self.find(joined)):
+            is_mended = not all(word.is_known or word.reading is Reading.MARK for word in words)
+            return replace(known, reading=Reading.TYPO, typed_key=key) if is_mended else known
+        name = " ".join([word.name for word in words])
+        return Term(Reading.PHRASE, name, joined, self._phrase_vector(words), words=words, typed_key=key)
+
+    def _known(self, key: str) -> Term | None:
+        if known := self.find(key):
+            return known
+        if self._is_english:
+            for stem in english_stems(key):
+                if (known := self.find(stem)) and (known.name[-1].islower() or key == f"{stem}s"):
+                    return known
+        plain = without_accents(key)
+        if known := (plain != key and self.find(plain)) or self._accented.get(plain):
+            return replace(known, reading=Reading.ACCENTS, typed_key=key)
+        return None
+
+    def _words(self, text: str) -> tuple[Term, ...]:
+        words = []
+        for chunk in chunks(text):
+            is_plain = chunk.isalpha() and (chunk[1:].islower() or chunk.isupper())
+            if is_plain or is_mark(chunk.casefold()) or self._known(self._vocabulary.key(chunk)):
+                words.append(self._part(chunk))
+            else:
+                words += map(self._part, pieces(chunk))
+        return tuple(words)
+
+    def _part(self, chunk: str) -> Term:
+        """In a phrase, "II" and "C" are marks, though they are terms on their own."""
+        if is_mark(key := chunk.casefold()):
+            return Term(Reading.MARK, chunk, key, self._random_vector(key))
+        if (word := self._cache.get(chunk)) is None or word.reading is Reading.PHRASE:
+            key = self._vocabulary.key(chunk)
+            word = self._known(key) or self._word(chunk, key)
+            if word.is_whole and chunk.isalpha() and chunk[1:].islower() and len(self._cache) < _CACHED_TERMS:
+                self._cache[chunk] = word
+        return word
+
+    def _word(self, text: str, key: str) -> Term:
+        """An unknown word: a typo, or else placed by its n-grams and by the words that it joins."""
+        if is_mark(key):
+            return Term(Reading.MARK, text, key, self._random_vector(key))
+        if (meant := self._meant(key)) is not None:
+            return replace(self.of_id(meant), reading=Reading.TYPO, typed_key=key)
+        return self._guessed(text, key)
+
+    def _guessed(self, text: str, key: str) -> Term:
+        if self._subwords and 3 < len(key) <= _MAX_WORD_CHARS:
+            hashes, judged = ngram_hashes(key)
+            low, high = _FAMILIARITY_RANGE
+            trust = min(1.0, (self._subwords.familiarity(hashes[:judged]) - low) / (high - low))
+            if (halves := self._halves(key)) or trust > 0:
+                vector = self._subwords.vector(hashes)
+                if halves:
+                    trust = 1.0
+                    vector = _in_steps(vector) + _COMPOUND_WEIGHT * self._values[halves].sum(axis=0)
+                return Term(Reading.SUBWORDS, text, key, _in_steps(vector, _GUESSED_LENGTH * trust))
+        return Term(Reading.UNKNOWN, text, key, self._zero)
+
+    def _meant(self, key: str) -> int | None:
+        """The commonest word that is one slip away. A plural of it counts too."""
+        if self._subwords and MIN_TYPO_LETTERS <= len(key) <= _MAX_WORD_CHARS and key.isascii():
+            keys = self._vocabulary.keys
+            for typed in (key, key[:-1]) if key[-1] == "s" and len(key) > MIN_TYPO_LETTERS else (key,):
+                if meant := [term for term in self._subwords.near_terms(typed) if is_slip(typed, keys[term])]:
+                    return min(meant)
+        return None
+
+    def _halves(self, key: str) -> list[int]:
+        """The two commonest words that a compound is made of."""
+        find, best = self._vocabulary.id_of_key, []
+        limit = self._common_terms // 3
+        for at in range(_MIN_PART_LETTERS, len(key) - _MIN_PART_LETTERS + 1):
+            if (first := find(key[:at])) is not None and first < limit:
+                second = find(self._vocabulary.inflections.get(key[at:], key[at:]))
+                if second is not None and second < limit:
+                    best, limit = [first, second], max(first, second)
+        return best
+
+    def _phrase_vector(self, words: tuple[Term, ...]) -> np.ndarray:
+        """The weighted sum of its words, and of the known phrases among them."""
+        vectors = [self._random_vector(w.key) if w.reading is Reading.UNKNOWN else w.vector for w in words]
+        weights = [self._weight(word) for word in words]
+        keys, start = [word.key for word in words], 0
+        while start < len(words) - 1 and len(words) > 2:
+            for size in range(min(MAX_SPAN_WORDS, len(words) - start, len(words) - 1), 1, -1):
+                if span := self.find(" ".join(keys[start : start + size])):
+                    vectors.append(span.vector)
+                    weights.append(_SPAN_WEIGHT * size)
+                    start += size - 1
+                    break
+            start += 1
+        return _in_steps(np.array(weights, np.float32) @ np.array(vectors, np.float32))
+
+    def _weight(self, word: Term) -> float:
+        if word.reading in (Reading.MARK, Reading.UNKNOWN):
+            return _MARK_WEIGHT
+        count = self._vocabulary.counts[word.id] if word.id >= 0 else 0
+        weight = self._half_weight_count / (self._half_weight_count + int(count))
+        return weight * _STOP_WORD_WEIGHT if word.key in self._vocabulary.stop_words else weight
+
+    def _random_vector(self, key: str) -> np.ndarray:
+        """The same for one key, and near to nothing else."""
+        size = len(self._zero)
+        digest = blake2b(key.encode(errors="replace"), digest_size=-(-size // 8)).digest()
+        step = int(UNIT / math.sqrt(size))
+        return np.array([-step, step], np.int8).take(
+            np.unpackbits(np.frombuffer(digest, np.uint8), count=size)
+        )
+
+    @cached_property
+    def _accented(self) -> dict[str, Term | None]:
+        """By the key without its accents. None where two terms collide."""
+        terms: dict[str, Term | None] = {}
+        for term, key in enumerate(self._vocabulary.keys):
+            if not key.isascii() and (plain := without_accents(key)) != key:
+                terms[plain] = None if plain in terms else self.of_id(term)
+        return terms
+
+    def _read_as_format_1(self, text: str) -> Term:
+        """A model without subwords reads a phrase as the mean of its words, if it has them all."""
+        vocabulary = self._vocabulary
+        if (term := vocabulary.find_loosely(text)) is not None:
+            return self.of_id(term)
+        found = [vocabulary.find(word) for word in split_words(bare(text)) if len(word.strip("'")) > 1]
+        words = tuple(self.of_id(word) for word in found if word is not None)
+        if not words or len(words) < len(found):
+            return Term(Reading.UNKNOWN, text, vocabulary.key(text), self._zero, words=())
+        total = np.sum([word.vector for word in words], axis=0, dtype=np.float64)
+        return Term(Reading.PHRASE, text, vocabulary.key(text), _in_steps(total), words=words)
+
+
+def _in_steps(vector: np.ndarray, length: float = 1.0) -> np.ndarray:
+    vector = vector.astype(np.float64)
+    return np.rint(vector * (length * UNIT / (math.sqrt(vector @ vector) or 1))).astype(np.int8)

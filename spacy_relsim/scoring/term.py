@@ -1,0 +1,44 @@
+"""A text, as a model reads it."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+
+
+class Reading(Enum):
+    """Each value completes "read as", given the name of the term."""
+
+    KNOWN = "a known term"
+    VARIANT = "another spelling of {!r}"
+    TYPO = "a typo of {!r}"
+    ACCENTS = "{!r} with other accents"
+    PHRASE = "its words"
+    SUBWORDS = "a word placed by its spelling"
+    MARK = "a number, letter, sign or negation"  # equal to nothing but itself
+    UNKNOWN = "nothing that the model knows"
+
+
+@dataclass(slots=True, eq=False)
+class Term:
+    reading: Reading
+    name: str
+    key: str  # of what it was read as
+    vector: np.ndarray  # int8, of length 127 at most
+    id: int = -1  # in the vocabulary
+    entry: int = -1  # in the knowledge base
+    words: tuple["Term", ...] | None = None  # see `Resolver.words`
+    senses: dict[int, float] | None = None  # see `Resolver.senses`
+    typed_key: str = ""  # differs from `key` if the text was mended
+
+    def __post_init__(self) -> None:
+        self.typed_key = self.typed_key or self.key
+
+    @property
+    def is_known(self) -> bool:
+        return self.reading in (Reading.KNOWN, Reading.VARIANT)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it stands for a term that the model lists."""
+        return self.id >= 0 or self.entry >= 0
