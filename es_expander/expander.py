@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import Future
 from contextvars import copy_context
 from functools import partial
+from numbers import Integral, Real
 from threading import BoundedSemaphore, Thread
 from typing import Any, Literal
 
@@ -34,6 +35,12 @@ MAX_IN_FLIGHT = 16  # queries that one expander asks the server about at a time
 _FAILURES_BEFORE_PAUSE = 3
 _PAUSE_SECONDS = 5.0
 _PATIENCE = 10  # a late reply still fills the cache, for this many times the timeout
+
+
+def _check_numbers(kind: type, **options: object) -> None:
+    for name, value in options.items():
+        if not isinstance(value, kind):
+            raise RelsimError(f"{name} is {value!r}. Give a {'whole ' * (kind is Integral)}number.")
 
 
 class _Base:
@@ -87,7 +94,11 @@ class _Base:
             raise RelsimError(
                 "With a client, field types and stop words come from the index. Leave them out."
             )
-        if max_synonyms < 0 or min(max_clauses, timeout or 0, cache_size, cache_seconds) <= 0:
+        _check_numbers(Integral, max_synonyms=max_synonyms, max_clauses=max_clauses, cache_size=cache_size)
+        _check_numbers(Real, threshold=threshold, timeout=timeout, cache_seconds=cache_seconds)
+        if not isinstance(field_types, Mapping | None):
+            raise RelsimError('field_types is no dict. Write it like field_types={"sku": "keyword"}.')
+        if max_synonyms < 0 or min(max_clauses, timeout, cache_size, cache_seconds) <= 0:
             raise RelsimError("max_synonyms must be 0 or more, and the limits, timeout and cache above 0.")
         if isinstance(stop_words, str):
             raise RelsimError("stop_words is one string. Give a list of words.")

@@ -58,26 +58,31 @@ class Lookups:
                 self._facts["schema"] = schema
         return schema
 
-    def has_prose(self, schema: Schema, names: Collection[str]) -> Steps[bool]:
-        """Whether any of these text fields holds prose, and not values such as tenants or statuses.
+    def holds_prose(self, schema: Schema, names: Collection[str]) -> Steps[dict[str, bool | None]]:
+        """Whether each text field holds prose, or values such as tenants. None where no sample tells.
 
         An index that is searched has its text somewhere. So a field of short or repeated titles counts too,
         if it is the only one that is filled, or has longer values and more words than every other.
         """
-        own = yield from self._profiles(schema, names)
-        if any(profile.is_prose for profile in own):
-            return True
-        # A subfield or an alias is no other field.
-        roots = {schema.field(name).alias_of or name for name in names}
-        roots |= {name.rpartition(".")[0] for name in roots}
-        others = [
-            name
-            for name in schema.text_fields({"*": 1})
-            if name not in roots and not schema.field(name.rpartition(".")[0]).is_text
-        ]
-        rivals = yield from self._profiles(schema, others[:_MAX_COMPARED_FIELDS])
-        length, words = max((profile.length, profile.words) for profile in own)
-        return words > 0 and all(length > rival.length and words > rival.words for rival in rivals)
+        own = dict(zip(names, (yield from self._profiles(schema, names)), strict=True))
+        if all(profile.is_prose for profile in own.values()):
+            return dict.fromkeys(names, True)
+
+        def root(name: str) -> str:
+            """A multi-field or an alias is no other field."""
+            name = schema.field(name).alias_of or name
+            return schema.parent_of(name) or name
+
+        others = list({root(name): name for name in schema.text_fields({"*": 1})}.values())
+        others = others[:_MAX_COMPARED_FIELDS]
+        rivals = dict(zip(map(root, others), (yield from self._profiles(schema, others)), strict=True))
+        return {
+            name: is_prose
+            or all(length > r.length and words > r.words for key, r in rivals.items() if key != root(name))
+            if words
+            else None
+            for name, (is_prose, length, words) in own.items()
+        }
 
     def _profiles(self, schema: Schema, names: Collection[str]) -> Steps[list[Profile]]:
         with self._lock:

@@ -49,6 +49,12 @@ Block = Annotated[
 ]
 
 
+def check_tls_options(url: str | None, ca_file: Path | None, insecure: bool) -> None:
+    """Refuses them where there is no server."""
+    if not url and (ca_file or insecure):
+        raise RelsimError("--ca-file and --insecure are for a server. Add --url, or leave them out.")
+
+
 def server_of(url: str | None, index: str | None, ca_file: Path | None, insecure: bool) -> tuple[Server, str]:
     """The connected server and the index, of which the options must name both."""
     if not url or not index:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from spacy_relsim import RelsimError, load
-from spacy_relsim.commands.common import JsonOption, ModelOption, show, warn
+from spacy_relsim.commands.common import JsonOption, ModelOption, is_given, show, warn
 
 from ..backend.transport import check_complete
 from ..dsl.clauses import Query, in_nested
@@ -27,6 +27,7 @@ _SHOWN_CHARS = 100
 
 @app.command()
 def expand(
+    context: typer.Context,
     text: Annotated[
         str | None, typer.Argument(help="Leave it out to rewrite a JSON query from standard input.")
     ] = None,
@@ -47,11 +48,14 @@ def expand(
 ) -> None:
     """Show what expansion adds to a query. It needs no server."""
     client, fields = None, dict.fromkeys(field or ["text"], Field(is_text=True))
+    o.check_tls_options(url, ca_file, insecure)
     if url or index:
         server, index = o.server_of(url, index, ca_file, insecure)
         fields = server.text_fields(index, field or ["*"])
         client = server.client
     is_text = text not in (None, "-") and not re.match(r'\s*{\s*"', text or "")
+    if not is_text and is_given(context, "operator"):
+        raise RelsimError("--operator is for plain text. Write the operator in the JSON query.")
     if text is None or text == "-":
         given = _piped_query()
     else:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from spacy_relsim import RelsimError, load
-from spacy_relsim.commands.common import JsonOption, ModelOption, show, warn
+from spacy_relsim.commands.common import JsonOption, ModelOption, is_given, show, warn
 from spacy_relsim.util.atomic import write_text
 
 from ..backend.server import connect
@@ -17,9 +17,12 @@ from . import options as o
 
 app = typer.Typer()
 
+_FOR_RULES = "output upload url index field ca_file insecure threshold max_synonyms pin block".split()  # noqa: SIM905
+
 
 @app.command()
 def synonyms(
+    context: typer.Context,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: standard output.")
     ] = None,
@@ -55,13 +58,18 @@ def synonyms(
     if table:
         if table.suffix.lower() in (".xlsx", ".xls", ".ods"):
             raise RelsimError("--table writes text, which any spreadsheet opens. Name a .csv or .tsv file.")
-        if output or upload or url or index:
-            raise RelsimError("--table comes from the model alone. Export rules separately.")
+        for name in _FOR_RULES:
+            if is_given(context, name):
+                option = f"--{name.replace('_', '-')}"
+                raise RelsimError(f"{option} is for rules, and --table lists the model alone. Leave one out.")
         from spacy_relsim.editing.review_table import review_rows, write_review_table
 
         rows = review_rows(load(model))[:limit]
         write_review_table(table, rows)
         return show(as_json, rows, f"Wrote {len(rows):,} pairs to {table}. Mark them accept or reject.")
+    o.check_tls_options(url, ca_file, insecure)
+    if overwrite and not (output or upload):
+        raise RelsimError("--overwrite has nothing to replace. Add --output, --table or --upload.")
     if (index or upload) and not url:
         raise RelsimError("--index and --upload need a server. Add --url https://localhost:9200.")
     if (field or url) and not (index or (upload and not field)):

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 _TEXT_TYPES = {"text", "match_only_text"}
+_OBJECT_TYPES = {"object", "nested", "passthrough"}
 _NGRAMS = ("ngram", "shingle")  # in the name of a tokenizer's or filter's type
 _MULTIPLYING = (*_NGRAMS, "delimiter", "synonym", "multiplexer", "decompounder", "gram", "hierarchy")
 _OPENSEARCH_BIT = 1 << 27  # of the version that created an index
@@ -24,6 +25,7 @@ class Field:
     index: str | None = None  # one that can run the analyzer
     nested_path: str | None = None
     alias_of: str | None = None
+    is_object: bool = False  # so the names under it are other fields, and no multi-fields
     copied_from: tuple[str, ...] = ()  # the fields that `copy_to` it
 
 
@@ -63,6 +65,7 @@ class Schema:
                     has_ngrams=field.has_ngrams or seen.has_ngrams,
                     is_word_for_word=field.is_word_for_word and seen.is_word_for_word,
                     alias_of=field.alias_of or seen.alias_of,
+                    is_object=field.is_object or seen.is_object,
                     copied_from=tuple(dict.fromkeys(seen.copied_from + field.copied_from)),
                 )
         return cls(fields)
@@ -76,6 +79,7 @@ class Schema:
                 name: Field(
                     all(kind in _TEXT_TYPES and about["searchable"] for kind, about in kinds.items()),
                     has_intervals="match_only_text" not in kinds,
+                    is_object=not _OBJECT_TYPES.isdisjoint(kinds),
                     nested_path=_nested_path(name, nested),
                 )
                 for name, kinds in reply["fields"].items()
@@ -88,6 +92,11 @@ class Schema:
             return self.fields[name]
         is_text = not (self.is_complete or name.startswith("_") or name.endswith((".keyword", ".raw")))
         return Field(is_text, "default")
+
+    def parent_of(self, name: str) -> str | None:
+        """The field of which this is known to be a multi-field."""
+        parent = name.rpartition(".")[0]
+        return parent if parent in self.fields and not self.fields[parent].is_object else None
 
     def resolve(self, boosts: Mapping[str, float]) -> dict[str, float]:
         """The fields that names and patterns stand for, with their boosts, as the server resolves them."""
@@ -143,6 +152,7 @@ def _read_mapping(
             index=index,
             nested_path=_nested_path(name, nested),
             alias_of=target if target != name else None,
+            is_object=spec.get("type", "object") in _OBJECT_TYPES,
             copied_from=tuple(copiers.get(target) or copiers.get(target.rpartition(".")[0], ())),
         )
     return fields

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from spacy_relsim import RelsimError
 
 from .clauses import Clause, Path, Query, TextQuery, read_clause, read_text_query
+from .scripts import script_obstacle
 
 MAX_JSON_DEPTH = 150
 _MAX_CLAUSE_DEPTH = 20  # Elasticsearch allows 30 levels of queries, and an expansion adds up to ten
@@ -31,7 +32,7 @@ class Place(NamedTuple):
 
     path: Path = ()
     depth: int = 0
-    may_expand: bool = True
+    obstacle: str | None = None  # why nothing here may be expanded
     branches: tuple[Branch, ...] = ()
     nested_path: str | None = None
     averaged_at: Path | None = None  # the outermost `nested` whose score a weaker child would lower
@@ -62,6 +63,15 @@ class Tree:
         place = Place(root, has_min_score="min_score" in body)
         return cls(body, root, list(_leaves(body.get("query", body), place)))
 
+    @property
+    def notes(self) -> list[str]:
+        """Why text queries are left alone."""
+        return [
+            f"The {query.kind} query was left alone: {place.obstacle}."
+            for place, query, _ in self.leaves
+            if place.obstacle
+        ]
+
     def node(self, path: Path) -> Any:
         """The part of the body at `path`."""
         node: Any = self.body
@@ -85,7 +95,7 @@ def _leaves(node: Any, place: Place) -> Iterator[Leaf]:
         return
     ((kind, body),) = node.items()
     if query := read_text_query(kind, body):
-        may_expand = place.may_expand and place.depth <= _MAX_CLAUSE_DEPTH
+        may_expand = not place.obstacle and place.depth <= _MAX_CLAUSE_DEPTH
         yield Leaf(place, query, read_clause(query, place.nested_path) if may_expand else None)
     elif isinstance(body, dict):
         inside = _inside(place, kind, body)
@@ -100,11 +110,13 @@ def _leaves(node: Any, place: Place) -> Iterator[Leaf]:
 
 
 def _inside(place: Place, kind: str, body: Query) -> Place:
+    has_min_score = place.has_min_score or "min_score" in body
+    obstacle = script_obstacle(kind, body, has_min_score) if kind in _EXPANDED_IN else f"it is inside {kind}"
     place = place._replace(
         depth=place.depth + 1,
-        may_expand=place.may_expand and kind in _EXPANDED_IN,
+        obstacle=place.obstacle or obstacle,
         shares_nested=place.nested_path is not None,
-        has_min_score=place.has_min_score or "min_score" in body,
+        has_min_score=has_min_score,
     )
     if kind != "nested":
         return place

@@ -40,7 +40,7 @@ class Chain:
             return Expansion(body, notes=[f"The query has over {MAX_TEXT_CHARS:,} characters of text."])
         if 2 * len(tokens_in(typed)) > self.max_clauses:
             return Expansion(body, notes=["The query is too long to expand within max_clauses."])
-        query = TypedQuery(tree, self.ranking, texts, self.schema, self.max_clauses)
+        query = TypedQuery(tree, self.ranking, texts, self.schema, self.max_clauses).with_notes(*tree.notes)
         for rewriter in self.rewriters:
             query = rewriter.propose(query)
         if not (texts := [text for text in query.texts if text.candidates or text.content_words]):

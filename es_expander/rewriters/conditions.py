@@ -1,6 +1,6 @@
 """Tells the user's search text from conditions such as a tenant or a status, which must never be widened."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from fnmatch import fnmatchcase
 
 from ..backend.lookups import Lookups
@@ -27,35 +27,45 @@ def without_conditions(
         for name in named or ()
         if schema.is_complete and not schema.text_fields({name: 1})
     ]
-    contested = set() if named else _contested(query, optional_too=lookups is None)
+    searched = {name for _, own, _ in query.tree.leaves for name in own.fields or ()}
+    prose: Mapping[str, bool | None] = {}
+    if lookups and not named:
+        prose = yield from lookups.holds_prose(schema, _fields_to_judge(query))
+    contested = set() if named else _contested(query, prose, optional_too=lookups is None)
     for text in query.texts:
         notes += _unusable_fields(text, schema)
-        fields = [
-            name
-            for name in schema.text_fields(text.clause.fields)
-            if not named or _is_named(name, named, schema)
-        ]
-        if not fields:
-            continue
-        if any(branch.parent in contested for branch in text.place.branches):
+        fields = list(schema.text_fields(text.clause.fields))
+        if named:
+            if fields and not (fields := [f for f in fields if _is_named(f, named, schema, searched)]):
+                notes.append(f"{', '.join(text.clause.fields)} was left alone: fields= does not name it.")
+        elif fields and any(branch.parent in contested for branch in text.place.branches):
             notes.append(
                 f"Clauses with different texts narrow each other, so any may be a condition. {_REMEDY}"
             )
-        elif not named and lookups and not (yield from lookups.has_prose(schema, fields)):
-            notes.append(f"No prose was found in {', '.join(fields)}, so this may be a condition. {_REMEDY}")
-        elif words := [name for name in fields if not schema.field(name).has_ngrams]:
+            continue
+        elif values := [name for name in fields if not prose.get(name, True)]:
+            notes.append(f"No prose was found in {', '.join(values)}, so this may be a condition. {_REMEDY}")
+            fields = [name for name in fields if name not in values]
+        if words := [name for name in fields if not schema.field(name).has_ngrams]:
             texts.append(text._replace(fields=words))
     return query._replace(texts=texts).with_notes(*notes)
 
 
-def _contested(query: TypedQuery, optional_too: bool) -> set[Path]:
-    """The `bool` queries in which two children search text fields for different words."""
+def _fields_to_judge(query: TypedQuery) -> list[str]:
+    """Those of the texts, and of the clauses that may narrow them."""
+    searched = [text.clause.fields for text in query.texts]
+    searched += [own.fields for place, own, _ in query.tree.leaves if place.branches and own.fields]
+    return list(dict.fromkeys(name for fields in searched for name in query.schema.text_fields(fields)))
+
+
+def _contested(query: TypedQuery, prose: Mapping[str, bool | None], optional_too: bool) -> set[Path]:
+    """The `bool` queries in which two children search for different words, in fields that may hold prose."""
     found: dict[Path, tuple[set[Path], set[tuple[str, ...]]]] = {}
     for place, own, _ in query.tree.leaves:
         if place.branches and (
             not own.fields
             or own.kind == "neural"
-            or query.schema.text_fields(own.fields)
+            or any(prose.get(name) is not False for name in query.schema.text_fields(own.fields))
             or "*" in "".join(own.fields)
         ):
             words = tuple(tokens_in(own.text.casefold()))
@@ -67,13 +77,16 @@ def _contested(query: TypedQuery, optional_too: bool) -> set[Path]:
     return {parent for parent, (children, texts) in found.items() if len(children) > 1 and len(texts) > 1}
 
 
-def _is_named(name: str, named: Sequence[str], schema: Schema) -> bool:
-    """A name also stands for its subfields and its aliases."""
-    targets = (name, schema.field(name).alias_of or name)
+def _is_named(name: str, named: Sequence[str], schema: Schema, searched: Collection[str]) -> bool:
+    """A name also stands for its aliases and multi-fields, but never for the children of an object."""
+    targets = {name, schema.field(name).alias_of or name}
+    for target in list(targets):
+        # Without the mapping, only a search of the parent itself shows that it is no object.
+        parent = target.rpartition(".")[0]
+        if schema.parent_of(target) or (parent not in schema.fields and parent in searched):
+            targets.add(parent)
     patterns = {*named, *(schema.field(pattern).alias_of or pattern for pattern in named)}
-    return any(
-        fnmatchcase(target, p) or fnmatchcase(target, f"{p}.*") for target in targets for p in patterns
-    )
+    return any(fnmatchcase(target, pattern) for target in targets for pattern in patterns)
 
 
 def _unusable_fields(text: SearchText, schema: Schema) -> list[str]:

@@ -61,9 +61,12 @@ class Thesaurus:
     ) -> None:
         if not 0 <= threshold <= 1:
             raise RelsimError(f"The threshold is {threshold}. Choose a score from 0 to 1.")
+        if not isinstance(pin, Mapping | None):
+            raise RelsimError('pin is no dict. Write it like pin={"sofa": ["couch"]}.')
         self._model, self._threshold = model, threshold
         self.key = key = lru_cache(_CACHED_TERMS)(model.vocabulary.key)
         self._stop_words = model.vocabulary.stop_words.union(stop_words)
+        _listed([*(pin or ()), *(block if isinstance(block, Mapping) else ())])
         pairs = block if isinstance(block, Mapping) else dict.fromkeys(_listed(block), "*")
         self._blocked = {(key(typed), key(term)) for typed, terms in pairs.items() for term in _listed(terms)}
         chosen = [(typed, term, "pinned") for typed, terms in (pin or {}).items() for term in _listed(terms)]
@@ -185,7 +188,12 @@ class Thesaurus:
 
 
 def _listed(terms: str | Iterable[str]) -> Iterable[str]:
-    return [terms] if isinstance(terms, str) else terms
+    listed = list(terms) if isinstance(terms, Iterable) and not isinstance(terms, str) else [terms]
+    if not all(isinstance(term, str) for term in listed):
+        raise RelsimError(
+            f'pin and block take terms, and got {terms!r}. Write them like ["couch", "settee"].'
+        )
+    return listed
 
 
 def _trimmed(word: re.Match[str]) -> tuple[int, int]:

@@ -183,6 +183,12 @@ def test_a_fuzzy_word_counts_as_its_variants():
         ({"index": "products"}, "go together"),
         ({"threshold": 70}, "from 0 to 1"),
         ({"timeout": 0}, "above 0"),
+        ({"pin": ["a"]}, "pin is no dict"),
+        ({"pin": {"a": 3}}, "take terms"),
+        ({"block": [None]}, "take terms"),
+        ({"threshold": "0.7"}, "Give a number"),
+        ({"max_synonyms": "3"}, "Give a whole number"),
+        ({"field_types": ["sku"]}, "is no dict"),
         ({"fields": []}, "names no field"),
         ({"stop_words": "the"}, "list of words"),
     ],
@@ -213,3 +219,25 @@ def test_a_very_deep_query_is_left_alone(expander, wrap, depth):
 
 def test_a_field_of_ngrams_can_be_named_without_a_client(english):
     assert Expander(english, field_types={"title": "ngram"}).expand(SOFA) == SOFA
+
+
+@pytest.mark.parametrize(
+    ("script", "limit", "is_expanded"),
+    [
+        ("1/(1+_score)", {"min_score": 0.3}, False),
+        ({"id": "stored"}, {"min_score": 0.3}, False),
+        ({"source": "10 - _score"}, {}, False),
+        ("Math.log(_score)", {}, False),
+        ("1/(1+_score)", {}, True),
+        ("_score * Math.exp(-doc['age-in-days'].value)", {}, True),
+        ("doc['review_score'].value", {"min_score": 0.3}, True),
+    ],
+)
+def test_a_script_that_reads_the_score(expander, script, limit, is_expanded):
+    scored = {"query": SOFA, "boost_mode": "replace"}
+    for body in (
+        {"query": {"function_score": scored | {"script_score": {"script": script}}}, **limit},
+        {"function_score": scored | {"functions": [{"script_score": {"script": script}}], **limit}},
+    ):
+        expansion = expander.explain(body)
+        assert (expansion.query != body) == is_expanded == ("script" not in "".join(expansion.notes))

@@ -54,6 +54,12 @@ def test_expand_needs_no_server(relsim):
         (["expand"], "[]", "not a JSON object"),
         (["expand", "sofa", "--pin", "sofa"], "", "lacks a term"),
         (["search", "sofa"], "", "--url"),
+        (["expand", "sofa", "--insecure"], "", "Add --url"),
+        (["expand", "sofa", "--ca-file", "ca.pem"], "", "Add --url"),
+        (["expand", "--operator", "and"], '{"match": {"a": "b"}}', "for plain text"),
+        (["synonyms", "--insecure"], "", "Add --url"),
+        (["synonyms", "--table", "never.csv", "--threshold", "0.94"], "", "--threshold is for rules"),
+        (["synonyms", "--table", "never.csv", "--block", "sofa"], "", "--block is for rules"),
         (["synonyms", "--index", "products"], "", "need a server"),
     ],
 )

@@ -46,9 +46,12 @@ def make(request, english, expander_for):
         {"bool": {"should": [SOFA, ACME], "minimum_should_match": 2}},
     ],
 )
-def test_clauses_that_narrow_each_other_wait_for_fields(make, query):
+def test_a_condition_beside_the_search_text_is_kept(make, query):
     expansion = make().explain(query)
-    assert SHOP.scores(expansion.query).keys() == SHOP.scores(query).keys()
+    is_told_apart = make().ranking != "exact_first" and "match_phrase" not in str(query)
+    assert SHOP.scores(expansion.query).keys() == (
+        ALL_OF_ACME if is_told_apart else SHOP.scores(query).keys()
+    )
     assert any("fields=" in note for note in expansion.notes)
     assert SHOP.scores(make(fields=["title"]).expand(query)).keys() <= ALL_OF_ACME
 
@@ -120,6 +123,42 @@ def test_on_a_dynamic_mapping(make_index, expander_for, access):
     index = make_index([row | {"shop": "acme"} for row in ROWS], {"shop": {"type": "keyword"}}, shards=2)
     expander = expander_for(index, access(index.client), pin=PINS)
     for query in (ACME, {"match": {"status": "private"}}, must(SOFA, ACME)):
-        assert index.scores(expander.expand(query)).keys() == index.scores(query).keys()
+        assert index.scores(expander.expand(query)).keys() == ALL_OF_ACME
     beside_a_keyword = must(SOFA, {"match": {"shop": "acme"}})
     assert len(index.scores(expander.expand(beside_a_keyword))) == len(ROWS)
+
+
+def test_two_fields_of_prose_wait_for_fields(expander_for):
+    index = MemoryIndex([{"title": f"red couch no{n}", "maker": f"apex works no{n}"} for n in range(5)])
+    query = must(SOFA, {"match": {"maker": "acme"}})
+    expansion = expander_for(index, pin=PINS).explain(query)
+    assert expansion.query == query and "narrow each other" in expansion.notes[0]
+
+
+def test_a_field_of_values_beside_prose_in_one_clause_gets_no_terms(expander_for):
+    expander = expander_for(SHOP, pin=PINS)
+    expansion = expander.explain({"multi_match": {"query": "acme sofa", "fields": ["tenant", "title"]}})
+    assert {addition.fields for addition in expansion.added} == {("title",)}
+    query = {"multi_match": {"query": "acme", "fields": ["tenant", "title"]}}
+    assert SHOP.scores(expander.expand(query)).keys() == ALL_OF_ACME
+
+
+@pytest.mark.parametrize("access", [lambda client: client, live.as_reader, None])
+def test_a_name_covers_multi_fields_but_no_children(english, make_index, expander_for, access):
+    text = {"type": "text"}
+    fields = {
+        "title": text | {"fields": {"plain": text}},
+        "rev": {"type": "nested", "properties": {"status": text}},
+        "shop": {"properties": {"status": text}},
+    }
+    child = {"status": "confidential"}
+    index = make_index([{"title": "couch", "rev": child, "shop": child}], fields)
+    options = {"pin": PINS, "fields": ["title", "rev", "shop"]}
+    expander = (
+        expander_for(index, access(index.client), **options) if access else Expander(english, **options)
+    )
+    nested = {"nested": {"path": "rev", "query": {"match": {"rev.status": "private"}}}}
+    for condition in (nested, {"match": {"shop.status": "private"}}):
+        assert expander.expand(condition) == condition
+    added = expander.explain({"multi_match": {"query": "sofa", "fields": ["title", "title.plain"]}}).added
+    assert added[0].fields == ("title", "title.plain")
