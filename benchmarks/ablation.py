@@ -1,4 +1,4 @@
-"""What the lexicon, the pretrained vectors and the pattern clusters each add, by training without them.
+"""What the lexicon, the pretrained vectors, the patterns and their clustering each add.
 
 python -m benchmarks.ablation DATA [--vectors en_core_web_lg] [--only NAME] [--work-dir DIR]
 """
@@ -7,10 +7,10 @@ from pathlib import Path
 
 import typer
 
-from models.build import ENCODER, fetched
-from models.wordnet import DEBIAN_FOLDER, WordNet
-from models.wordnet_inflections import derive_inflections
-from models.wordnet_pairs import as_lexicon, derive_pairs
+from models.build import ENCODER
+from models.wordnet.database import DEBIAN_FOLDER, WordNet
+from models.wordnet.inflections import derive_inflections
+from models.wordnet.pairs import as_lexicon, derive_pairs
 from spacy_relsim.readers.corpus import corpus_files, read_corpus
 from spacy_relsim.readers.encoder import read_encoder
 from spacy_relsim.readers.vectors import read_vectors
@@ -22,12 +22,13 @@ from spacy_relsim.work import working
 
 from . import datasets, quality
 
-# Pretrained vectors and the encoder, pattern clusters, lexicon. In this order most checkpoints are shared.
+# Pretrained vectors and the encoder, lexicon, settings. In this order most checkpoints are shared.
 VARIANTS = {
-    "No lexicon": (True, True, False),
-    "Packaged, no clusters": (True, False, True),
-    "Corpus only": (False, True, False),
-    "Corpus only, no clusters": (False, False, False),
+    "No lexicon": (True, False, Settings()),
+    "Packaged, no patterns": (True, True, Settings(use_clusters=False)),
+    "Corpus only": (False, False, Settings()),
+    "Corpus only, one cluster a pattern": (False, False, Settings(merge_patterns=False)),
+    "Corpus only, no patterns": (False, False, Settings(use_clusters=False)),
 }
 
 
@@ -38,20 +39,20 @@ def main(
     only: list[str] | None = None,
     work_dir: Path | None = None,
 ) -> None:
-    database, encoder = WordNet(wordnet), read_encoder(fetched(ENCODER))
+    database, encoder = WordNet(wordnet), read_encoder(ENCODER)
     folded = {form for form, _, use in derive_inflections(database) if use == "fold"}
     lexicon = as_lexicon(derive_pairs(database, folded))
     systems = {}
     with progress_bars() as progress, working(progress=progress, folder=work_dir) as work:
         for name in only or VARIANTS:
-            use_vectors, use_clusters, use_lexicon = VARIANTS[name]
+            use_vectors, use_lexicon, settings = VARIANTS[name]
             inputs = Inputs(
                 read_corpus(corpus_files([data / "corpus"])),
                 lexicon=lexicon if use_lexicon else (),
                 vectors=read_vectors(vectors) if use_vectors else None,
                 encoder=encoder if use_vectors else None,
                 holdout=datasets.held_out_pairs(data),
-                settings=Settings(use_clusters=use_clusters),
+                settings=settings,
             )
             systems[name] = quality.relsim_system(model := train_on(inputs, work))
     print(quality.table(systems, model, data, database))

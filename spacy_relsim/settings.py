@@ -20,10 +20,12 @@ class Settings:
     max_total_gap: int = 4  # G: words skipped in all
     min_pattern_count: int = 9  # N: a pattern must occur more often than this
     min_pattern_pairs: int = 6
+    max_patterns: int = 36_000  # those with the most pairs are kept
     max_pattern_chars: int | None = None  # the paper's length filter, which was about 20
-    theta: float = 0.5  # θ: the cosine at which a pattern joins a cluster
-    use_clusters: bool = True  # off only to measure what they add
-    max_pairs: int = 2_000_000  # whose evidence the model stores
+    theta: float | None = None  # θ: the cosine at which a pattern joins a cluster; None suits the corpus
+    use_clusters: bool = True  # off, no pattern counts at all: only to measure what they add
+    merge_patterns: bool = True  # off, each pattern is its own cluster: only to measure clustering
+    max_pairs: int = 700_000  # whose evidence the model stores
 
     def changed(self, **values: Any) -> "Settings":
         return replace(self, **values)
@@ -47,6 +49,7 @@ _RANGES = {
     "max_total_gap": (0, 16),
     "min_pattern_count": (0, 10**9),
     "min_pattern_pairs": (1, 10**9),
+    "max_patterns": (1, 10**9),
     "max_pattern_chars": (3, 1000),
     "theta": (0, 1),
     "max_pairs": (1, 10**9),

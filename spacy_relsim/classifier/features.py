@@ -12,11 +12,11 @@ from ..corpus.index import Index
 from ..corpus.snippets import Snippets, read_snippets
 from ..embeddings.polarity import Polarity
 from ..embeddings.space import cosines
-from ..model.base import StoredModel
 from ..model.pair_keys import Pairs
 from ..model.relations import Relation
 from ..patterns.clusters import Clusters
 from ..patterns.relational import PatternModel, either_order
+from ..scoring.model import StoredModel
 from ..settings import Settings
 from .spelling_features import MEASURES, Spellings
 

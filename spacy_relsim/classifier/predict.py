@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..model.base import StoredModel
 from ..model.format import Layers
 from ..model.relations import RELATED_FROM, Relation
+from ..scoring.model import StoredModel
 from .calibration import THRESHOLD, Calibration
 from .features import CLUSTER_VOTES, JOINT_COSINE, Features, feature_names
 from .networks import forward

@@ -11,6 +11,7 @@ from ..util.hashtable import mix
 
 EDITS = 1 << 15
 MEASURES = ("shared start", "shared end", "shared first word", "shared last word", "initials")
+# Not tuned. These and the hash give `edit_votes` their meaning, so saved models need them as they are.
 _MIN_SHARED = 3
 _MAX_CHANGED = 6
 _SPACE = ord(" ")

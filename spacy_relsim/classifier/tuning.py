@@ -36,4 +36,5 @@ class Tuning:
         return cls(**saved | {"attract_repel": AttractRepel(**saved.get("attract_repel", {}))})
 
 
-CURRENT = Tuning()
+# This margin lets half of the reserved synonyms through, and 4% of the siblings.
+CURRENT = Tuning(min_margin=2.0)

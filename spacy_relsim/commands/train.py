@@ -101,7 +101,9 @@ def train(
     max_pattern_chars: Annotated[
         int | None, _setting("Drop longer patterns, as the paper does at 20.")
     ] = Settings.max_pattern_chars,
-    theta: Annotated[float, _setting("The cosine at which a pattern joins a cluster.")] = Settings.theta,
+    theta: Annotated[
+        float | None, _setting("The cosine at which a pattern joins a cluster. Default: 0.6 or 0.4, by size.")
+    ] = Settings.theta,
 ) -> None:
     """Train a model on your text. With under tens of millions of words, add --base en.
 

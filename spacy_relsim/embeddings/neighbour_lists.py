@@ -19,6 +19,7 @@ class NeighbourLists:
     def offer(
         self, pairs: Pairs, scores: np.ndarray, offer_rarer: np.ndarray, offer_commoner: np.ndarray
     ) -> None:
+        """Takes scored pairs, and whether each one's rarer and commoner term may be the other's neighbour."""
         is_offered = np.column_stack([offer_commoner, offer_rarer])
         owners, others = np.column_stack(pairs), np.column_stack(pairs[::-1])
         offers = owners[is_offered], others[is_offered], scores.astype(np.float32)[is_offered.nonzero()[0]]

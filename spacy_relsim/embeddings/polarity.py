@@ -1,4 +1,4 @@
-"""Tells synonyms from opposites by their vectors, for the many pairs that no telling pattern connects.
+"""Tells synonyms from opposites by their vectors, for the many pairs that no pattern tells apart.
 
 A linear map is learned under which synonyms point the same way and opposites do not.
 """
@@ -15,6 +15,7 @@ from ..model.relations import Relation
 from ..work import Work
 from .space import cosines, unit
 
+# Tuned on SimVerb, MEN, BLESS and antsyn's train and validation rows.
 MIN_PAIRS = 500  # of synonyms, and of opposites
 _DIMENSIONS = 48
 _STEPS, _BATCH = 400, 512
@@ -25,7 +26,7 @@ _SHARES = {Relation.ANTONYM: 0.5, Relation.NEAR_SYNONYM: 0.17, Relation.SYNONYM:
 
 @dataclass(frozen=True)
 class Polarity:
-    """A space for each fold of the pairs, learned from the others, so that no map judges a pair it saw."""
+    """A space for each fold of the pairs, learned from the others, so that no map scores a pair it saw."""
 
     spaces: list[np.ndarray]
     seed: int
@@ -43,6 +44,8 @@ def has_enough_opposites(train_pairs: Labelled) -> bool:
 
 
 def learn_polarity(space: np.ndarray, train_pairs: Labelled, seed: int, work: Work) -> Polarity:
+    """Returns `space` as each fold's map projects it."""
+
     def learn(fold: int) -> np.ndarray:
         return unit(space @ _fit(space, train_pairs.take(folds_of(train_pairs.keys, seed) != fold), seed))
 

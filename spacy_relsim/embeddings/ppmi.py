@@ -15,6 +15,7 @@ from ..work.merging import total
 from .space import unit
 from .svd import add_product, leading_axes
 
+# Tuned on SimVerb and MEN. The smoothing is that of Levy, Goldberg and Dagan 2015.
 TERMS_THAT_SHAPE_THE_SPACE = 40_000
 _TOPIC_WINDOW = 10  # tokens on each side
 _TOPIC_CONTEXTS = 30_000

@@ -13,6 +13,7 @@ from .space import unit
 
 Encoder = Callable[[Sequence[str]], np.ndarray]  # a row for each text
 
+# Not tuned.
 _SHARE_OF_WORDS = 0.6
 _MAX_DIMENSIONS = 320
 _TERMS_AT_ONCE = 8192
@@ -35,7 +36,7 @@ def listed_vectors(entries: Iterable[tuple[str, np.ndarray]], vocabulary: Vocabu
 
 
 def completed(vectors: np.ndarray, vocabulary: Vocabulary, own: Mapping[str, np.ndarray]) -> np.ndarray:
-    """A term that the source lacks, as most phrases are, is placed from its words and its corpus vectors."""
+    """Returns whitened `vectors`. A term that they lack is placed from its words and its `own` vectors."""
     is_known = np.count_nonzero(vectors, axis=1) > 0
     anchors = np.flatnonzero(is_known)[:TERMS_THAT_SHAPE_THE_SPACE]
     vectors = _whitened(vectors, _whitening(vectors[anchors])) * is_known[:, None]
@@ -59,7 +60,7 @@ def completed(vectors: np.ndarray, vocabulary: Vocabulary, own: Mapping[str, np.
 
 
 def encode_terms(encoder: Encoder, names: Sequence[str], work: Work) -> np.ndarray:
-    """An encoder has a vector for every term, phrases and rare words too."""
+    """Returns a whitened vector for each name."""
     starts = range(0, len(names), _TERMS_AT_ONCE)
     bar = work.progress.add_task("Encoding terms", total=len(starts))
     quiet, parts = work.quiet(), []

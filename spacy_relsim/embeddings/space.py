@@ -10,7 +10,9 @@ from ..util.compiled import compiled
 from ..work import Work
 from ..work.merging import concatenated
 
+# Tuned on SimVerb and MEN.
 DIMENSIONS = 256
+STORED_DIMENSIONS = 192  # of the vectors that a model keeps
 COMMON_TERMS = 60_000  # only these are near others on vectors alone; rarer terms' vectors are too noisy
 WIDE_DIMENSIONS = 512  # of the space from which maps are learned
 _SHARES = {"topic": 1.0, "slot": 0.4, "pretrained": 2.5, "encoded": 3.0}
@@ -19,7 +21,7 @@ _ROWS_AT_ONCE = 256
 
 
 def joint_space(vectors: Mapping[str, np.ndarray], dimensions: int = DIMENSIONS) -> np.ndarray:
-    """The strongest axes come first."""
+    """Returns the principal components of all spaces side by side, the strongest first."""
 
     def side_by_side(rows: slice) -> np.ndarray:
         return np.hstack([vectors[kind][rows] * _SHARES[kind] ** 0.5 for kind in vectors])
@@ -75,6 +77,7 @@ def _highest(similarities: np.ndarray, first_term: int, count: int) -> tuple[np.
 
 @compiled(fastmath=True)
 def cosines(space: np.ndarray, pairs: Pairs) -> np.ndarray:
+    """Returns the cosine of each pair, in a space of unit vectors."""
     result = np.empty(len(pairs.rarer), np.float32)
     for row in range(len(result)):
         first, second = space[pairs.rarer[row]], space[pairs.commoner[row]]
@@ -86,4 +89,5 @@ def cosines(space: np.ndarray, pairs: Pairs) -> np.ndarray:
 
 
 def unit(vectors: np.ndarray, *, in_place: bool = False) -> np.ndarray:
+    """Returns the rows at length 1."""
     return normalize(vectors.astype(np.float32, copy=False), copy=not in_place)

@@ -59,19 +59,22 @@ def render(model: StoredModel, ratings: Sequence[Path] = (), source: Source | No
 
 
 def _strongest_clusters(model: StoredModel) -> dict[str, list[dict[str, Any]]]:
-    """For each relation, those whose log-odds most favour it over every other."""
+    """For each relation, the clusters with a cue for it whose log-odds most favour it over every other."""
     patterns, votes = model.parts.patterns, model.parts.clusters.votes.astype(np.float32)
-    texts = patterns.texts
 
     def strongest(relation: Relation) -> Iterator[dict[str, Any]]:
+        is_cue = np.ones(len(patterns.mu), bool)  # format 1 marks none
+        if patterns.cues is not None:
+            is_cue = np.isin(patterns.cues[:, 0], [relation, relation.inverse])
         leads = votes[:, relation] - np.delete(votes, relation, axis=1).max(axis=1)
+        leads *= np.bincount(patterns.clusters, is_cue) > 0
         for cluster in np.argsort(-leads)[: min(_CLUSTERS_SHOWN, int((leads > 0).sum()))]:
             own = np.flatnonzero(patterns.clusters == cluster)
-            best = own[np.argsort(-patterns.mu[own].astype(np.int64))[:_PATTERNS_SHOWN]]
+            best = own[np.lexsort((patterns.mu[own], is_cue[own]))[::-1][:_PATTERNS_SHOWN]]
             yield {
                 "lead": leads[cluster],
                 "size": len(own),
-                "patterns": [(texts[n], patterns.mu[n]) for n in best],
+                "patterns": [(patterns.shown[n], patterns.mu[n]) for n in best],
             }
 
     return {label: list(strongest(relation)) for relation, label in _SHOWN_RELATIONS.items()}

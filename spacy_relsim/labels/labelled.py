@@ -40,5 +40,6 @@ class Labelled:
 
 
 def term_ids(pairs: Sequence[tuple[str, str]], vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
+    """Returns the ids of the pairs' first and second terms, with -1 for an unknown one."""
     ids = vocabulary.find_many([text for pair in pairs for text in pair])
     return ids[0::2], ids[1::2]

@@ -9,7 +9,8 @@ from ..util.compiled import compiled
 from ..util.hashtable import mix
 from .labelled import Labelled
 
-FOLDS = 4  # for what must judge a pair without having seen it
+# Not tuned.
+FOLDS = 4  # of cross-validation
 _MIN_WEIGHT_FOR_MAPS = 0.15
 _COMMON_COUNT = 2_000
 _RESERVED_SHARE = 0.1  # of all pairs, for calibration
@@ -44,11 +45,12 @@ class Split:
 
 
 def folds_of(keys: np.ndarray, seed: int) -> np.ndarray:
+    """Returns each pair's cross-validation fold."""
     return (hash_uniform(keys, seed + 3) * FOLDS).astype(int)
 
 
 def emphasis_of(keys: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Users ask about common terms, so their pairs count for more."""
+    """Returns a weight for each pair, which favours the common terms that users ask about."""
     return (np.minimum(counts[Pairs.from_keys(keys).rarer] / _COMMON_COUNT, 1) ** 0.5).astype(np.float32)
 
 

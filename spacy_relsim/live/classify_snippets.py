@@ -71,7 +71,7 @@ class SnippetClassifier:
             index, snippets, relations, self._pattern_model, self._support
         )
         patterns = [
-            (self._reader.texts[code // 2], code % 2, count)
+            (model.parts.patterns.shown[code // 2], code % 2, count)
             for code, count in zip(codes[0], counts[0], strict=True)
         ]
         return replace(

@@ -27,6 +27,7 @@ from . import linear, relational, svm
 from .untrained import Pair, page_count_features, swd_scores
 
 _FORMAT = "relsim-measure 1"
+_THETA = 0.5  # where Eq. 8 does not choose it; not tuned
 _BOLLEGALA = Settings(max_snippets=1000, max_pattern_chars=20)
 _MENAHA = Settings(max_snippets=1000, window=3, min_pattern_count=2)
 SETTINGS = {
@@ -169,9 +170,7 @@ def fit(name: str, evidence: Evidence, is_synonym: np.ndarray, theta: float | No
     else:
         if theta is None:
             theta = (
-                relational.best_theta(relational.try_thetas(frequencies))
-                if name == "relational"
-                else settings.theta
+                relational.best_theta(relational.try_thetas(frequencies)) if name == "relational" else _THETA
             )
         settings = settings.changed(theta=theta)
         arrays = _clustered(name, frequencies, theta, evidence.measures, is_synonym)

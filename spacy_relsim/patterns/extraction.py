@@ -45,7 +45,8 @@ class Masks(NamedTuple):
 
 
 @cache
-def masks_for(settings: Settings) -> Masks:
+def masks_for(settings: Settings, gap: int | None = None) -> Masks:
+    """Returns all legal subsequences, or those whose one gap is before word number `gap` (0: no gap)."""
     starts, rows = [0], []
     for between in range(settings.window + 1):
         x, y = settings.context, settings.context + between + 1
@@ -54,7 +55,8 @@ def masks_for(settings: Settings) -> Masks:
             for chosen in combinations(others, size):
                 places = sorted((*chosen, x, y))
                 gaps = [right - left - 1 for left, right in pairwise(places)]
-                if max(gaps) <= settings.max_gap and sum(gaps) <= settings.max_total_gap:
+                is_wanted = gap is None or (np.flatnonzero(gaps) + 1).tolist() == [gap] * bool(gap)
+                if is_wanted and max(gaps) <= settings.max_gap and sum(gaps) <= settings.max_total_gap:
                     skipped = set(range(places[0], places[-1])) - set(places)
                     shape = places.index(x) << _PLACE_BITS | places.index(y)
                     slots = (*chosen, *[_NO_PLACE] * (_SLOTS - size))
@@ -62,7 +64,7 @@ def masks_for(settings: Settings) -> Masks:
                     rows.append((packed, _bits(chosen) | _bits(skipped) << _HIGH_SHIFT, shape))
         starts.append(len(rows))
     word_bits = (63 - 2 * _PLACE_BITS) // (settings.max_length - 2)
-    packed_places, rules, shapes = np.array(rows, np.int64).T.copy()
+    packed_places, rules, shapes = np.array(rows, np.int64).reshape(-1, 3).T.copy()
     return Masks(np.array(starts), packed_places, rules, shapes, settings.context, word_bits)
 
 
@@ -71,6 +73,7 @@ def _bits(places: Sequence[int] | set[int]) -> int:
 
 
 def pattern_text(key: int, words: Sequence[str], settings: Settings) -> str:
+    """Returns the words that a key packs, with X and Y in their places."""
     word_bits = masks_for(settings).word_bits
     x, y = divmod(key % (1 << 2 * _PLACE_BITS), 1 << _PLACE_BITS)
     key >>= 2 * _PLACE_BITS
@@ -95,7 +98,6 @@ class PatternSet:
         self.keys = keys
         self._words, self._settings = words[: 1 << masks_for(settings).word_bits], settings
         self._table, self._bloom_filter = build_table(keys), build_bloom_filter(keys)
-        self._masks = masks_for(settings)
 
     @classmethod
     def from_texts(cls, texts: Sequence[str], words: Sequence[str], settings: Settings) -> "PatternSet":
@@ -116,9 +118,10 @@ class PatternSet:
     def __len__(self) -> int:
         return len(self.keys)
 
-    def frequencies(self, index: Index, snippets: Snippets) -> sparse.csr_array:
+    def frequencies(self, index: Index, snippets: Snippets, gap: int | None = None) -> sparse.csr_array:
         """f(a, b, p): a row for each pair in each order, as in `Snippets`, and a column for each pattern."""
-        arrays = _count_known(_text(index), snippets, self._masks, self._table, self._bloom_filter, len(self))
+        masks = masks_for(self._settings, gap)
+        arrays = _count_known(_text(index), snippets, masks, self._table, self._bloom_filter, len(self))
         return sparse.csr_array(arrays, shape=(len(snippets.starts) - 1, len(self)))
 
 

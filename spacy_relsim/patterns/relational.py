@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ..model.base import StoredModel
+from ..scoring.model import StoredModel
 from .clusters import Clusters
 from .extraction import PatternSet
 
@@ -28,6 +28,7 @@ def weights_from_blocks(centroids: Iterable[sparse.csr_array], sigma: np.ndarray
 
 
 def relational_similarity(features: sparse.csr_array, weights: np.ndarray) -> np.ndarray:
+    """Returns Eq. 3 for each row of cluster features, given Λσ."""
     return features @ weights
 
 
@@ -36,12 +37,14 @@ class PatternModel:
     patterns: PatternSet
     clusters: Clusters
     relational_weights: np.ndarray  # Λσ of Eq. 3
+    cues: np.ndarray | None = None  # as in `PatternSection`
 
     @classmethod
     def from_model(cls, model: StoredModel, patterns: PatternSet) -> "PatternModel":
         """Takes a model, and its patterns in the words of the text that is to be read."""
         saved = model.parts.patterns
-        return cls(patterns, Clusters(saved.clusters, saved.mu), model.parts.clusters.relational_weights)
+        clusters = Clusters(saved.clusters.astype(np.int32), saved.mu)
+        return cls(patterns, clusters, model.parts.clusters.relational_weights, saved.cues)
 
 
 def either_order(rows: sparse.csr_array) -> sparse.csr_array:

@@ -24,6 +24,7 @@ from ..work import Work
 from .final_scores import final_scores
 from .fit_classifier import FittedClassifier
 from .fit_subwords import fit_subwords
+from .mine_patterns import theta_for
 from .neighbours import best_neighbours
 from .pruning import build_table, keys_to_keep
 
@@ -46,7 +47,7 @@ def assemble(
     pattern_model, votes = fitted.pattern_model, fitted.votes
     table = build_table(final, kept, index, pattern_model, votes, settings, work)
     metadata = Metadata(
-        settings=settings,
+        settings=settings.changed(theta=theta_for(settings, len(pattern_model.patterns))),
         sources=dict(sources),
         threshold=classifier.threshold,
         calibration=asdict(classifier.calibration),

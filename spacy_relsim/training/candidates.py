@@ -11,7 +11,7 @@ from ..embeddings.space import cosines
 from ..model.pair_keys import contains, distinct, pair_keys, rows_within
 from ..work import Results, Work, blocks
 
-# The fewer snippets a pair has, the nearer its vectors must be for them to change its score.
+# Not tuned. The fewer snippets a pair has, the nearer its vectors must be for them to change its score.
 _MIN_COSINE_BY_SNIPPETS = np.array([np.inf, 0.2, 0.1, 0.05, 0.0, -np.inf], np.float32)
 _OCCURRENCES_PER_NEAR_PAIR = 2  # that cost a task as much
 
@@ -37,6 +37,7 @@ class Candidates:
 def find_candidates(
     index: Index, space: np.ndarray, nearest: np.ndarray, window: int, work: Work
 ) -> Candidates:
+    """Returns each term with its `nearest`, and the pairs that meet within `window` words."""
     near = work.quiet().checkpoint(
         "near pairs", lambda _: distinct(pair_keys(np.arange(len(nearest))[:, None], nearest))
     )

@@ -1,4 +1,4 @@
-"""The pairs that the scorer learns from: the listed ones, and negatives drawn as it will meet them."""
+"""The pairs that the classifier learns from: the listed ones, and negatives drawn as it will meet them."""
 
 from collections.abc import Iterable
 
@@ -11,6 +11,7 @@ from ..model.relations import Relation
 from ..work.merging import highest
 from .candidates import Candidates
 
+# Tuned on SimVerb, MEN, BLESS and antsyn's train and validation rows.
 _MIN_WEIGHT = 0.3  # a lighter pair is too doubtful to be an example, whether positive or negative
 _MAX_LISTED = 40_000  # of each relation
 _DRAWN_PER_LISTED = {"near": 1.6, "cooccurring": 0.6, "random": 0.1}
@@ -19,7 +20,7 @@ _MIN_DRAWN = 300
 
 
 def choose_examples(split: Split, candidates: Candidates, counts: np.ndarray) -> Labelled:
-    """A pair that is not listed counts as related if its vectors are near, and else as unrelated."""
+    """Returns the examples. An unlisted one counts as related if its vectors are near, else as unrelated."""
     listed, seed, near = split.listed, split.seed, candidates.near
     is_met = candidates.contain(listed.keys) | (hash_uniform(listed.keys, seed + 2) < _SHARE_OF_UNMET)
     usable = listed.take(is_met & split.may_train_on(listed.keys) & (listed.weights >= _MIN_WEIGHT))
@@ -55,7 +56,7 @@ def _draw(
 ) -> tuple[np.ndarray, np.ndarray]:
     """A priority sample, and the weights with which it favours common terms as every other sample does.
 
-    Were common terms favoured among the positives only, the scorer would learn that common means similar.
+    Were common terms favoured among the positives only, the classifier would learn that common means similar.
     """
     parts = ((keys, emphasis_of(keys, counts) / (1 - hash_uniform(keys, seed + 1))) for keys in pool)
     keys, priorities = highest(parts, size + 1)

@@ -1,7 +1,7 @@
 """Fits the relation classifier, and predicts the relation of every candidate pair."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,14 @@ from ..classifier.spelling_features import Spellings
 from ..corpus.index import Index
 from ..embeddings.metric_learning import reshaped
 from ..embeddings.polarity import Polarity, has_enough_opposites, learn_polarity
-from ..embeddings.space import DIMENSIONS, WIDE_DIMENSIONS, joint_space, nearest_terms, unit
+from ..embeddings.space import (
+    DIMENSIONS,
+    STORED_DIMENSIONS,
+    WIDE_DIMENSIONS,
+    joint_space,
+    nearest_terms,
+    unit,
+)
 from ..errors import RelsimError
 from ..labels.labelled import Labelled
 from ..labels.splits import Split
@@ -30,6 +37,7 @@ from ..settings import Settings
 from ..work import Results, Work
 from .candidates import Candidates, find_candidates
 from .examples import choose_examples
+from .find_cues import find_cues
 from .fit_linear import learn_votes
 from .fit_networks import fit_network, for_one_space, importance_of
 from .hard_negatives import Sample, fit_second_network, sample_of
@@ -85,8 +93,12 @@ def fit_classifier(
     )
     _require_positives(examples)
     pattern_model = work.checkpoint(
-        "Mining patterns", lambda work: mine_patterns(index, examples, settings, work)
+        "Mining patterns", lambda work: mine_patterns(index, examples, vectors["topic"], settings, work)
     )
+    cues = work.checkpoint(
+        "Finding cues", lambda work: find_cues(index, examples, pattern_model.patterns, settings, work)
+    )
+    pattern_model = replace(pattern_model, cues=cues)
 
     reader = SparseFeatureExtractor(
         index, pattern_model, Spellings(vocabulary.keys, vocabulary.names), settings
@@ -145,11 +157,11 @@ def fit_classifier(
 def _learn_spaces(
     vectors: Mapping[str, np.ndarray], train_pairs: Labelled, seed: int, work: Work
 ) -> tuple[np.ndarray, np.ndarray, Polarity | None]:
-    """The joint space as it is and reshaped. With few opposites to learn from, those are the same."""
+    """The joint space, and the narrower one to store, which is reshaped if there are enough opposites."""
     wide = work.checkpoint("Joining vectors", lambda _: joint_space(vectors, WIDE_DIMENSIONS))
     space = work.quiet().checkpoint("space", lambda _: unit(wide[:, :DIMENSIONS]))
     if not has_enough_opposites(train_pairs):
-        return space, space, None
+        return space, unit(wide[:, :STORED_DIMENSIONS]), None
     polarity = learn_polarity(wide, train_pairs, seed, work)
     return space, work.checkpoint("Reshaping vectors", lambda _: reshaped(wide, train_pairs)), polarity
 

@@ -16,8 +16,14 @@ from ..util.compiled import compiled
 from ..work import Results, Work
 from ..work.merging import concatenated
 
-_RATE = 0.6
-_DAMPING = 0.3  # keeps the weights of a column with few examples near 0
+
+class Step(NamedTuple):
+    rate: float
+    damping: float  # keeps the weights of a column with few examples near 0
+
+
+_CLUSTER_STEP = Step(0.33, 1.0)  # tuned on the loss on held-out training pairs
+_EDIT_STEP = Step(0.6, 0.3)  # not tuned
 _EPOCHS = 2
 
 
@@ -34,18 +40,20 @@ def fit_softmax(
     classes: np.ndarray,
     importance: np.ndarray,
     class_count: int,
+    step: Step,
     seed: int,
 ) -> np.ndarray:
     """A weight for each column and class, from the chosen rows."""
     random = np.random.default_rng(seed)
     order = np.concatenate([random.permutation(chosen) for _ in range(_EPOCHS)])
     weights = np.zeros((width, class_count), np.float32)
-    _descend(*rows, classes, importance, order, weights)
+    _descend(*rows, classes, importance, order, step, weights)
     return weights
 
 
 @compiled
 def log_odds(rows: SparseRows, chosen: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Returns the chosen rows times the weights."""
     odds = np.zeros((len(chosen), weights.shape[1]), np.float32)
     for place, row in enumerate(chosen):
         for entry in range(rows.starts[row], rows.starts[row + 1]):
@@ -62,9 +70,10 @@ def _descend(
     classes: np.ndarray,
     importance: np.ndarray,
     order: np.ndarray,
+    step: Step,
     weights: np.ndarray,
 ) -> None:
-    squared_slopes = np.full(weights.shape, _DAMPING, np.float32)
+    squared_slopes = np.full(weights.shape, step.damping, np.float32)
     errors = np.empty(weights.shape[1], np.float64)
     for row in order:
         errors[:] = 0
@@ -78,7 +87,9 @@ def _descend(
             for kind in range(len(errors)):
                 slope = importance[row] * errors[kind] * values[entry]
                 squared_slopes[columns[entry], kind] += slope * slope
-                weights[columns[entry], kind] -= _RATE * slope / np.sqrt(squared_slopes[columns[entry], kind])
+                weights[columns[entry], kind] -= (
+                    step.rate * slope / np.sqrt(squared_slopes[columns[entry], kind])
+                )
 
 
 def learn_votes(
@@ -112,7 +123,8 @@ def learn_votes(
         problem, fold = job
         (classes, is_usable, class_count), rows = problems[problem], features[problem]
         chosen = np.flatnonzero(is_usable & (folds != fold))
-        weights = fit_softmax(rows, widths[problem], chosen, classes, importance, class_count, seed)
+        step = _EDIT_STEP if SparseFeatures._fields[problem] == "edits" else _CLUSTER_STEP
+        weights = fit_softmax(rows, widths[problem], chosen, classes, importance, class_count, step, seed)
         weights -= weights.mean(axis=1, keepdims=True)
         weights[-2:] = 0
         return weights[:-2], log_odds(rows, np.flatnonzero(folds == fold), weights)

@@ -1,34 +1,50 @@
 """Finds the patterns that connect the example pairs, and clusters them."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from scipy import sparse
 
 from ..corpus.index import Index
 from ..corpus.pipeline import corpus_too_small
 from ..corpus.snippets import pair_blocks, read_snippets
+from ..embeddings.space import unit
 from ..labels.labelled import Labelled
 from ..model.pair_keys import Pairs
 from ..model.relations import Relation
-from ..patterns.clusters import cluster_blocks
+from ..patterns.clusters import Clusters, cluster_blocks
 from ..patterns.extraction import PatternSet, pattern_text, tally_patterns
-from ..patterns.relational import PatternModel, weights_from_blocks
+from ..patterns.relational import PatternModel, either_order, weights_from_blocks
 from ..settings import Settings
-from ..work import Work
+from ..work import Results, Work
 from ..work.merging import Tallies, keys_where, total
 
+# Tuned on the linear model's loss on held-out training pairs.
+_MAX_TOPIC_COSINE = 0.15
+_TOPIC_DIMENSIONS = 64
+_THETA = 0.4
+_THETA_OF_FEW = 0.6  # not tuned
 
-def mine_patterns(index: Index, examples: Labelled, settings: Settings, work: Work) -> PatternModel:
+
+def mine_patterns(
+    index: Index, examples: Labelled, topics: np.ndarray, settings: Settings, work: Work
+) -> PatternModel:
+    """Returns the examples' general patterns, their clusters and Λσ. `topics` has a vector for each term."""
     pairs = examples.pairs
     runs = pair_blocks(index, pairs)
-    patterns = _frequent_patterns(index, pairs, runs, settings, work)
+    frequent = _frequent_patterns(index, pairs, runs, settings, work)
 
     def count(run: slice) -> sparse.csr_array:
-        return patterns.frequencies(*read_snippets(index, pairs.take(run), settings))
+        return frequent.frequencies(*read_snippets(index, pairs.take(run), settings))
 
-    frequencies = work.map("Counting patterns", count, runs)
-    clusters = work.checkpoint(
-        "Clustering patterns", lambda _: cluster_blocks(frequencies, settings.theta, work.spill_folder)
+    counted = work.map("Counting patterns", count, runs)
+    kept = work.checkpoint(
+        "Choosing general patterns",
+        lambda _: general_patterns(counted, map(pairs.take, runs), topics, settings.max_patterns),
     )
+    patterns = PatternSet(frequent.keys[kept], index.words, settings)
+    frequencies = work.quiet().map("general", lambda block: counted[block][:, kept], counted.numbers)
+    clusters = work.checkpoint("Clustering patterns", lambda work: _clusters(frequencies, settings, work))
     is_synonym = examples.relations == Relation.SYNONYM
     synonym_total = total(
         clusters.features(rows[np.repeat(is_synonym[run], 2)]).sum(axis=0)
@@ -40,6 +56,46 @@ def mine_patterns(index: Index, examples: Labelled, settings: Settings, work: Wo
     return PatternModel(
         patterns, clusters, weights_from_blocks(centroids, synonym_total / max(1, is_synonym.sum()))
     )
+
+
+def general_patterns(
+    frequencies: Iterable[sparse.csr_array], pairs: Iterable[Pairs], topics: np.ndarray, limit: int
+) -> np.ndarray:
+    """Returns the columns of the patterns with the most pairs, less those whose pairs share a topic.
+
+    `frequencies` and `pairs` come in the same blocks. "X son of Y" has many pairs, all of them names.
+    """
+    leading = unit(topics[:, :_TOPIC_DIMENSIONS])
+
+    def sums_of(rows: sparse.csr_array, own: Pairs) -> np.ndarray:
+        vectors = unit(leading[own.rarer] + leading[own.commoner])
+        return _present(either_order(rows)).T @ np.column_stack([np.ones(len(vectors), np.float32), vectors])
+
+    sums = total(map(sums_of, frequencies, pairs))
+    sizes = sums[:, 0]
+    mean_cosines = ((sums[:, 1:] ** 2).sum(axis=1) - sizes) / (sizes * (sizes - 1)).clip(1)
+    general = np.flatnonzero(mean_cosines <= max(_MAX_TOPIC_COSINE, np.median(mean_cosines)))
+    return np.sort(general[np.argsort(-sizes[general], kind="stable")[:limit]])
+
+
+def _clusters(frequencies: Results[sparse.csr_array], settings: Settings, work: Work) -> Clusters:
+    """Algorithm 1 sees only which pairs a pattern has: by their counts, one set phrase could decide."""
+    mu = total(np.bincount(rows.indices, rows.data, rows.shape[1]) for rows in frequencies).astype(np.int64)
+    if not settings.merge_patterns:
+        return Clusters(np.arange(len(mu), dtype=np.int32), mu)
+    present = work.quiet().map("present", lambda block: _present(frequencies[block]), frequencies.numbers)
+    return Clusters(cluster_blocks(present, theta_for(settings, len(mu)), work.spill_folder).of_pattern, mu)
+
+
+def theta_for(settings: Settings, pattern_count: int) -> float:
+    """Returns θ. Among few patterns a low one would let "X Y", which most pairs have, absorb a relation."""
+    if settings.theta is not None:
+        return settings.theta
+    return _THETA if pattern_count == settings.max_patterns else _THETA_OF_FEW
+
+
+def _present(rows: sparse.csr_array) -> sparse.csr_array:
+    return sparse.csr_array((np.ones_like(rows.data), rows.indices, rows.indptr), rows.shape)
 
 
 def _frequent_patterns(

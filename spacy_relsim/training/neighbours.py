@@ -12,6 +12,7 @@ from ..model.vocabulary import Vocabulary
 from ..work import Results
 from .final_scores import FinalScores
 
+# Not tuned.
 _FAMILIAR_COUNT = 50
 _MAX_RARITY = 20  # how many times rarer than the term an unfamiliar neighbour may be
 _MAX_RARITY_OF_SYNONYM = 500
@@ -21,7 +22,7 @@ _SHARED_WORDS = [MEASURES.index("shared first word"), MEASURES.index("shared las
 def best_neighbours(
     final: Results[FinalScores], kept: np.ndarray, vocabulary: Vocabulary, is_function: np.ndarray
 ) -> np.ndarray:
-    """Scores rank them. What is passed over would be junk to a reader however near its vector is."""
+    """Returns a row of terms for each, by score, without those that a reader would take for junk."""
     groups, counts = vocabulary.variant_groups, vocabulary.counts.astype(np.float32)
     is_name = np.array([name[0].isupper() for name in vocabulary.names])
     is_word = np.array([" " not in key for key in vocabulary.keys])

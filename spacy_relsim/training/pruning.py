@@ -17,10 +17,13 @@ from ..work import Results, Work
 from ..work.merging import concatenated, highest
 from .final_scores import FinalScores
 
-_WORTH_OF_A_RELATION = 0.05  # knowing it, beside any change in the score
+# Tuned on SimVerb, MEN and antsyn's validation rows.
+_COUNT_POWER = 0.35
+_WORTH_OF_A_RELATION = 0.02  # knowing it, beside any change in the score
 
 
 def keys_to_keep(final: Results[FinalScores], counts: np.ndarray, limit: int) -> np.ndarray:
+    """Returns the keys of at most `limit` pairs: synonyms, opposites and the lexicon's come first."""
     return highest(((block.pairs.keys, _worth(block, counts)) for block in final), limit)[0]
 
 
@@ -29,9 +32,9 @@ def _worth(final: FinalScores, counts: np.ndarray) -> np.ndarray:
     change = np.abs(final.scores - final.fallback_scores) + _WORTH_OF_A_RELATION * (
         final.relations > Relation.RELATED
     )
-    worth = change * counts[final.pairs.rarer] ** 0.25
-    is_near_opposite = final.may_be_opposite & (final.fallback_scores > THRESHOLD / 2)
-    worth[(final.scores >= THRESHOLD) | is_near_opposite | final.in_lexicon] += 1000
+    worth = change * counts[final.pairs.rarer] ** _COUNT_POWER
+    is_opposite = final.may_be_opposite | (final.relations == Relation.ANTONYM)
+    worth[(final.scores >= THRESHOLD) | is_opposite | final.in_lexicon] += 1000
     return worth
 
 
@@ -44,6 +47,8 @@ def build_table(
     settings: Settings,
     work: Work,
 ) -> PairTable:
+    """Returns the table of the `kept` pairs."""
+
     def kept_of(block: FinalScores) -> tuple[np.ndarray, ...]:
         rows = contains(kept, block.pairs.keys)
         return block.scores[rows], block.relations[rows], block.in_lexicon[rows]

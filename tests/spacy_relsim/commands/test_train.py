@@ -138,7 +138,7 @@ def test_an_encoder_that_is_not_there_is_explained(relsim, toy_inputs, tmp_path)
         (["--query", "{}"], "are for an index"),
         (["--index", "a", "--insecure", "--ca-file", "a.pem"], "--ca-file has no effect"),
         (["--url", "http://127.0.0.1:1", "--insecure"], "are for https"),
-        (["--base", "en", "--theta", Settings.theta], "Leave out --pairs, --theta."),
+        (["--base", "en", "--max-gap", Settings.max_gap], "Leave out --pairs, --max-gap."),
         (["-", "--lexicon", "-"], "only once"),
     ],
 )

@@ -18,6 +18,7 @@ def test_a_source_supplies_the_evidence_that_the_model_lacks(english, source):
     explanation = scorer.explain("flexamine", "dorvitol")
     assert (explanation.basis, explanation.relation) == ("source", "synonym")
     assert "flexamine" in explanation.quotes[0] and explanation.quotes[0] in str(explanation)
+    assert any("also" in text for text, _ in explanation.patterns)
     assert all(text.index("X") < text.index("Y") for text, _ in explanation.patterns)
     assert scorer.score("cheap", "expensive") == english.score("cheap", "expensive")
     with pytest.warns(UnknownTermWarning):

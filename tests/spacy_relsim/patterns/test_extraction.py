@@ -12,7 +12,7 @@ from spacy_relsim.patterns.extraction import PatternSet, tally_patterns
 from spacy_relsim.settings import Settings
 
 
-def extracted(texts, first, second, folder, settings=Settings(), named=()):  # noqa: B008
+def extracted(texts, first, second, folder, settings=Settings(), named=(), gap=None):  # noqa: B008
     """The patterns in which `first` comes before `second`, by the compiled path."""
     index, vocabulary = index_of(texts, folder, named)
     a, b = vocabulary.find(first), vocabulary.find(second)
@@ -22,6 +22,7 @@ def extracted(texts, first, second, folder, settings=Settings(), named=()):  # n
     frequencies = patterns.frequencies(index, snippets).toarray()
     assert frequencies.sum(axis=0).tolist() == tallies[:, 0].tolist()
     assert (tallies[:, 1] == 1).all()
+    frequencies = patterns.frequencies(index, snippets, gap).toarray()
     return +Counter(dict(zip(patterns.texts, frequencies[int(a < b)].tolist(), strict=True)))
 
 
@@ -64,6 +65,14 @@ def test_the_compiled_path_equals_brute_force(seed, tmp_path):
     sentences = [["cat", "dog"]] + [draw.choices(words, k=draw.randint(1, 13)) for _ in range(30)]
     expected = brute_force(sentences, "cat", "dog", settings)
     assert extracted(map(" ".join, sentences), "cat", "dog", tmp_path, settings) == expected
+
+
+@pytest.mark.parametrize(
+    ("gap", "expected"),
+    [(0, {"X or big Y"}), (1, {"X Y", "X big Y"}), (2, {"X or Y"}), (3, set()), (4, set())],
+)
+def test_patterns_can_be_counted_with_their_gap_in_one_place(gap, expected, tmp_path):
+    assert set(extracted(["cat or big dog"], "cat", "dog", tmp_path, gap=gap)) == expected
 
 
 def test_the_ostrich_snippet_of_the_paper(tmp_path):

@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.special import softmax
 
 from spacy_relsim.classifier.spelling_features import Spellings
-from spacy_relsim.classifier.top_patterns import LEADING_PATTERNS, _leading
+from spacy_relsim.classifier.top_patterns import LEADING_PATTERNS, _ends_phrase, _leading
 from spacy_relsim.embeddings import ppmi as vectors
 from spacy_relsim.embeddings.neighbour_lists import NEIGHBOURS, NeighbourLists
 from spacy_relsim.embeddings.space import cosines, nearest_terms
@@ -82,7 +82,7 @@ def test_softmax_regression(seed):
     classes, importance = draw.integers(0, 3, 30).astype(np.uint8), draw.random(30).astype(np.float32)
     weights, squares, shuffle = (
         np.zeros((6, 3)),
-        np.full((6, 3), regression._DAMPING),
+        np.full((6, 3), 0.3),
         np.random.default_rng(1),
     )
     for _ in range(regression._EPOCHS):
@@ -91,12 +91,23 @@ def test_softmax_regression(seed):
                 rows[row], softmax(rows[row] @ weights) - np.eye(3)[classes[row]]
             )
             squares += slopes**2
-            weights -= regression._RATE * slopes / np.sqrt(squares)
+            weights -= 0.6 * slopes / np.sqrt(squares)
     matrix, chosen = sparse.csr_array(rows), np.arange(5, 30)
     own = regression.SparseRows(matrix.indptr, matrix.indices, matrix.data)
-    found = regression.fit_softmax(own, 6, chosen, classes, importance, 3, 1)
+    found = regression.fit_softmax(own, 6, chosen, classes, importance, 3, regression.Step(0.6, 0.3), 1)
     assert found == pytest.approx(weights, abs=1e-4)
     assert regression.log_odds(own, chosen, found) == pytest.approx(rows[5:] @ weights, abs=1e-3)
+
+
+def test_softmax_regression_learns_a_rule_that_holds_for_new_rows(seed):
+    draw = np.random.default_rng(seed)
+    rows = sparse.csr_array((draw.random((3000, 30)) < 0.2).astype(np.float32))
+    classes = (rows @ draw.normal(size=(30, 3))).argmax(axis=1).astype(np.uint8)
+    own, importance = regression.SparseRows(rows.indptr, rows.indices, rows.data), np.ones(3000, np.float32)
+    found = regression.fit_softmax(
+        own, 30, np.arange(2000), classes, importance, 3, regression._CLUSTER_STEP, 1
+    )
+    assert np.mean((rows @ found).argmax(axis=1)[2000:] == classes[2000:]) > 0.9
 
 
 def test_spelling_measures(seed):
@@ -148,6 +159,14 @@ def test_neighbour_lists(seed):
         assert found == [*best.values(), *[-1] * NEIGHBOURS][:NEIGHBOURS]
 
 
+def test_ends_of_phrases(seed, tmp_path):
+    words = random.Random(seed).choices(["cat", "dog", "the", ","], k=60)
+    index, _ = index_of([" ".join(words)], tmp_path)
+    places = np.flatnonzero(index.tokens)
+    found = _ends_phrase(index.terms, index.is_function, np.column_stack([places, places]))
+    assert found.tolist() == [following not in ("cat", "dog") for following in [*words[1:], ""]]
+
+
 def test_leading_patterns(seed):
     draw = np.random.default_rng(seed)
     counts = draw.integers(1, 9, (40, 10)) * (draw.random((40, 10)) < 0.25)
@@ -163,7 +182,7 @@ def test_leading_patterns(seed):
         for strength, order, pattern in sorted(
             ((support[p, o, relation] * own[o, p] ** 0.7, o, p) for o, p in np.argwhere(own)), reverse=True
         ):
-            if strength > 0 or not best:
+            if strength > 0:
                 best.setdefault(clusters[pattern], (2 * pattern + order, own[order, pattern]))
         found = [entry for entry in zip(codes[pair], found_counts[pair], strict=True) if entry[1]]
         assert found == list(best.values())[:LEADING_PATTERNS]

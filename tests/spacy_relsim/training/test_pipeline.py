@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 import toy_language
@@ -40,10 +42,28 @@ def test_only_synonyms_reach_the_threshold(toy):
         assert toy.explain(family.broader, family.word).relation == "narrower"
 
 
-def test_the_clusters_can_be_left_out_to_measure_them(toy):
+def test_the_patterns_can_be_left_out_to_measure_them(toy):
     without = trained(settings=Settings(use_clusters=False))
     assert toy.parts.clusters.votes.any()
     assert not without.parts.clusters.votes.any()
+
+
+def test_each_pattern_can_be_its_own_cluster(toy):
+    own = trained(settings=Settings(merge_patterns=False, max_patterns=300)).metadata.counts
+    assert own["clusters"] == own["patterns"] == 300
+    assert toy.metadata.counts["clusters"] < toy.metadata.counts["patterns"] / 2
+
+
+@pytest.mark.parametrize("relation", toy_language.TEMPLATES)
+def test_every_leading_pattern_is_a_template_of_the_relation_with_its_gap_marked(toy, relation):
+    templates = [template.format("X", "Y") + " )" for template in toy_language.TEMPLATES[relation]]
+    for family in UNTAUGHT:
+        patterns = toy.explain(family.word, getattr(family, relation)).patterns
+        assert patterns
+        for text, _ in patterns:
+            from_x = re.escape(text[text.index("X") :]).replace("…", r"\S+( \S+)?")
+            assert any(re.search(from_x, template) for template in templates), text
+    assert not toy.explain(family.word, family.topics[0]).patterns
 
 
 def test_explanations_quote_the_patterns_of_the_relation(toy):
@@ -62,11 +82,16 @@ def test_the_model_depends_on_the_seed_but_not_on_workers_or_shards(monkeypatch)
     alone = trained()
     monkeypatch.setattr(tokens, "SHARD_CHARS", 50_000)
     sharded = trained()
-    monkeypatch.setattr("spacy_relsim.corpus.snippets.OCCURRENCES_PER_TASK", 1_000)
     assert alone.to_bytes() == sharded.to_bytes()
-    assert trained().to_bytes() == trained(workers=2).to_bytes()
+    monkeypatch.setattr("spacy_relsim.corpus.snippets.OCCURRENCES_PER_TASK", 1_000)
+    in_small_tasks = trained()
+    assert in_small_tasks.to_bytes() == trained(workers=2).to_bytes()
+    # Sums over other blocks round otherwise.
+    pairs = [(family.word, other) for family in FAMILIES for other in family[1:5]]
+    assert in_small_tasks.score_many(pairs) == pytest.approx(alone.score_many(pairs), abs=0.02)
+    assert in_small_tasks.parts.patterns.shown == alone.parts.patterns.shown
     other = trained(settings=Settings(seed=1))
-    assert not np.array_equal(other._vectors.values, alone._vectors.values)
+    assert not np.array_equal(other.parts.vectors.values, alone.parts.vectors.values)
 
 
 def test_spilling_changes_nothing(monkeypatch):
@@ -76,7 +101,7 @@ def test_spilling_changes_nothing(monkeypatch):
     assert trained(memory_limit="50GB").to_bytes() == in_memory.to_bytes()
 
 
-def test_the_lexicon_overrules_the_text(caplog):
+def test_the_lexicon_overrules_the_text():
     first, second = UNTAUGHT[:2]
     lexicon = [
         LabelledPair(first.word, first.synonym, Relation.ANTONYM),
@@ -91,7 +116,7 @@ def test_the_lexicon_overrules_the_text(caplog):
     ) == ("antonym", "lexicon")
     assert model.score(first.word, second.word) >= model.threshold > model.score(first.word, first.synonym)
     assert model.score(second.word, second.synonym) <= 0.1
-    assert "1 of the lexicon's 4 rows" in caplog.text
+    assert model.score(first.word, "absent") >= model.threshold
 
 
 def test_pretrained_vectors_bring_terms_together(toy):
