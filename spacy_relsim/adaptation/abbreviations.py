@@ -1,20 +1,26 @@
 """Abbreviations that the text defines, as in "C-reactive protein (CRP)" and "CRP (C-reactive protein)"."""
 
+import re
 import zlib
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
 
-from ..corpus.tokens import HYPHEN, TokenizedCorpus
+from ..corpus.tokens import HYPHEN, TokenizedCorpus, detokenize
 from ..model.normalise import acronym_in
 from ..model.vocabulary import Vocabulary
 from .letter_alignment import costs_by_start
 
 _OPENING, _CLOSING = {"(", "["}, {")", "]", ",", ";", ":"}
 _JOINERS = {HYPHEN.text, "/"}
+_QUOTES = set("\"'“”‘’«»„")
+_SIGNS = "+-−"
+_CODE = re.compile(r"\.[^\W\d]{2}|\w\w\.[a-z]|[_`=:\\]")  # "python3.dll", but not "Ph.D."
+_CITATION = re.compile(r"[A-Z][a-z]+( (and|&) [A-Z]\w+)?( et al\b|,? (19|20)\d\d)")
+_COMMA_COST = 0.15
 _MAX_SHORT_CHARS = 12
 _TOKENS_AROUND = 20
 _SEQUEL_TOKENS = 8
@@ -31,6 +37,7 @@ class Definition(NamedTuple):
     times: int
     times_short_first: int
     share: float  # of all the definitions of the short form, spelling variants of this one included
+    context: tuple[str, ...]  # the other words of the defining sentences, in lower case
 
 
 class _Site(NamedTuple):
@@ -38,6 +45,7 @@ class _Site(NamedTuple):
     tokens: tuple[str, ...]  # that may end in the long form, or are it if the short form came first
     is_short_first: bool
     sequel: int  # a hash of what follows, so that only a copied passage counts once
+    context: tuple[str, ...] = ()
 
 
 def find_definitions(corpus: TokenizedCorpus, vocabulary: Vocabulary) -> list[Definition]:
@@ -46,7 +54,7 @@ def find_definitions(corpus: TokenizedCorpus, vocabulary: Vocabulary) -> list[De
     is_opening = np.array([text in _OPENING for text in texts])
     stop_words = vocabulary.stop_words
     found = (site for shard in corpus.shards for site in _sites(shard, texts, is_opening))
-    sites = sorted({site for site in found if _may_abbreviate(site.short, vocabulary)})
+    sites = sorted({site[:4]: site for site in found if _may_abbreviate(site.short, vocabulary)}.values())
     aligned = [(site, *match) for site in sites if (match := _align(site, stop_words))]
     trusted = _trusted_bands(sites, Counter(band for *_, band in aligned), stop_words)
 
@@ -73,6 +81,7 @@ def find_definitions(corpus: TokenizedCorpus, vocabulary: Vocabulary) -> list[De
             len(own),
             sum(site.is_short_first for site, *_ in own),
             senses[short.casefold(), _sense(key)] / totals[short.casefold()],
+            tuple(word for site, long, _ in own for word in site.context if word not in long.casefold()),
         )
         for (short, key), own in kept.items()
     ]
@@ -80,40 +89,56 @@ def find_definitions(corpus: TokenizedCorpus, vocabulary: Vocabulary) -> list[De
 
 def _sites(ids: np.ndarray, texts: Sequence[str], is_opening: np.ndarray) -> Iterator[_Site]:
     for bracket in np.flatnonzero(is_opening[ids]).tolist():
-        before = _words([texts[t] for t in ids[max(0, bracket - _TOKENS_AROUND) : bracket][::-1].tolist()])[
-            ::-1
-        ]
-        after = [texts[token] for token in ids[bracket + 1 : bracket + _TOKENS_AROUND].tolist()]
-        inside = _words(after)
-        if not before or not inside or after[len(inside) :][:1] not in ([mark] for mark in _CLOSING):
+        earlier = _in_sentence(texts, ids[max(0, bracket - _TOKENS_AROUND) : bracket][::-1])
+        after = _in_sentence(texts, ids[bracket + 1 : bracket + _TOKENS_AROUND])
+        before, inside = _words(_without_brackets(earlier))[::-1], _words(after)
+        if not before or not inside or _CITATION.match(detokenize(after)):
             continue
-        sequel = zlib.crc32(" ".join(after[: len(inside) + _SEQUEL_TOKENS]).encode())
-        if " " not in (short := _joined(inside)):
-            yield _Site(short, before, False, sequel)
-        yield _Site(_joined(before).split(" ")[-1], inside, True, sequel)
+        # A comma ends a short form. It may end a long form too, or be part of one.
+        is_signed = after[len(inside) :][:2] in ([sign, ")"] for sign in _SIGNS) and "," not in inside
+        stops = [at for at, text in enumerate(after[: len(inside) + 1]) if text in _CLOSING] or [0]
+        first = inside if is_signed else inside[: stops[0]]
+        if not first or before[-1] == ",":
+            continue
+        sequel = zlib.crc32(" ".join(after[: len(first) + _SEQUEL_TOKENS]).encode())
+        context = tuple(text.casefold() for text in (*earlier, *after[len(first) :]) if text.isalpha())
+        if " " not in (short := detokenize(first) + (after[len(inside)] if is_signed else "")):
+            yield _Site(short, before, False, sequel, context)
+        for long in {first, inside[: stops[-1]] or first}:
+            yield _Site(detokenize(before).split(" ")[-1], long, True, sequel, context)
+
+
+def _in_sentence(texts: Sequence[str], ids: np.ndarray) -> list[str]:
+    """The tokens up to the first sentence break, without quotes."""
+    return [text for text in takewhile(bool, map(texts.__getitem__, ids.tolist())) if text not in _QUOTES]
+
+
+def _without_brackets(backwards: list[str]) -> list[str]:
+    """Reads past another short form, as in "tumor necrosis factor (TNF) receptor (TNFR)"."""
+    for at in range(1, len(backwards) - 2):
+        if backwards[at] == ")" and backwards[at + 2] == "(" and acronym_in(backwards[at + 1]):
+            is_list = backwards[at - 1] in (",", "and", "or")
+            return backwards if is_list else backwards[:at] + backwards[at + 3 :]
+    return backwards
 
 
 def _words(tokens: list[str]) -> tuple[str, ...]:
-    """The tokens up to the first punctuation."""
-    ends = (
-        n for n, text in enumerate(tokens) if not (text[:1].isalnum() or text in _JOINERS or text == "'s")
-    )
-    return tuple(tokens[: next(ends, len(tokens))])
-
-
-def _joined(tokens: Sequence[str]) -> str:
-    return " ".join(tokens).replace(" - ", "-").replace(" / ", "/").replace(" 's", "'s")
+    """The tokens up to the first punctuation other than a comma."""
+    return tuple(takewhile(lambda text: text[0].isalnum() or text in _JOINERS or text in ("'s", ","), tokens))
 
 
 def _may_abbreviate(short: str, vocabulary: Vocabulary) -> bool:
     """Text in lower case has abbreviations too, but there an ordinary word is never one."""
     if not 2 <= len(_letters(short)) <= len(short) <= _MAX_SHORT_CHARS or not any(map(str.isalpha, short)):
         return False
+    if _CODE.search(short):
+        return False
     if acronym_in(short) and short.isalnum():
         return True
     term = vocabulary.find(short)
     is_ordinary = term is not None and vocabulary.names[term].islower()
-    return not is_ordinary and short.casefold() not in vocabulary.stop_words and short[-1].isalnum()
+    has_end = short[-1].isalnum() or (short[-1] in _SIGNS and not short.islower())
+    return not is_ordinary and short.casefold() not in vocabulary.stop_words and has_end
 
 
 def _align(site: _Site, stop_words: Collection[str]) -> tuple[str, int] | None:
@@ -126,11 +151,23 @@ def _align(site: _Site, stop_words: Collection[str]) -> tuple[str, int] | None:
     if not words or words[-1] in stop_words:
         return None
     costs = costs_by_start(letters, words, stop_words)[: 1 if site.is_short_first else None]
-    cost, start = min((cost + (words[n] in stop_words), -n) for n, cost in enumerate(costs))
-    long = _joined(site.tokens[places[-start] :])
+    cost, start = min(
+        (cost + (words[n] in stop_words) + _cost_of_commas(site.tokens[places[n] :]), -n)
+        for n, cost in enumerate(costs)
+    )
+    first = places[-start]
+    if first > 1 and site.tokens[first - 1] == HYPHEN.text and site.tokens[first - 2][-1].isdigit():
+        first -= 2 * site.tokens[first - 2][0].isdigit()  # the "2-" of "2-ethylhexanol"
+    long = detokenize(site.tokens[first:])
     if cost > _COST_BANDS[-1] or len(_letters(long)) < len(letters) + 3 or letters in words[-start:]:
         return None
+    if _CODE.search(long):
+        return None
     return long, sum(cost > limit for limit in _COST_BANDS)
+
+
+def _cost_of_commas(tokens: Sequence[str]) -> float:
+    return _COMMA_COST * tokens.count(",")
 
 
 def _trusted_bands(sites: list[_Site], real: Counter[int], stop_words: Collection[str]) -> set[int]:

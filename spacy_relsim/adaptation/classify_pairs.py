@@ -26,7 +26,7 @@ from ..work.merging import concatenated
 # Not tuned.
 _MIN_SNIPPETS = 2
 _MIN_LIFT = 4  # how many times more often than by chance two terms must meet
-_FRAGMENT = re.compile(r"[()\[\]=<>]")  # the tokenizer leaves "p=0.03" and "m(2" whole
+_FRAGMENT = re.compile(r"[()\[\]=<>`]")  # the tokenizer leaves "p=0.03" and "m(2" whole
 _MIN_CONFIDENCE = 0.4  # the probability of some relation closer than "related"
 
 

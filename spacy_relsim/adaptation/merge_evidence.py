@@ -7,15 +7,16 @@ import numpy as np
 
 from ..classifier.predict import RelationClassifier
 from ..editing.draft import Draft
-from ..model.pair_keys import Pairs, pair_keys
+from ..model.pair_keys import pair_keys
 from ..model.pair_table import Origin, PairRows
 from ..model.relations import INVERSES, Relation
-from .abbreviations import Definition
+from .equivalents import Equivalent, is_named
+from .usage import Usage
 from .variants import Variant
 
 _PRIOR_OF_LEXICON = 8.0
-_DEFINED_SCORES = (0.55, 0.98)  # of the rarest sense of an abbreviation, and of its only one
-_SURE_SYNONYM = 0.85
+_UNNAMED_SCORE = 0.45  # at most, for a pair that the patterns alone take for synonyms
+_EQUIVALENT_SCORES = (0.6, 1), (0.72, 0.92)  # by their chance
 _VARIANT_SCORE = 0.96
 
 
@@ -25,95 +26,48 @@ def weigh_patterns(
     """`said` has `first` as each pair's rarer term, which in the draft it may not be."""
     keys, is_turned = pair_keys(first, second), first < second
     relations = np.where(is_turned, np.array(INVERSES)[said.relations], said.relations)
-    said = replace(said, relations=relations, patterns=said.patterns ^ is_turned[:, None])
+    patterns = said.patterns ^ is_turned[:, None]
+    said = replace(said, scores=said.scores.copy(), relations=relations, patterns=patterns)
     now = draft.get(keys)
+    threshold, texts = draft.base.threshold, draft.base.parts.patterns.texts
+    before = draft.base_scores(keys)
+    for row in np.flatnonzero(said.scores > _UNNAMED_SCORE).tolist():
+        leading = [texts[code // 2] for code in said.patterns[row, said.pattern_counts[row] > 0].tolist()]
+        if said.relations[row] >= Relation.NEAR_SYNONYM and not is_named(leading, before[row]):
+            said.scores[row] = min(said.scores[row], max(now.scores[row], _UNNAMED_SCORE))
+            said.relations[row] = max(Relation.RELATED, now.relations[row])
     prior = np.sqrt(now.snippets) + _PRIOR_OF_LEXICON * now.in_lexicon
     weight = RelationClassifier.from_model(draft.base).weight_of_text(said.snippets, confidence, prior)
+    is_open = (before < threshold) | draft.is_stored(keys)  # what knowledge or words give stays theirs
     now.scores += weight * (said.scores - now.scores)
     wins = (weight > 0.5) | ~draft.is_stored(keys)
     for name in ("relations", "snippets", "relational", "patterns", "pattern_counts"):
         getattr(now, name)[wins] = getattr(said, name)[wins]
-    now.in_lexicon[wins], now.origins[wins] = False, Origin.PATTERNS
-    draft.put(keys, now)
+    is_news = wins & ((before < threshold) | (now.scores < threshold)) & (now.origins != Origin.DOMAIN)
+    now.in_lexicon[is_news], now.origins[is_news] = False, Origin.PATTERNS
+    draft.put(keys[is_open], now.take(is_open))
+
+
+def weigh_equivalents(draft: Draft, usage: Usage, equivalents: Sequence[Equivalent]) -> None:
+    """Raises the pairs that are not synonyms yet, unless a user's lexicon ruled on them."""
+    first, second = np.array([one[:2] for one in equivalents], np.int64).reshape(-1, 2).T
+    keys = pair_keys(usage.terms[first], usage.terms[second])
+    now = draft.get(keys)
+    is_news = np.maximum(now.scores, draft.base_scores(keys)) < draft.base.threshold
+    is_news &= now.origins != Origin.LEXICON
+    now.scores = np.interp([one.chance for one in equivalents], *_EQUIVALENT_SCORES)
+    now.in_lexicon[:], now.origins[:] = False, Origin.CONTEXTS
+    draft.put(keys[is_news], now.take(is_news))
 
 
 def weigh_variants(draft: Draft, variants: Sequence[Variant]) -> None:
-    keys = draft.add_pairs([variant[:2] for variant in variants])
+    """Raises the pairs that are not synonyms yet."""
+    ids = np.array([list(map(draft.add, variant[:2])) for variant in variants], np.int64).reshape(-1, 2)
+    keys = pair_keys(*ids.T)
     now = draft.get(keys)
     scores = _VARIANT_SCORE - (1 - np.array([variant.confidence for variant in variants])) / 4
-    is_news = now.scores < draft.base.threshold
-    now.scores, now.origins[is_news] = np.maximum(now.scores, scores), Origin.SPELLING
-    draft.put(keys, now)
-
-
-def weigh_definitions(draft: Draft, definitions: Sequence[Definition]) -> None:
-    """A short form takes its long form's place: it gains that one's synonyms, and its own old ones fade."""
-    definitions = sorted(definitions, key=lambda definition: -definition.times)
-    keys = draft.add_pairs([definition[:2] for definition in definitions])
-    short = draft.vocabulary.find_many([definition.short for definition in definitions])
-    long = draft.vocabulary.find_many([definition.long for definition in definitions])
-    times, short_first, shares = np.array([one[2:] for one in definitions]).reshape(-1, 3).T
-    low, high = _DEFINED_SCORES
-    scores = low + (high - low) * shares * times / (times + 0.3)
-    scores = np.where(times > 1, scores.clip(draft.base.threshold + 0.02), scores)
-
-    inherited: dict[int, float] = {}
-    for own, score, term in zip(short.tolist(), scores.tolist(), long.tolist(), strict=True):
-        # One word has too many senses to pass its synonyms on.
-        if term < len(draft.base) and score >= _SURE_SYNONYM and " " in draft.vocabulary.keys[term]:
-            for name, likeness in draft.base.similar(draft.vocabulary.names[term], 3):
-                if likeness >= _SURE_SYNONYM:
-                    key = int(pair_keys(np.array(own), draft.vocabulary.find_many([name]))[0])
-                    inherited.setdefault(key, score * likeness)
-    _fade(draft, short, times, np.array([*keys, *inherited], np.int64))
-    _part_from_ordinary_words(draft, definitions)
-    inherited_keys = np.array(list(inherited), np.int64)
-    _raise(draft, inherited_keys, np.array(list(inherited.values())), draft.get(inherited_keys))
-
-    now = draft.get(keys)
-    texts = draft.base.parts.patterns.texts
-    if (brackets := next((text for text in ("X ( Y )", "X ( Y") if text in texts), None)) is not None:
-        code = 2 * texts.index(brackets)
-        now.patterns[:, 0], now.patterns[:, 1] = code + (long < short), code + (short < long)
-        now.pattern_counts[:] = 0
-        now.pattern_counts[:, :2] = np.column_stack([times - short_first, short_first]).clip(max=255)
-        now.snippets = np.maximum(now.snippets, times.clip(max=65535))
-    now.in_lexicon[:], now.origins[:] = False, Origin.ABBREVIATION
-    _raise(draft, keys, scores, now)
-
-
-def _fade(draft: Draft, short: np.ndarray, times: np.ndarray, spared: np.ndarray) -> None:
-    """Also what patterns said: beside a definition, they pair "CRP" with the "protein" that it follows."""
-    keys = np.setdiff1d(draft.pairs_of(short), spared)
-    now = draft.get(keys)
-    defined = np.bincount(short, times, len(draft.vocabulary))
-    strength = np.maximum(*(defined[side] for side in Pairs.from_keys(keys)))
-    fades = (now.relations >= Relation.NEAR_SYNONYM) & (now.origins != Origin.SPELLING)
-    fades &= now.origins != Origin.ABBREVIATION
-    weight = np.where(now.origins == Origin.PATTERNS, 1, strength / (strength + 3))
-    now.scores = np.minimum(now.scores, now.scores + weight * (0.3 - now.scores))
-    now.relations[weight > 0.5], now.in_lexicon[weight > 0.5] = Relation.RELATED, False
-    draft.put(keys[fades], now.take(fades))
-
-
-def _part_from_ordinary_words(draft: Draft, definitions: Sequence[Definition]) -> None:
-    """Where the base read "ALL" as "all", it took the definitions for evidence about that word."""
-    find = draft.vocabulary.find
-    pairs = [
-        (short.lower(), long)
-        for short, long, *_ in definitions
-        if find(short.lower()) not in (None, find(short))
-    ]
-    keys = draft.add_pairs(pairs)
-    now = draft.get(keys)
-    is_mistaken = draft.is_stored(keys) & ~now.in_lexicon & (now.origins == Origin.BASE)
-    now.scores, now.relations[:] = now.scores.clip(max=0.1), Relation.UNRELATED
-    now.pattern_counts[:], now.snippets[:] = 0, 0
-    draft.put(keys[is_mistaken], now.take(is_mistaken))
-
-
-def _raise(draft: Draft, keys: np.ndarray, scores: np.ndarray, now: PairRows) -> None:
-    now.origins[now.scores < draft.base.threshold] = Origin.ABBREVIATION
-    now.origins[now.origins == Origin.PATTERNS] = Origin.ABBREVIATION
-    now.scores, now.relations[:] = np.maximum(now.scores, scores), Relation.NEAR_SYNONYM
+    is_news = draft.base_scores(keys) < draft.base.threshold
+    now.scores = np.maximum(now.scores, scores)
+    now.in_lexicon[is_news], now.origins[is_news] = False, Origin.SPELLING
+    now.origins[~is_news & (now.origins != Origin.SPELLING)] = Origin.SAME_WORD
     draft.put(keys, now)

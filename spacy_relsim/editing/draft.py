@@ -1,11 +1,12 @@
 """A model being revised: terms are added and pairs rewritten, and the rest stays as it was."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ..embeddings.neighbour_lists import NeighbourLists
+from ..model.knowledge import USUALNESS_STEPS, Knowledge
 from ..model.metadata import Metadata
 from ..model.pair_keys import Pairs, distinct, pair_keys, rows_of
 from ..model.pair_table import SCORE_STEPS, Origin, PairRows, PairTable
@@ -13,6 +14,7 @@ from ..model.relations import RELATED_FROM, Relation
 from ..model.vectors import UNIT, Vectors
 from ..model.vocabulary import GrowingVocabulary
 from ..scoring.model import StoredModel
+from ..scoring.term import Reading, Term
 
 
 class Draft:
@@ -24,6 +26,8 @@ class Draft:
         self._values = base.parts.vectors.values
         self._keys, self._rows = base.parts.pairs.keys, base.parts.pairs.to_rows()
         self._changed = [np.empty(0, np.int64)]
+        self._usualness: dict[int, Mapping[int, float]] = {}
+        self._offered: list[tuple[int, int]] = []
 
     def vectors(self) -> np.ndarray:
         """In int8 steps. A term that was not placed lies where the base reads it."""
@@ -32,8 +36,32 @@ class Draft:
             self._values = np.vstack([self._values, *map(self.base.resolver.vector_of_key, unplaced)])
         return self._values
 
+    def add(self, text: str, count: int = 0) -> int:
+        """Returns the id of the term that the base reads `text` as, or else of a new one."""
+        if self.vocabulary.find(text) is None:
+            read = self.base.resolver.resolve(text)
+            if (read.is_known or read.reading is Reading.ACCENTS) and read.key != self.vocabulary.key(text):
+                text = read.name
+        return self.vocabulary.add(text, count=count)
+
+    def in_base(self, term: int) -> Term:
+        """How the base reads a term of the draft."""
+        resolver = self.base.resolver
+        return (
+            resolver.of_id(term) if term < len(self.base) else resolver.resolve(self.vocabulary.names[term])
+        )
+
+    def base_scores(self, keys: np.ndarray) -> np.ndarray:
+        """What the base made of these pairs by any route, with its knowledge and the terms' words."""
+        pairs = np.column_stack(Pairs.from_keys(keys)).tolist()
+        return np.array([self.base.pair_scorer.score(*map(self.in_base, pair)) for pair in pairs])
+
+    def set_usualness(self, entry: int, usualness: Mapping[int, float]) -> None:
+        """Takes an entry of the knowledge base, and new values for some of its concepts."""
+        self._usualness[entry] = usualness
+
     def add_pairs(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
-        """Returns their keys, and adds the terms that the draft lacks."""
+        """Returns their keys, and adds the terms that the draft lacks, just as they are written."""
         terms = np.array([self.vocabulary.add(text) for pair in pairs for text in pair], np.int64)
         return pair_keys(terms[0::2], terms[1::2])
 
@@ -41,6 +69,10 @@ class Draft:
         """Vectors of length 1 at most, for new terms."""
         self._values = self.vectors().copy()
         self._values[terms] = np.rint(vectors * UNIT)
+
+    def offer(self, term: int, others: np.ndarray) -> None:
+        """Lets these terms compete for the term's list of neighbours."""
+        self._offered += [(term, other) for other in others.tolist() if other != term]
 
     def is_stored(self, keys: np.ndarray) -> np.ndarray:
         return rows_of(self._keys, keys) >= 0
@@ -52,7 +84,7 @@ class Draft:
     def new_synonyms(self, origin: Origin) -> int:
         """How many pairs reach the threshold by this origin, and did not in the base."""
         is_counted = (self._rows.origins == origin) & (self._rows.relations == Relation.SYNONYM)
-        return len(np.setdiff1d(self._keys[is_counted], pair_keys(*self.base.synonym_pairs())))
+        return int((self.base_scores(self._keys[is_counted]) < self.base.threshold).sum())
 
     def get(self, keys: np.ndarray) -> PairRows:
         """What the model now says of these pairs, by its vectors if they are not stored."""
@@ -98,6 +130,7 @@ class Draft:
             pairs=PairTable.of(Pairs.from_keys(self._keys), self._rows, size),
             neighbours=self._neighbours(near),
             classifier=replace(old.classifier, hubness=self.hubness()),
+            knowledge=old.knowledge and self._revised(old.knowledge),
         )
         return StoredModel(parts.to_contents())
 
@@ -106,17 +139,31 @@ class Draft:
         typical = np.median(known.astype(np.float32))
         return np.pad(known, (0, len(self.vocabulary) - len(known)), constant_values=typical)
 
+    def _revised(self, knowledge: Knowledge) -> Knowledge:
+        concepts, steps = knowledge.sense_concepts.copy(), knowledge.sense_usualness.copy()
+        for entry, revised in self._usualness.items():
+            senses = knowledge.senses(entry) | dict(revised)
+            order, own = (
+                sorted(senses, key=lambda one: -senses[one]),
+                slice(*knowledge.sense_starts[entry:][:2]),
+            )
+            concepts[own], steps[own] = order, [round(senses[one] ** 0.5 * USUALNESS_STEPS) for one in order]
+        return replace(knowledge, sense_concepts=concepts, sense_usualness=steps)
+
     def _neighbours(self, near: np.ndarray | None) -> np.ndarray:
         old, size = self.base.parts.neighbours, len(self.vocabulary)
         changed = distinct(np.concatenate(self._changed))
         is_touched = np.arange(size) >= len(old)
         is_touched[np.concatenate(Pairs.from_keys(changed))] = True
+        offered = np.array(self._offered, np.int64).reshape(-1, 2).T
+        is_touched[offered[0]] = True
         owners, ranks = np.nonzero((old >= 0) & is_touched[: len(old), None])
-        others = old[owners, ranks]
+        owners, others = np.hstack([[owners, old[owners, ranks]], offered])
         listed = pair_keys(owners, others)
         keys = distinct(np.concatenate([listed, changed, changed[:0] if near is None else near]))
         pairs, now = Pairs.from_keys(keys), self.get(keys)
         is_alike = (now.relations >= Relation.BROADER) & (rows_of(changed, keys) >= 0)
+        is_alike &= now.origins != Origin.DOMAIN
         offer_rarer = is_alike | (pairs.commoner >= len(old)) | np.isin(keys, listed[others > owners])
         offer_commoner = is_alike | (pairs.rarer >= len(old)) | np.isin(keys, listed[others < owners])
         groups = np.asarray(self.vocabulary.variant_groups, np.int32)

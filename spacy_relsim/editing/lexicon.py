@@ -28,9 +28,10 @@ def add_lexicon(draft: Draft, lexicon: Sequence[LabelledPair]) -> None:
     size = len(draft.vocabulary)
     draft.add_pairs([pair[:2] for pair in lexicon])
     listed = Labelled.of(lexicon, draft.vocabulary)
-    # A new term lies where its synonym does, which tells more than its spelling.
+    # A new term lies where its synonym does, which tells more than its spelling. A known name stays.
     rarer, commoner = listed.pairs
     is_placed = (rarer >= size) & (commoner < size) & (listed.relations == Relation.SYNONYM)
+    is_placed[is_placed] = [not draft.in_base(term).is_known for term in rarer[is_placed].tolist()]
     draft.place(rarer[is_placed], draft.vectors()[commoner[is_placed]] / UNIT)
     now = draft.get(listed.keys)
     scores = np.array([_LISTED_SCORES[relation] for relation in Relation])[listed.relations]

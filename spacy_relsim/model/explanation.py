@@ -15,6 +15,7 @@ Basis = Literal[
     "words",
     "subwords",
     "domain",
+    "contexts",
     "unknown",
 ]
 
@@ -30,6 +31,7 @@ _REASONS: dict[Basis, str] = {
     "words": "The score rests on their words, which must all match for synonyms.",
     "subwords": "The score rests on a vector that was guessed from the spelling.",
     "domain": "The corpus that the model was adapted to uses one of them in another sense.",
+    "contexts": "The corpus uses them alike, and one is short for the other or near to it in meaning.",
     "unknown": "The model cannot read {unknown}. The score of 0 does not mean that they differ.",
 }
 _SWAPPED = {"X": "Y", "Y": "X"}

@@ -27,6 +27,8 @@ class Origin(IntEnum):
     DECISION = 5
     WORDS = 6  # the two phrases match word for word
     DOMAIN = 7  # the corpus does not use the sense that they share
+    SAME_WORD = 8  # they differ only in spaces, accents or a listed spelling
+    CONTEXTS = 9  # the corpus uses them alike, and they were near-synonyms or one clips the other
 
 
 @dataclass

@@ -13,10 +13,12 @@ _BASES: dict[Origin, Basis] = {
     Origin.ABBREVIATION: "abbreviation",
     Origin.SPELLING: "spelling",
     Origin.DECISION: "decision",
+    Origin.SAME_WORD: "spelling",
     Origin.WORDS: "words",
     Origin.DOMAIN: "domain",
+    Origin.CONTEXTS: "contexts",
 }
-_LEARNED = {Origin.PATTERNS, Origin.ABBREVIATION, Origin.SPELLING}
+_LEARNED = {Origin.PATTERNS, Origin.ABBREVIATION, Origin.SPELLING, Origin.CONTEXTS}
 _NAMES_SHOWN = 5
 _NEAR_SYNONYM_FROM = 0.45
 
@@ -33,12 +35,19 @@ def explain(
     if judged.basis == "unknown":
         unread = tuple(text for text, term in unknown.items() if term.reading is Reading.UNKNOWN)
         return Explanation(*texts, 0.0, "unknown", "unknown", unknown=unread)
-    basis, patterns, snippets, row = judged.basis, [], 0, judged.row
+    basis: Basis = judged.basis
+    patterns, snippets, row = [], 0, judged.row
     if row is not None:
         for pattern, is_in_order, count in table.leading_patterns(row, one.id, other.id):
             text = parts.patterns.shown[pattern]
             patterns.append(PatternCount(text if is_in_order else swapped(text), count))
-        basis = "lexicon" if table.is_in_lexicon(row) else "patterns" if patterns else "vectors"
+        basis = (
+            "lexicon"
+            if table.is_in_lexicon(row)
+            else "patterns"
+            if table.snippet_count(row) or patterns
+            else "vectors"
+        )
         basis, snippets = _BASES.get(table.origin(row), basis), table.snippet_count(row)
     return Explanation(
         *texts,
@@ -49,7 +58,7 @@ def explain(
         snippets,
         table.relational_score(row) if row is not None and snippets else None,
         tuple(unknown),
-        is_learned=row is not None and table.origin(row) in _LEARNED,
+        is_learned=row is not None and table.origin(row) in _LEARNED and not table.is_in_lexicon(row),
         sense=sense,
         readings=readings,
         score_without_context=None if score == judged.score else judged.score,

@@ -57,7 +57,7 @@ def test_an_abbreviation_gains_the_synonyms_of_its_long_form(english):
 
 def test_variants_and_synonyms_are_found_and_siblings_are_not(adapted):
     assert synonyms(adapted, "haemoglobular") == ["hemoglobular"]
-    assert synonyms(adapted, "cozorbation") == ["co-zorbation"]
+    assert adapted.score("cozorbation", "co-zorbation") >= adapted.threshold
     assert synonyms(adapted, "flexamine") == ["dorvitol"]
     assert "also" in str(adapted.explain("flexamine", "dorvitol"))
 

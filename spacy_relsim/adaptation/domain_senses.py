@@ -1,0 +1,122 @@
+"""Fades the senses that the corpus does not use, and lets those that it uses lead."""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+
+from ..editing.draft import Draft
+from ..model.knowledge import Kind, Knowledge
+from ..model.pair_keys import Pairs, pair_keys
+from ..model.pair_table import Origin
+from ..model.relations import Relation
+from ..scoring.model import StoredModel
+from ..scoring.spelling import letters_of
+from ..scoring.term import Term
+from ..work import Work
+from .sense_evidence import SenseEvidence
+from .usage import Usage
+
+# Set by reading the results.
+_MIN_FIT = 0.5
+_MIN_WEIGHT = 0.15  # of a word's evidence, under which nothing changes
+_FADED_SCORES = (0, 0.3, _MIN_FIT), (0.1, 0.25, 0.6)  # by the chance that a pair fits
+_RECONSIDERED_FROM = 0.35
+_RAISED_SCORES = (0, 0.25, 0.55, 1), (0, 0.5, 0.7, 0.9)  # by the chance that a pair fits in a listed sense
+_LIKELY = 0.2
+
+
+def weigh_senses(draft: Draft, usage: Usage, spared: Collection[int], work: Work) -> None:
+    """Rewrites the senses of the corpus's words and their pairs. `spared` are terms to leave as they are."""
+    base, knowledge, tables = draft.base, draft.base.parts.knowledge, draft.base.parts.context
+    if not (knowledge and tables):
+        return
+    row_of = {term.id: row for row, term in reversed(list(enumerate(usage.readings))) if term.id >= 0}
+    # A phrase seldom has a second sense, and a rare name's senses are mostly one, from several sources.
+    words = {
+        term: row
+        for term, row in row_of.items()
+        if usage.weights[row] >= _MIN_WEIGHT and usage.is_content[row] and usage.terms[row] == term
+        if term < knowledge.term_count and " " not in base.vocabulary.keys[term] and term not in spared
+    }
+    if not words:
+        return
+    evidence, senses, usualness = SenseEvidence(base, knowledge, tables, usage, work), {}, {}
+    for term, row in words.items():
+        senses[term], fits = evidence.senses(row)
+        old = base.resolver.senses(usage.readings[row])
+        usualness[term] = dict(_usualness(old, senses[term], fits, usage.weights[row]))
+        draft.set_usualness(term, usualness[term])
+
+    keys = _open_pairs(draft, knowledge, senses)
+    now = draft.get(keys)
+    before, is_meant = now.scores.copy(), np.zeros(len(keys), bool)
+    for place, pair in enumerate(np.column_stack(Pairs.from_keys(keys)).tolist()):
+        # The term of which the corpus says more decides.
+        term = min((one for one in pair if one in words), key=words.__getitem__)
+        row, other = words[term], base.resolver.of_id(sum(pair) - term)
+        if other.id in spared or _are_spellings(base, usage.readings[row], other):
+            continue
+        fit = evidence.synonym(row, senses[term], other, row_of.get(other.id))
+        its = usualness.get(other.id) or base.resolver.senses(other)
+        shared = sum(chance * its.get(concept, 0) ** 0.5 for concept, chance in senses[term].items())
+        is_meant[place] = fit >= _MIN_FIT and shared >= _LIKELY
+        now.scores[place] += usage.weights[row] * (_score(before[place], fit, shared) - before[place])
+    is_faded = now.scores < before
+    now.origins[is_faded], now.relations[now.scores > before] = Origin.DOMAIN, Relation.NEAR_SYNONYM
+    now.relations[is_faded & (now.relations >= Relation.NEAR_SYNONYM)] = Relation.RELATED
+    is_new = (before < base.threshold) & (now.scores >= base.threshold)
+    now.origins[is_new], now.in_lexicon[is_new] = Origin.CONTEXTS, False
+    # A pair in the sense that is meant joins the lists of neighbours, even if its score stays.
+    is_written = is_meant | (now.scores != before)
+    draft.put(keys[is_written], now.take(is_written))
+    # A word that lost a synonym needs neighbours in its new sense, which may be one that no list has.
+    lost = Pairs.from_keys(keys[(before >= base.threshold) & (now.scores < base.threshold)])
+    for term in np.intersect1d(lost, list(words)).tolist():
+        draft.offer(term, usage.terms[evidence.nearest(words[term])])
+
+
+def _score(before: float, fit: float, shared: float) -> float:
+    """What the corpus alone makes of a pair. `shared` is the chance that a sense of both is meant."""
+    kept = before if fit >= _MIN_FIT else min(before, float(np.interp(fit, *_FADED_SCORES)))
+    return max(kept, float(np.interp(fit * shared, *_RAISED_SCORES)))
+
+
+def _open_pairs(draft: Draft, knowledge: Knowledge, senses: dict[int, dict[int, float]]) -> np.ndarray:
+    """The keys of the words' close pairs, and of those that name a likely sense. None that a user set."""
+    named = [
+        (term, other)
+        for term, chances in senses.items()
+        for concept, chance in chances.items()
+        if chance >= _LIKELY
+        for other in knowledge.members_of(concept)
+        if term != other < knowledge.term_count
+    ]
+    stored = draft.pairs_of(np.array(list(senses)))
+    is_close = (draft.get(stored).scores >= _RECONSIDERED_FROM) & (
+        Pairs.from_keys(stored).rarer < len(draft.base)
+    )
+    keys = np.union1d(stored[is_close], pair_keys(*np.array(named, np.int64).reshape(-1, 2).T))
+    now = draft.get(keys)
+    return keys[
+        np.isin(now.origins, [Origin.BASE, Origin.WORDS, Origin.DOMAIN]) & (now.relations != Relation.ANTONYM)
+    ]
+
+
+def _usualness(
+    old: dict[int, float], chances: dict[int, float], fits: dict[int, float], weight: float
+) -> Iterator[tuple[int, float]]:
+    """The weighted geometric mean of each sense's usualness in the base and in the corpus."""
+    best = max(chances.values(), default=1)
+    for concept, chance in chances.items():
+        here = chance / best * min(1, fits[concept] / _MIN_FIT) ** 2
+        yield concept, old[concept] ** (1 - weight) * here**weight
+
+
+def _are_spellings(base: StoredModel, first: Term, second: Term) -> bool:
+    """Those hold in every sense."""
+    shared, knowledge = (
+        base.resolver.senses(first).keys() & base.resolver.senses(second),
+        base.parts.knowledge,
+    )
+    is_listed = knowledge is not None and Kind.SPELLING in knowledge.kinds[list(shared)]
+    return is_listed or letters_of(first.key) == letters_of(second.key)
