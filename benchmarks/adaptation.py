@@ -1,6 +1,6 @@
-"""What adapting to the documents of the three medical collections finds, and what it costs.
+"""What adapting to the three medical collections finds and costs, and how senses fit two other domains.
 
-python -m benchmarks.adaptation DATA [--sample FILE]
+python -m benchmarks.adaptation DATA [--sample FILE] [--python-docs FOLDER]
 """
 
 import json
@@ -10,12 +10,11 @@ import sys
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import typer
-from gensim.models import Word2Vec
-from gensim.utils import simple_preprocess
 
 from es_expander.evaluation.beir import read_collection
 from spacy_relsim import Model, UnknownTermWarning, load
@@ -26,6 +25,7 @@ from . import datasets, footprint
 
 COLLECTIONS = ("nfcorpus", "scifact", "med")
 SAMPLE = 100
+COMMONEST_WORDS = 100
 
 
 def adapted(texts: Sequence[str], folder: Path) -> Model:
@@ -82,46 +82,54 @@ def print_vocabulary(base: Model, model: Model, texts: Sequence[str], data: Path
                 print(f"{name}: {rated} Spearman {result.spearman}, coverage {result.coverage:.1%}")
 
 
-def write_sample(base: Model, model: Model, texts: Sequence[str], path: Path) -> None:
-    """Pairs to label, shuffled, with no score or source. The sources go into a second file."""
-    with warnings.catch_warnings(category=UnknownTermWarning, action="ignore"):
-        new = [row for row in review_rows(model) if base.score(row["word1"], row["word2"]) < base.threshold]
-    print("New synonym pairs:", dict(Counter(row["basis"] for row in new)))
-    draw = random.Random(0)
-    groups = {
-        "relsim": new,
-        **{kind: [r for r in new if r["basis"] == kind] for kind in ("spelling", "patterns")},
-    }
-    sample = [
-        (source, row["basis"], row["word1"], row["word2"])
-        for source, rows in groups.items()
-        for row in draw.sample(rows, min(len(rows), SAMPLE if source == "relsim" else SAMPLE // 2))
-    ]
-    peer = Word2Vec([simple_preprocess(text) for text in texts], sg=1, workers=2).wv
-    nearest = {
-        frozenset((word, other)): cosine
-        for word in peer.index_to_key
-        for other, cosine in peer.most_similar(word, topn=1)
-    }
-    surest = sorted(nearest, key=nearest.__getitem__, reverse=True)[: len(new)]
-    sample += [("word2vec", "", min(pair), max(pair)) for pair in draw.sample(surest, SAMPLE)]
-    draw.shuffle(sample)
-    path.write_text("".join(f"{n}\t{first}\t{second}\n" for n, (*_, first, second) in enumerate(sample)))
-    path.with_suffix(".sources").write_text(
-        "".join(f"{n}\t{row[0]}\t{row[1]}\n" for n, row in enumerate(sample))
-    )
+def new_pairs(model: Model) -> list[tuple[str, str, str]]:
+    """A random sample of each kind of new pair, with its kind."""
+    kinds: dict[str, list[tuple[str, str, str]]] = {}
+    for row in review_rows(model):
+        kind = row["basis"] if row["basis"] in ("abbreviation", "spelling") else "synonym"
+        kinds.setdefault(kind, []).append((kind, row["word1"], row["word2"]))
+    print("New pairs:", {kind: len(rows) for kind, rows in kinds.items()})
+    return [row for rows in kinds.values() for row in random.Random(0).sample(rows, min(len(rows), SAMPLE))]
 
 
-def main(data: Path, sample: Path | None = None) -> None:
-    texts = [
-        text for name in COLLECTIONS for _, text in read_collection(data / "retrieval" / name).documents()
-    ]
+def synonyms_of_common_words(base: Model, model: Model) -> list[tuple[str, str, str]]:
+    """For the corpus's commonest content words: which models give each synonym, the word and the synonym."""
+    known = base.vocabulary
+    uses = model.vocabulary.counts[: len(known)] - known.counts
+    keys = (known.keys[term] for term in (-uses).argsort(kind="stable"))
+    words = (key for key in keys if key.isalpha() and len(key) > 2 and key not in known.stop_words)
+    rows = []
+    for word in islice(words, COMMONEST_WORDS):
+        scorers = {"base": base, "adapted": model}
+        for other in sorted({name for scorer in scorers.values() for name, _ in scorer.similar(word)}):
+            if given := [name for name, one in scorers.items() if one.score(word, other) >= one.threshold]:
+                rows.append(("+".join(given), word, other))
+    return rows
+
+
+def write_sample(rows: list[tuple[str, str, str]], path: Path) -> None:
+    """Pairs to label, with no score or source. The sources go into a second file."""
+    path.write_text("".join(f"{n}\t{first}\t{second}\n" for n, (_, first, second) in enumerate(rows)))
+    Path(f"{path}.sources").write_text("".join(f"{n}\t{row[0]}\n" for n, row in enumerate(rows)))
+
+
+def main(data: Path, sample: Path | None = None, python_docs: Path | None = None) -> None:
+    def documents(*names: str) -> list[str]:
+        return [text for name in names for _, text in read_collection(data / "retrieval" / name).documents()]
+
     with TemporaryDirectory() as folder:
-        adapted(texts[::10], Path(folder, "tenth"))
-        base, model = load(), adapted(texts, Path(folder, "all"))
+        base, texts = load(), documents(*COLLECTIONS)
+        model = adapted(texts, Path(folder, "medicine"))
         print_vocabulary(base, model, texts, data)
-        if sample:
-            write_sample(base, model, texts, sample)
+        if not sample:
+            return
+        write_sample(new_pairs(model), sample)
+        domains = {"homedepot": documents("homedepot")}
+        if python_docs:
+            domains["python"] = [path.read_text("utf-8") for path in sorted(python_docs.rglob("*.txt"))]
+        for name, own in domains.items():
+            rows = synonyms_of_common_words(base, adapted(own, Path(folder, name)))
+            write_sample(rows, sample.with_stem(f"{sample.stem}-{name}"))
 
 
 if __name__ == "__main__":
