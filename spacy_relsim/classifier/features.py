@@ -90,8 +90,8 @@ class SparseFeatureExtractor:
             frequencies = sparse.csr_array(frequencies.shape, dtype=np.float32)
         measures, edits = self.spellings.compare(pairs)
         counts = np.log1p(np.column_stack([snippets.counts, np.diff(snippets.starts).reshape(-1, 2)]))
-        features = SparseFeatures(*cluster_features(self.pattern_model.clusters, frequencies), edits)
-        return np.hstack([counts, measures], dtype=np.float32), features
+        together, direction = cluster_features(self.pattern_model.clusters, frequencies)
+        return np.hstack([counts, measures], dtype=np.float32), SparseFeatures(together, direction, edits)
 
     def evidence(self, pairs: Pairs, votes: LinearWeights, snippets: Snippets | None = None) -> np.ndarray:
         """Returns the counts and spelling measures, and then the votes on each kind of sparse feature."""

@@ -45,7 +45,8 @@ class RelationClassifier:
         absent = {name for name in self.features if name.endswith(" cosine")} - set(features.names)
         rows = features.columns([JOINT_COSINE if name in absent else name for name in self.features])
         share = self.tuning.first_network_share
-        odds = (forward(self.networks["first"], rows) + 1e-4) ** share * np.float32(self.tuning.leanings)
+        odds = (forward(self.networks["first"], rows) + 1e-4) ** share
+        odds *= np.array(self.tuning.leanings, np.float32)
         odds *= (forward(self.networks["second"], rows) + 1e-5) ** (1 - share)
         probabilities = odds / odds.sum(axis=1, keepdims=True)
         if is_new_text:

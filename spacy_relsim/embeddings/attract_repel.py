@@ -24,7 +24,7 @@ class AttractRepel:
 
     def links(self, keys: np.ndarray, probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Returns the pairs that are likely alike or opposed, and the probability of each."""
-        likeness = probabilities @ np.float32(self.likeness)
+        likeness = probabilities @ np.array(self.likeness, np.float32)
         opposition = probabilities[:, Relation.ANTONYM].astype(np.float32)
         is_link = np.maximum(likeness, opposition) > self.min_probability
         return keys[is_link], likeness[is_link], opposition[is_link]
@@ -50,6 +50,6 @@ class AttractRepel:
 
     def cosine_once_linked(self, cosines: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
         """Returns what `specialise` would make of each pair's cosine, were it its terms' only link."""
-        link = (probabilities @ np.float32(self.likeness)) ** self.power
+        link = (probabilities @ np.array(self.likeness, np.float32)) ** self.power
         pull = self.attraction * link / (link + self.inertia)
         return (2 * pull + cosines * (1 + pull**2)) / (1 + pull**2 + 2 * pull * cosines)

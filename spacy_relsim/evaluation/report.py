@@ -70,7 +70,8 @@ def _strongest_clusters(model: StoredModel) -> dict[str, list[dict[str, Any]]]:
         leads *= np.bincount(patterns.clusters, is_cue) > 0
         for cluster in np.argsort(-leads)[: min(_CLUSTERS_SHOWN, int((leads > 0).sum()))]:
             own = np.flatnonzero(patterns.clusters == cluster)
-            best = own[np.lexsort((patterns.mu[own], is_cue[own]))[::-1][:_PATTERNS_SHOWN]]
+            cues = own[is_cue[own]]
+            best = cues[np.argsort(patterns.mu[cues])[::-1][:_PATTERNS_SHOWN]]
             yield {
                 "lead": leads[cluster],
                 "size": len(own),

@@ -3,7 +3,6 @@
 import numpy as np
 
 from .compiled import compiled
-from .prefetch import prefetch
 
 MISSING = -1
 _KEYS_PER_FILTER_WORD = 8
@@ -71,8 +70,6 @@ def rows_of_keys(table: np.ndarray, bloom_filter: np.ndarray, keys: np.ndarray) 
         word, bits = _bloom_bits(keys[place], len(bloom_filter))
         passed[count] = place
         count += bloom_filter[word] & bits == bits
-    for place in passed[:count]:
-        prefetch(np.int64(table.ctypes.data) + table.strides[0] * (mix(keys[place]) & (len(table) - 1)))
     for place in passed[:count]:
         rows[place] = row_of(table, keys[place])
     return rows
