@@ -37,7 +37,8 @@ def test_the_page_is_searchable_and_self_contained_and_markup_stays_text(relsim,
 
     assert (len(requests), errors) == (1, [])
     assert page.locator("svg").count() == 3 and page.locator("polyline").count() == 2
-    assert "either" in page.locator("section", has_text="antonym").inner_text()
+    opposites = page.locator("section", has_text="antonym").inner_text()
+    assert "X rather than Y" in opposites and "also" not in opposites
     page.fill("#search", word.upper())
     assert page.locator("#rows tr").count() == 1 and synonym in page.inner_text("#rows")
     page.fill("#search", "bold")
