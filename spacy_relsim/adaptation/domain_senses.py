@@ -17,11 +17,11 @@ from .sense_evidence import SenseEvidence
 from .usage import Usage
 
 # Set by reading the results.
-_MIN_FIT = 0.5
+_MIN_FIT = 0.55
 _MIN_WEIGHT = 0.15  # of a word's evidence, under which nothing changes
 _FADED_SCORES = (0, 0.3, _MIN_FIT), (0.1, 0.25, 0.6)  # by the chance that a pair fits
 _RECONSIDERED_FROM = 0.35
-_RAISED_SCORES = (0, 0.25, 0.55, 1), (0, 0.5, 0.7, 0.9)  # by the chance that a pair fits in a listed sense
+_RAISED_SCORES = (0, 0.25, 0.6, 1), (0, 0.5, 0.7, 0.9)  # by the chance that a pair fits in a listed sense
 _LIKELY = 0.2
 
 
