@@ -28,6 +28,7 @@ from es_expander.evaluation.compare import (
     search_all,
 )
 from es_expander.synonyms import solr_rules as rules
+from es_expander.synonyms.index_terms import IndexTerms
 from models.wordnet.database import DEBIAN_FOLDER, WordNet
 from spacy_relsim import Explanation, Model, load
 
@@ -166,15 +167,15 @@ def main(
 ) -> None:
     server, scorer, database = connect(url), load(model), WordNet(wordnet)
     peer = VectorNeighbours(scorer, vectors)
-    exported = rules.safe_rules(scorer)
+    exported = list(rules.safe_rules(scorer))
     results: dict[str, dict[str, dict[str, Comparison]]] = {}
     for name in COLLECTIONS:
         collection = read_collection(data / "retrieval" / name)
         with scratch_index(server, collection, {"analyzer": "english"}) as index:
             plain = search_all(server, index, collection, plain_query)
-            fields = server.text_fields(index, [FIELD])
-            limited = rules.safe_rules(scorer, partial(rules.document_counts, server, index, fields))
-            unusable = rules.unusable_terms(limited, server, fields)
+            terms = IndexTerms(server, index, server.text_fields(index, [FIELD]))
+            limited = list(rules.safe_rules(scorer, terms))
+            unusable = terms.broken(rules.terms_of(limited))
             runs = {
                 "relsim, `feedback`": run_with(server, index, collection, scorer, ranking="feedback"),
                 "relsim, `blend`": run_with(server, index, collection, scorer),

@@ -11,7 +11,6 @@ from es_expander.backend.server import connect
 from spacy_relsim import load, train
 
 
-# Each exports the synonym rules of a whole English model, which takes half a minute.
 def pytest_configure(config):
     config.addinivalue_line("markers", "slow: takes many seconds, so `make test` leaves it to .ci/run")
 

@@ -1,17 +1,23 @@
 """`relsim synonyms`."""
 
-from functools import partial
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from rich.progress import TaskID
 
 from spacy_relsim import RelsimError, load
 from spacy_relsim.commands.common import JsonOption, ModelOption, is_given, show, warn
 from spacy_relsim.util.atomic import write_text
+from spacy_relsim.util.progress import progress_bars
 
 from ..backend.server import connect
 from ..synonyms import solr_rules as rules
+from ..synonyms.index_terms import IndexTerms, likely_broken
 from ..synonyms.upload import upload as upload_rules
 from . import options as o
 
@@ -78,27 +84,16 @@ def synonyms(
     fields = server.text_fields(index, field or ["*"]) if server and index else {}
     if fields and not (fields := {name: own for name, own in fields.items() if not own.has_ngrams}):
         raise RelsimError("Rules do not work on n-grams or shingles. Name a field of words with --field.")
-    found = rules.safe_rules(
-        load(model),
-        partial(rules.document_counts, server, index, fields) if server and index else None,
-        threshold=threshold,
-        max_synonyms=max_synonyms,
-        **o.pinned_and_blocked(pin, block),
-    )
-    dropped = [str(rule) for rule in found if not rules.keeps_hits(rule)]
-    if dropped:
-        warn("\n".join(["Left out, since several words on the left would match only as a phrase:", *dropped]))
-    found = list(filter(rules.keeps_hits, found))
-    if server and index:
-        if (unusable := rules.unusable_terms(found, server, fields)) is None:
-            warn("The rules were not checked against the analyzer, which takes the manage privilege.")
-        elif unusable:
-            broken = [str(rule) for rule in found if unusable & {rule.typed, *rule.synonyms}]
-            cause = f"The analyzer would break these rules, so left out: {', '.join(sorted(unusable))}"
-            warn("\n".join([cause, *broken]))
-            dropped += broken
-            found = rules.without(found, unusable)
-    found = found[:limit]
+    with _progress() as on_progress:
+        terms = IndexTerms(server, index, fields, on_progress) if server and index else None
+        made = rules.safe_rules(
+            load(model),
+            terms,
+            threshold=threshold,
+            max_synonyms=max_synonyms,
+            **o.pinned_and_blocked(pin, block),
+        )
+        found, dropped = _usable(made, terms, limit)
     if not found:
         warn("No rule is left. Lower --threshold, or name other fields.")
     text = "\n".join(map(str, found))
@@ -110,3 +105,44 @@ def synonyms(
         upload_rules(found, server, upload, overwrite)
         done.append(f"Stored {len(found):,} rules as the set {upload!r}, and read them back.")
     show(as_json, {"rules": list(map(str, found)), "dropped": dropped}, "\n".join(done) or text)
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[str, int, int], None]]:
+    """A bar for each stage on a terminal, and nothing in a pipe or a log."""
+    tasks: dict[str, TaskID] = {}
+    with progress_bars(quiet=not sys.stderr.isatty()) as bars:
+
+        def on_progress(stage: str, done: int, total: int) -> None:
+            if stage not in tasks:
+                tasks[stage] = bars.add_task(stage)
+            bars.update(tasks[stage], completed=done, total=total)
+
+        on_progress("Making rules", 0, 1)
+        yield on_progress
+        on_progress("Making rules", 1, 1)
+
+
+def _usable(
+    made: Iterator[rules.Rule], index: IndexTerms | None, limit: int | None
+) -> tuple[list[rules.Rule], list[str]]:
+    """Up to `limit` rules that lose no hit and block no index. Also those that were cut, with a warning."""
+    kept: list[rules.Rule] = []
+    phrases, cut, broken, is_unchecked = [], [], set(), False
+    while batch := list(islice(made, limit and limit - len(kept))):
+        phrases += [str(rule) for rule in batch if not rules.keeps_hits(rule)]
+        batch = list(filter(rules.keeps_hits, batch))
+        terms = rules.terms_of(batch)
+        if (found := index.broken(terms) if index else None) is None:
+            found, is_unchecked = likely_broken(terms), index is not None
+        broken |= found
+        cut += [str(rule) for rule in batch if not found.isdisjoint((rule.typed, *rule.synonyms))]
+        kept += rules.without(batch, found)
+    if phrases:
+        warn("\n".join(["Left out, since several words on the left would match only as a phrase:", *phrases]))
+    if is_unchecked:
+        warn("The rules were not checked against the analyzer, which takes the manage privilege.")
+    if broken:
+        cause = f"{'The' if index else 'A usual'} analyzer would break these rules, so left out: "
+        warn("\n".join([cause + "; ".join(sorted(broken)), *cut]))
+    return kept, phrases + cut

@@ -12,7 +12,7 @@ from ..dsl.clauses import Clause
 from ..dsl.schema import Field, Schema
 
 # What the server's English analyzers drop. Whether a field does is unknown without a client.
-_MAY_BE_DROPPED = re.compile(
+MAY_BE_DROPPED = re.compile(
     "a|an|and|are|as|at|be|but|by|for|if|in|into|is|it|no|not|of|on|or|such|that|the|their|then|there|"
     "these|they|this|to|was|will|with"
 )
@@ -94,7 +94,7 @@ def assumed_slots(group: Group, stop_words: Collection[str] | None) -> list[Slot
     clause, slots = group.clause, []
     for run in group.slots:
         plain = _PLAIN_WORD.fullmatch(run.text.lower())
-        is_doubtful = not plain or (stop_words is None and bool(_MAY_BE_DROPPED.fullmatch(plain[1])))
+        is_doubtful = not plain or (stop_words is None and bool(MAY_BE_DROPPED.fullmatch(plain[1])))
         if is_doubtful and clause.counts_tokens:
             return None
         if not (plain and stop_words and plain[1] in stop_words):

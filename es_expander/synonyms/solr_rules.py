@@ -1,21 +1,19 @@
 """Synonym rules in Solr's format. A rule has no weight, so only the safest synonyms become one."""
 
+import math
 import re
-import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
-from itertools import pairwise
+from itertools import groupby, islice
 from typing import NamedTuple
+
+import numpy as np
 
 from spacy_relsim import Model
 from spacy_relsim.model.normalise import split_words
 
-from ..backend.lookups import Token, read_tokens
-from ..backend.probes import Probe
-from ..backend.server import Server, batches
-from ..backend.transport import RequestError
-from ..dsl.schema import Field
-from .thesaurus import Synonym, Terms, Thesaurus
+from .index_terms import IndexTerms, is_word
+from .thesaurus import Terms, Thesaurus
 
 # Tuned on the development queries that docs/benchmarks.md names.
 DEFAULT_THRESHOLD = 0.94
@@ -26,8 +24,9 @@ _PLENTY_OF_DOCUMENTS = 50  # such a word fills the first pages itself, and a syn
 _SPELLED_ALIKE = 0.8
 _MAX_COMMONNESS = 2  # a rule gives all its words the IDF of the commonest, which would bury a rare one
 _BEST_MARGIN = 0.02  # by which a term's own best synonym may beat the typed word
+_RESCUE_LENIENCE = 0.14  # of the threshold, for a word that finds next to nothing without a rule
+_RESCUE_RATIO = 5  # how many times commoner in the index the synonym of such a word is
 
-_BATCH = 500
 _SYNTAX = re.compile(r"[\\,=#]")
 
 
@@ -46,116 +45,139 @@ def _escaped(term: str) -> str:
     return _SYNTAX.sub(r"\\\g<0>", " ".join(term.split()))
 
 
+class _Offer(NamedTuple):
+    typed: str
+    term: str
+    score: float
+    is_main_sense: bool  # else the term's own best synonym is another, whose sense it would bring in
+    is_first_choice: bool  # among the typed word's synonyms
+    typed_uses: int  # in the model's corpus
+
+
 def safe_rules(
     model: Model,
-    count_documents: Callable[[list[str]], dict[str, int]] | None = None,
+    index: IndexTerms | None = None,
     *,
     threshold: float = DEFAULT_THRESHOLD,
     max_synonyms: int = DEFAULT_MAX_SYNONYMS,
     pin: Terms | None = None,
     block: Terms | Iterable[str] = (),
-) -> list[Rule]:
-    """The rules, commonest word first. With `count_documents`, only synonyms that the index has.
+) -> Iterator[Rule]:
+    """The rules, made as they are asked for: the user's own, and then the commonest words'.
 
+    With an `index` they hold only synonyms that it has, and those that rescue a word come first.
     A pin or an accepted pair may put a phrase on the left. Export only those that pass `keeps_hits`.
     """
-    thesaurus = Thesaurus(
-        model, threshold - _LENIENCE if _LENIENCE < threshold <= 1 else threshold, pin, block
-    )
-    vocabulary = model.vocabulary
-    words = _plain_words(model)
-    offers = [
-        (typed.lower(), synonym.text.lower(), synonym)
-        for typed in {word.lower(): word for word in (*thesaurus.chosen_terms, *words)}.values()
-        if typed.casefold() not in vocabulary.stop_words
-        for synonym in thesaurus.synonyms_of(typed) or ()
-        if synonym.is_chosen or (_is_interchangeable(model, typed, synonym) and not model.is_offensive(typed))
-    ]
-    counts = (
-        count_documents(sorted({term for offer in offers for term in offer[:2]})) if count_documents else None
-    )
-    rules: dict[str, list[str]] = {}
-    for typed, term, synonym in offers:
-        is_variant = SequenceMatcher(None, typed, term).ratio() >= _SPELLED_ALIKE
-        is_safe = is_variant or synonym.score >= threshold
-        if counts is not None:
-            is_safe |= counts[typed] <= _FEW_DOCUMENTS
-            is_safe &= is_variant or not counts[typed] or counts[term] <= _MAX_COMMONNESS * counts[typed]
-            is_safe &= counts[term] > 0 and (is_variant or counts[typed] <= _PLENTY_OF_DOCUMENTS)
-        if synonym.is_chosen or (is_safe and len(rules.get(typed, ())) < max_synonyms):
-            rules.setdefault(typed, []).append(term)
-    return [Rule(typed, tuple(terms)) for typed, terms in rules.items()]
+    thesaurus = Thesaurus(model, threshold, pin, block)
+    chosen = {
+        typed.lower(): [one.text.lower() for one in thesaurus.synonyms_of(typed) or () if one.is_chosen]
+        for typed in thesaurus.chosen_terms
+        if typed.casefold() not in model.vocabulary.stop_words
+    }
+    if index is None:
+        offers: Iterable[_Offer] = (
+            offer for offer in _offers(model, threshold - _LENIENCE) if _is_safe(offer, threshold)
+        )
+    else:
+        offers = _offers_for(index, model, threshold)
+    by_typed: dict[str, list[str]] = {typed: [] for typed in chosen}
+    for offer in offers:
+        by_typed.setdefault(offer.typed, []).append(offer.term)
+    for typed, terms in by_typed.items():
+        own = chosen.get(typed, [])
+        allowed = (term for term in terms if term not in own and not thesaurus.is_barred(typed, term))
+        if not model.is_offensive(typed):
+            own = [*own, *islice(allowed, max(0, max_synonyms - len(own)))]
+        if own:
+            yield Rule(typed, tuple(own))
 
 
-def _plain_words(model: Model) -> list[str]:
-    """A phrase on the left would stop matching as its words, "US" would fire on "us", and "C++" on "c"."""
-    return [
-        name
-        for name, key in zip(model.vocabulary.names, model.vocabulary.keys, strict=True)
-        if name.isalpha() and key == key.casefold() and len(name) > 2
-    ]
+def _offers(model: Model, least_score: float) -> Iterator[_Offer]:
+    """The model's stored synonyms of plain words: commonest word first, and then best first."""
+    vocabulary, (rarer, commoner) = model.vocabulary, model.synonym_pairs()
+    scores = np.tile(model.pair_scorer.scores_of_ids(rarer, commoner), 2)
+    typed, terms = np.concatenate([rarer, commoner]), np.concatenate([commoner, rarer])
+    groups, best = vocabulary.variant_groups, np.zeros(len(vocabulary))
+    scores[groups[typed] == groups[terms]] = 0
+    np.maximum.at(best, typed, scores)
+    is_main, is_first = (scores >= best[side] - _BEST_MARGIN for side in (terms, typed))
+    rows = np.flatnonzero((scores >= least_score) & (scores > 0) & (is_main | is_first))
+    rows = rows[np.lexsort((-scores[rows], typed[rows]))]
+    columns = zip(
+        *(column[rows].tolist() for column in (typed, terms, scores, is_main, is_first)), strict=True
+    )
+    for word, own in groupby(columns, key=lambda row: row[0]):
+        name = vocabulary.names[word]
+        if not (name.isalpha() and _is_plain(model, word)):
+            continue
+        for _, term, *facts in own:
+            other = vocabulary.names[term].lower()
+            if (name.isupper() or other.isalnum()) and other != name.lower() and _is_plain(model, term):
+                yield _Offer._make((name.lower(), other, *facts, int(vocabulary.counts[word])))
+
+
+def _is_plain(model: Model, term: int) -> bool:
+    """An analyzer takes "US" for "us" and "C++" for "c", and may drop a stop word."""
+    name, key = model.vocabulary.names[term], model.vocabulary.keys[term]
+    words = [name.lower()] if name.isalnum() else split_words(name.lower())
+    is_plain = key == key.casefold() and len(name) > 2 and all(map(str.isalnum, words))
+    return is_plain and model.vocabulary.stop_words.isdisjoint(words)
+
+
+def _is_variant(offer: _Offer) -> bool:
+    matcher = SequenceMatcher(None, offer.typed, offer.term)
+    return matcher.real_quick_ratio() >= _SPELLED_ALIKE and matcher.ratio() >= _SPELLED_ALIKE
+
+
+def _is_safe(offer: _Offer, threshold: float) -> bool:
+    return offer.is_main_sense and (offer.score >= threshold or _is_variant(offer))
+
+
+def _offers_for(index: IndexTerms, model: Model, threshold: float) -> list[_Offer]:
+    """Those that suit the index. Rescues lead, and then those that bring the most hits to a common word."""
+    offers = list(_offers(model, threshold - _RESCUE_LENIENCE))
+    # A count would take "ravenously" for "raven" under a stemmer.
+    if (written := index.written_words()) is not None:
+        written |= {model.vocabulary.inflections.get(word, word) for word in written}
+        offers = [offer for offer in offers if written.issuperset(split_words(offer.term))]
+    counts = index.counts({term for offer in offers for term in offer[:2]})
+    offers = [offer for offer in offers if counts[offer.term]]
+    rescues = [offer for offer in offers if _rescues(offer, counts)]
+    others = [offer for offer in offers if not _rescues(offer, counts) and _suits(offer, counts, threshold)]
+
+    def worth(offer: _Offer) -> float:
+        return (counts[offer.term] - counts[offer.typed]) * math.log(2 + offer.typed_uses)
+
+    return sorted(rescues, key=worth, reverse=True) + sorted(others, key=worth, reverse=True)
+
+
+def _rescues(offer: _Offer, counts: Mapping[str, int]) -> bool:
+    """That the index has the word at all shows that it belongs to the field, and that people may type it."""
+    typed, term = counts[offer.typed], counts[offer.term]
+    return offer.is_first_choice and 0 < typed <= _PLENTY_OF_DOCUMENTS and term >= _RESCUE_RATIO * typed
+
+
+def _suits(offer: _Offer, counts: Mapping[str, int], threshold: float) -> bool:
+    typed, term = counts[offer.typed], counts[offer.term]
+    if not offer.is_main_sense or offer.score < threshold - _LENIENCE:
+        return False
+    is_sure = offer.score >= threshold or typed <= _FEW_DOCUMENTS
+    is_modest = typed <= _PLENTY_OF_DOCUMENTS and (not typed or term <= _MAX_COMMONNESS * typed)
+    return (is_sure and is_modest) or _is_variant(offer)
 
 
 def keeps_hits(rule: Rule) -> bool:
     """Whether its left side is one word. The server would search for several only as a phrase."""
     is_ideographs = len(rule.typed) > 1 and max(rule.typed) >= "\u2e80"
-    return not is_ideographs and all(unicodedata.category(character)[0] in "LMN" for character in rule.typed)
+    return not is_ideographs and is_word(rule.typed)
 
 
-def _is_interchangeable(model: Model, typed: str, synonym: Synonym) -> bool:
-    """A term whose own best synonym is another has another main sense, and would bring that in."""
-    term, words = synonym.text, split_words(synonym.text.lower())
-    if not all(map(str.isalnum, words)) or not model.vocabulary.stop_words.isdisjoint(words):
-        return False
-    if synonym.relation != "synonym" or len(term) < 3 or (len(words) > 1 and not typed.isupper()):
-        return False
-    return synonym.score >= max((score for _, score in model.similar(term, 1)), default=0) - _BEST_MARGIN
+def terms_of(rules: Iterable[Rule]) -> set[str]:
+    """Those on either side."""
+    return {term for rule in rules for term in (rule.typed, *rule.synonyms)}
 
 
-def document_counts(
-    server: Server, index: str, fields: Mapping[str, Field], terms: list[str]
-) -> dict[str, int]:
-    """For each term, the documents that hold it in the field where it is commonest."""
-    counts = dict.fromkeys(terms, 0)
-    paths = {name.split("^")[0]: field.nested_path for name, field in fields.items()}
-    for batch in batches((Probe("all", name, term, paths[name]) for name in paths for term in terms), _BATCH):
-        for probe, count in zip(batch, server.counts(index, map(Probe.query, batch)), strict=True):
-            counts[probe.text] = max(counts[probe.text], count)
-    return counts
-
-
-def unusable_terms(rules: Sequence[Rule], server: Server, fields: Mapping[str, Field]) -> set[str] | None:
-    """The terms that an analyzer breaks, of which one can block an index. None if the server may not say."""
-    terms = sorted({term for rule in rules for term in (rule.typed, *rule.synonyms)})
-    unusable = set()
-    for field in {field.analyzer: field for field in fields.values()}.values():
-        if field.analyzer is None:
-            return None
-        for batch in batches(terms, _BATCH):
-            try:
-                body = {"analyzer": field.analyzer, "text": batch}
-                reply = server.ask("indices.analyze", index=field.index, body=body)
-            except RequestError as error:
-                if error.status == 403:
-                    return None
-                raise
-            text = " ".join(batch)  # the server counts one character between two texts too
-            unusable |= _broken(batch, text, read_tokens(text, reply["tokens"]))
-    return unusable
-
-
-def _broken(terms: Sequence[str], text: str, tokens: list[Token]) -> set[str]:
-    broken, start = set(), 0
-    for term in terms:
-        own = sorted({token for token in tokens if start <= token.start < start + len(term)})
-        is_whole = [text[token.start : token.end] for token in own] == split_words(term)
-        if not is_whole or any(right.position != left.position + 1 for left, right in pairwise(own)):
-            broken.add(term)
-        start += len(term) + 1
-    return broken
-
-
-def without(rules: Sequence[Rule], terms: set[str]) -> list[Rule]:
+def without(rules: Sequence[Rule], terms: Collection[str]) -> list[Rule]:
     """The rules with these terms taken out, on either side."""
     kept = (Rule(typed, tuple(term for term in own if term not in terms)) for typed, own in rules)
     return [rule for rule in kept if rule.synonyms and rule.typed not in terms]

@@ -1,7 +1,6 @@
 import pytest
 
 from es_expander import Expander
-from es_expander.synonyms import solr_rules
 
 
 @pytest.fixture(scope="session")
@@ -14,10 +13,3 @@ def expander_for(english):
         )
 
     return make
-
-
-@pytest.fixture
-def small_export(monkeypatch):
-    """The export of the commonest words and a few more, since all of English takes ten seconds."""
-    every = solr_rules._plain_words
-    monkeypatch.setattr(solr_rules, "_plain_words", lambda model: [*every(model)[:600], "car", "sofa"])

@@ -8,8 +8,6 @@ from es_expander.evaluation.beir import read_collection
 from es_expander.synonyms.solr_rules import Rule
 from spacy_relsim import RelsimError
 
-pytestmark = pytest.mark.usefixtures("small_export")
-
 TITLES = ["red sofa", "red couch", "red kettle \x1b[2J", "blue automobile", "physician"]
 
 
@@ -107,6 +105,34 @@ def test_no_exported_rule_loses_a_hit(relsim, make_index, opensearch_only):
         {"match": {"title": {"query": "strimmer", "analyzer": "expanding"}}}
     )
     assert "string trimmer => " in result.stderr
+
+
+PINS_THAT_BREAK = ["big=++", "tv=a, b => c", "lamp=the", "cpp=c++", "modern=state of the art"]
+
+
+def test_without_an_index_no_pin_makes_a_rule_that_blocks_one(relsim, make_index, opensearch_only):
+    pins = [part for pin in [*PINS_THAT_BREAK, "wlan=wi-fi"] for part in ("--pin", pin)]
+    result = relsim("synonyms", "--limit", 20, *pins)
+    exported = result.stdout.splitlines()
+    assert len(exported) == 20 and all(pin.partition("=")[2] in result.stderr for pin in PINS_THAT_BREAK)
+    analysis = {
+        "filter": {"rules": {"type": "synonym_graph", "synonyms": exported, "lenient": False}},
+        "analyzer": {"expanding": {"tokenizer": "standard", "filter": ["lowercase", "stop", "rules"]}},
+    }
+    index = make_index(["wi-fi", "vitamin c"], {"title": {"type": "text"}}, analysis)
+    assert index.scores({"match": {"title": {"query": "wlan cpp", "analyzer": "expanding"}}}).keys() == {
+        "wi-fi"
+    }
+
+
+def test_rules_that_rescue_a_word_come_first_and_stemming_makes_none(
+    relsim, make_index, server_options, opensearch_only
+):
+    titles = [*(f"sofa no{n}" for n in range(30)), "couch", "raven", "automobile"]
+    index = make_index(titles, {"title": {"type": "text", "analyzer": "english"}})
+    exported = relsim("synonyms", *server_options, "--index", index.name).stdout
+    assert exported.startswith("couch => couch, sofa\n")
+    assert "car => car, automobile" in exported and "ravenously" not in exported
 
 
 def test_rules_go_to_a_file_that_is_not_overwritten_unasked(relsim, tmp_path):

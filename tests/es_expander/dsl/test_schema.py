@@ -95,7 +95,7 @@ def test_match_only_text_gives_the_snippets_of_text(make_index, opensearch_only)
     assert len(found[0]) == 2 and sorted(found[0]) == sorted(found[1])
 
 
-def test_the_export_reads_the_word_fields(relsim, make_index, server_options, opensearch_only, small_export):
+def test_the_export_reads_the_word_fields(relsim, make_index, server_options, opensearch_only):
     index = make_index(["red couch"], {"title": GRAMS}, live.RICH_ANALYSIS)
     arguments = ["synonyms", *server_options, "--index", index.name]
     assert "sofa => sofa, couch" in json.loads(relsim(*arguments, "--json").stdout)["rules"]

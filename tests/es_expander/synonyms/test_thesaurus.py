@@ -43,9 +43,8 @@ def test_not_as_a_feedback_word(english):
     assert "spout" in query and "asshole" not in query and "motherfucker" not in query
 
 
-@pytest.mark.slow
 def test_not_on_either_side_of_a_rule_unless_pinned(english):
-    rules = safe_rules(english, pin={"jerk": "asshole"})
+    rules = list(safe_rules(english, pin={"jerk": "asshole"}))
     offensive = [
         (typed, term)
         for typed, terms in rules

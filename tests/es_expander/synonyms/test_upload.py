@@ -39,7 +39,7 @@ def api():
         yield sets
 
 
-def test_a_set_is_read_back_and_not_overwritten_unasked(relsim, api, small_export):
+def test_a_set_is_read_back_and_not_overwritten_unasked(relsim, api):
     arguments = ["synonyms", "--url", api.url, "--upload", "mine", "--limit"]
     assert "Stored 30 rules" in relsim(*arguments, 30).stdout
     assert "--overwrite" in relsim(*arguments, 20).stderr and len(api.sets["mine"]) == 30
