@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from spacy_relsim.embeddings.space import unit
+from spacy_relsim.embeddings.space import COMMON_TERMS, unit
 from spacy_relsim.model.vectors import UNIT, Vectors
 from spacy_relsim.scoring.model import StoredModel
 from spacy_relsim.training.fit_subwords import fit_subwords
@@ -20,8 +20,9 @@ from .knowledge.usualness import usualness_of
 from .senses.slots import SlotVectors
 from .senses.tables import context_tables
 
+# Tuned on MEN, SimVerb, Bio-SimVerb, BiRD and EHR-Rel B.
 _HALF_TRUSTED_COUNT = 100  # occurrences at which a term's vector takes half as much from the knowledge
-_SHARE_OF_KNOWLEDGE = 0.8  # tuned on MEN, SimVerb, Bio-SimVerb and EHR-Rel B
+_SHARE_OF_KNOWLEDGE, _SHARE_OF_WORDS, _WHITENING = 0.8, 0.35, 0.3
 
 
 def enrich(
@@ -41,7 +42,11 @@ def enrich(
     # The corpus says little of its rarer terms, so they gain from the knowledge too.
     shares = _SHARE_OF_KNOWLEDGE * _HALF_TRUSTED_COUNT / (_HALF_TRUSTED_COUNT + vocabulary.counts)
     shares *= np.bincount(entries.entry, minlength=len(own))[: len(own)] > 0
-    vectors[: len(own)] = own = unit(own + shares[:, None] * vectors[: len(own)])
+    is_phrase = np.array([" " in key for key in vocabulary.keys])[:, None]
+    own = own + _SHARE_OF_WORDS * is_phrase * described.spellings[: len(own)]
+    vectors[: len(own)] = unit(own + shares[:, None] * vectors[: len(own)])
+    vectors = whitened(vectors, _WHITENING)
+    own = vectors[: len(own)]
 
     knowledge, senses = knowledge_tables(entries, usualness, vectors, opposites)
     counts = {"rare_names": len(knowledge.hashes), "concepts": len(knowledge.kinds), "senses": len(senses)}
@@ -56,6 +61,12 @@ def enrich(
         ),
     )
     return settle_pairs(StoredModel(parts.to_contents()))
+
+
+def whitened(vectors: np.ndarray, power: float) -> np.ndarray:
+    """Evens out the strongest axes, along which a whole field such as medicine lies together."""
+    variances, axes = np.linalg.eigh(vectors[:COMMON_TERMS].T @ vectors[:COMMON_TERMS])
+    return unit(vectors @ (axes * variances**-power @ axes.T), in_place=True)
 
 
 def _as_entries(pairs: list[tuple[str, str]], entries: Entries, core: StoredModel) -> list[tuple[int, int]]:

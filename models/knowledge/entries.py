@@ -48,10 +48,10 @@ class Entries:
 def number_entries(concepts: Sequence[Concept], vocabulary: Vocabulary) -> Entries:
     keyed = [_keyed_names(concept, vocabulary) for concept in concepts]
     best: dict[str, tuple[float, str]] = {}
-    for concept, names in zip(concepts, keyed, strict=True):
-        for key, (name, weight) in names.items():
+    for concept, own in zip(concepts, keyed, strict=True):
+        for key, (name, weight) in own.items():
             # A lone phrase that nothing describes says no more than its words.
-            is_bare = " " in key and len(names) == 1 and not concept.gloss and not concept.broader
+            is_bare = " " in key and len(own) == 1 and not concept.gloss and not concept.broader
             if vocabulary.id_of_key(key) is None and weight >= _MIN_WEIGHT and not is_bare:
                 best[key] = max(best.get(key, (0, "")), (weight + concept.is_dictionary, name))
     stems = {key: _stem(key, best, vocabulary) for key in best}
@@ -80,7 +80,9 @@ def _keyed_names(concept: Concept, vocabulary: Vocabulary) -> dict[str, tuple[st
     for name, weight in concept.names.items():
         key = vocabulary.key(name)
         # The senses of "goods" would pass to "good".
-        is_folded = concept.is_dictionary and name.casefold() in vocabulary.inflections
+        is_folded = (
+            concept.is_dictionary or concept.kind == Kind.NAME
+        ) and name.casefold() in vocabulary.inflections
         is_usable = (
             len(key) <= _MAX_CHARS and key.count(" ") < _MAX_WORDS and _LATIN_NAME.fullmatch(key.lower())
         )

@@ -22,9 +22,20 @@ from .bags import bags
 from .entries import Entries
 
 # Tuned on the cosine of held-out terms with their own vectors.
-_SKIPPED_COMMONEST = 4000  # they are unlike rare names
-_HIDDEN, _EPOCHS = 512, 4
-_DROPOUT = {"pretrained": 0.5, "synonyms": 0.3, "thesaurus": 0.3, "gloss": 0.15, "broader": 0.3}
+_TAUGHT_RANKS = (
+    2000,
+    75_000,
+)  # commoner terms are unlike rare names, and rarer ones' vectors follow their spelling
+_HIDDEN, _EPOCHS = 512, 6
+_DROPOUT = {
+    "pretrained": 0.5,
+    "synonyms": 0.3,
+    "thesaurus": 0.3,
+    "gloss": 0.15,
+    "broader": 0.3,
+    "spelling": 0.4,
+}
+_WITHOUT_SPELLING = 1.5
 _BUCKETS = 65_521
 
 
@@ -103,14 +114,14 @@ def predicted_vectors(features: dict[str, np.ndarray], vectors: np.ndarray) -> n
     taught = np.flatnonzero(
         features["gloss"][: len(vectors)].any(axis=1) | features["synonyms"][: len(vectors)].any(axis=1)
     )
-    taught = taught[taught >= _SKIPPED_COMMONEST]
+    taught = taught[(taught >= _TAUGHT_RANKS[0]) & (taught < _TAUGHT_RANKS[1])]
 
     def inputs(rows: np.ndarray, dropout: Mapping[str, float]) -> tuple[np.ndarray, np.ndarray]:
         """Also the plain mean of the features, which the network only corrects."""
         parts = {
             n: own[rows] * (random.random((len(rows), 1)) >= dropout.get(n, 0)) for n, own in features.items()
         }
-        mean = unit(sum(own for name, own in parts.items() if name != "pretrained"))
+        mean = unit(np.add.reduce([own for name, own in parts.items() if name != "pretrained"]))
         return np.hstack(list(parts.values()), dtype=np.float32) * (scale / 2), mean * (scale / 2)
 
     network = MLPRegressor(hidden_layer_sizes=(_HIDDEN,), batch_size=512, alpha=0.05, random_state=0)
@@ -118,10 +129,15 @@ def predicted_vectors(features: dict[str, np.ndarray], vectors: np.ndarray) -> n
         for _ in range(_EPOCHS):
             rows, mean = inputs(taught, _DROPOUT)
             network.partial_fit(rows, vectors[taught] * scale - mean)
-    blocks = np.array_split(np.arange(len(features["gloss"])), 40)
-    return np.vstack(
-        [unit(network.predict(rows) + mean) for rows, mean in (inputs(own, {}) for own in blocks)]
-    )
+
+    def predicted(rows: np.ndarray) -> np.ndarray:
+        """Spelling misleads where there is a gloss, so that is read without it too."""
+        both = (inputs(rows, {}), inputs(rows, {"spelling": 1}))
+        full, blind = (unit(network.predict(own) + mean) for own, mean in both)
+        is_described = features["gloss"][rows].any(axis=1) | features["pretrained"][rows].any(axis=1)
+        return unit(full + _WITHOUT_SPELLING * is_described[:, None].astype(np.float32) * blind)
+
+    return np.vstack(list(map(predicted, np.array_split(np.arange(len(features["gloss"])), 40))))
 
 
 def _links(cells: Sequence[tuple[int, int]], size: int) -> sparse.csr_array:

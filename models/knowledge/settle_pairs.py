@@ -4,6 +4,7 @@ Scoring then needs one look-up for them, and the lists of neighbours follow.
 """
 
 from collections import defaultdict
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -18,12 +19,16 @@ from spacy_relsim.scoring.pair_scores import USUAL_ENOUGH, Judged
 from spacy_relsim.scoring.spelling import letters_of
 from spacy_relsim.scoring.term import Term
 
+from .neighbour_lists import neighbour_lists
+
 # Tuned on SimVerb and MEN, and by reading pairs at the threshold.
 _RECONSIDERED_FROM = 0.45
 _RARE_SENSE = 0.12  # a joint usualness under which a shared sense makes no synonyms
 _UNLISTED_FROM = 0.8  # the score from which the text alone makes synonyms of two dictionary words
 _SQUEEZED_RANGE = (0.62, 0.695)
 _PULL = 0.25  # of a shared sense's score on the classifier's
+_ORIGINS = {"words": Origin.WORDS, "spelling": Origin.SAME_WORD}
+_FAMILIAR_COUNT = 50  # the classifier knows little of a rarer word
 
 
 def settle_pairs(model: StoredModel) -> StoredModel:
@@ -40,9 +45,10 @@ def settle_pairs(model: StoredModel) -> StoredModel:
             is_changed[row], rows.scores[row] = True, new.score
             rows.relations[row] = old.relation if new.relation is None else new.relation
             rows.in_lexicon[row] |= new.basis == "lexicon"
-            rows.origins[row] = Origin.WORDS if new.basis == "words" else Origin.BASE
+            rows.origins[row] = _ORIGINS.get(new.basis, Origin.BASE)
     draft.put(keys[is_changed], rows.take(is_changed))
-    return draft.finish(model.metadata)
+    settled = draft.finish(model.metadata)
+    return StoredModel(replace(settled.parts, neighbours=neighbour_lists(settled)).to_contents())
 
 
 def _candidates(model: StoredModel) -> np.ndarray:
@@ -76,6 +82,8 @@ def _settled(model: StoredModel, first: Term, second: Term, old: Judged) -> Judg
     words = resolver.words(first), resolver.words(second)
     if old.relation == Relation.ANTONYM and ruled.basis != "spelling":
         return old
+    if ruled.relation == Relation.ANTONYM:  # the lists are loose, so they yield to a sure synonym
+        return old if old.score >= threshold else scorer.by_rules(first, second, dot, old)
     if min(map(len, words)) > 1 and not is_spelling and scorer.marks_differ(*words):
         return (
             old._replace(score=min(old.score, _RECONSIDERED_FROM), relation=Relation.SIBLING)
@@ -91,16 +99,32 @@ def _settled(model: StoredModel, first: Term, second: Term, old: Judged) -> Judg
     )
     if usualness >= USUAL_ENOUGH:
         if are_dictionary_words and not is_spelling:
+            score = old.score + _PULL * (ruled.score - old.score)
+            is_unfamiliar = model.vocabulary.counts[first.id] < _FAMILIAR_COUNT
             return Judged(
-                old.score + _PULL * (ruled.score - old.score), "lexicon", relation=Relation.NEAR_SYNONYM
+                max(score, is_unfamiliar * (threshold + 0.01)), "lexicon", relation=Relation.NEAR_SYNONYM
             )
+        if is_spelling:
+            ruled = ruled._replace(basis="spelling")
+        elif concept is not None and first.name.islower() != second.name.islower():
+            ruled = ruled._replace(score=(ruled.score + max(old.score, threshold)) / 2)
         return ruled._replace(relation=Relation.NEAR_SYNONYM) if ruled.score > old.score else old
-    if old.score < threshold or _are_initials(*words) or usualness >= _RARE_SENSE:
+    if old.score < threshold or _are_initials(*words) or (is_plain and usualness >= _RARE_SENSE):
         return old
-    if is_plain and concept is None and old.score >= _UNLISTED_FROM:
+    if is_plain and (_are_ranked(model, first, second) or (concept is None and old.score >= _UNLISTED_FROM)):
         return old
     squeezed = float(np.interp(old.score, [threshold, 1], _SQUEEZED_RANGE))
     return Judged(squeezed, "patterns", relation=Relation.NEAR_SYNONYM if is_plain else Relation.RELATED)
+
+
+def _are_ranked(model: StoredModel, first: Term, second: Term) -> bool:
+    """WordNet files many synonyms one under the other, as "fridge" under "refrigerator"."""
+    assert model.parts.knowledge
+    one, other = (
+        [one for one, share in model.resolver.senses(term).items() if share == 1] for term in (first, second)
+    )
+    broader = model.parts.knowledge.broader
+    return bool({*broader[one].tolist()} & {*other} or {*broader[other].tolist()} & {*one})
 
 
 def _are_initials(one: tuple[Term, ...], other: tuple[Term, ...]) -> bool:

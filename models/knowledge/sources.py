@@ -19,19 +19,22 @@ _BEST_KNOWN_NAMES = 14_514  # Wikidata's rows are in order of fame up to here
 # For each source: the weight of a sense against WordNet's rarest first sense, how many names are kept, and
 # the kind. Set by reading samples of each.
 _LISTS = {
-    "mesh": (1.0, 6, Kind.NOUN),
-    "mondo": (0.7, 5, Kind.NOUN),
-    "uberon": (0.6, 4, Kind.NOUN),
+    "mesh": (1.0, 5, Kind.NOUN),
+    "mondo": (0.7, 4, Kind.NOUN),
+    "uberon": (0.6, 3, Kind.NOUN),
     "medlineplus": (0.7, 3, Kind.NOUN),
-    "drugbank": (0.8, 2, Kind.NOUN),
+    "drugbank": (0.8, 1, Kind.NOUN),
     "drug-brands-wikipedia": (1.0, 6, Kind.NOUN),
     "drug-brands-fda": (0.8, 8, Kind.NOUN),
     "wikidata-aliases": (1.0, 8, Kind.NAME),
     "countries": (0.8, 5, Kind.NAME),
-    "brands": (0.3, 2, Kind.NAME),
     "github-topics": (1.0, 6, Kind.NAME),
     "stackoverflow-tags": (0.6, 6, Kind.NAME),
     "units": (0.8, 4, Kind.NOUN),
+}
+_TOPICS = {  # of all a source's concepts, many of which have no gloss
+    **dict.fromkeys(("github-topics", "stackoverflow-tags"), "software programming"),
+    **dict.fromkeys(("drugbank", "drug-brands-wikipedia", "drug-brands-fda"), "drug medication"),
 }
 _TAG_LISTS = ("github-topics", "stackoverflow-tags")
 
@@ -119,9 +122,14 @@ def _listed(source: str, rows: list[Row]) -> Iterator[Concept]:
             name: weight * (0.3 if is_minor else 1) * (0.8 if name != first else 1)
             for name in (first, *others)
         }
-        if not row["id"].startswith("MONDO:1"):
+        if not row["id"].startswith("MONDO:1") and (
+            not is_minor or "gloss" in row or " " not in first or first.islower()
+        ):
             kept = dict(list(names.items())[: 3 if is_minor else limit])
-            yield Concept(row["id"], kind, kept, row.get("gloss", ""), broader=row.get("broader", []))
+            # A gloss that starts with the name would only say how that is spelt.
+            topic = _TOPICS.get(source, "") if len(kept) > 1 or " " not in first or "gloss" in row else ""
+            gloss = f"{topic} {row.get('gloss', '').removeprefix(first)}".strip()
+            yield Concept(row["id"], kind, kept, gloss, broader=row.get("broader", []))
 
 
 def _abbreviates(short: str, long: str) -> bool:
@@ -140,6 +148,9 @@ def _abbreviates(short: str, long: str) -> bool:
     is_numeronym = letters == f"{whole[0]}{len(whole) - 2}{whole[-1]}"
     rest = iter(whole)
     is_much_shorter = len(letters) <= 0.6 * len(whole) and (" " not in long or len(letters) <= 5)
-    return is_numeronym or (
-        letters[0] == whole[0] and is_much_shorter and all(char in rest for char in letters)
+    is_clipped = " " not in long and whole.startswith(letters) and len(letters) > 3
+    return (
+        is_numeronym
+        or is_clipped
+        or (letters[0] == whole[0] and is_much_shorter and all(char in rest for char in letters))
     )

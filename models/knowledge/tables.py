@@ -28,7 +28,7 @@ _OPPOSED_STARTS = (
 def knowledge_tables(
     entries: Entries, usualness: np.ndarray, vectors: np.ndarray, opposites: Sequence[tuple[int, int]]
 ) -> tuple[Knowledge, np.ndarray]:
-    """Also gives the place in `entries.concepts` of each first concept: the senses that a context can choose."""
+    """Also gives the senses that a context can choose, which come first, by their places in `entries`."""
     size, count = entries.term_count, len(entries.concepts)
     is_wordnet = np.array([own.is_wordnet for own in entries.concepts])
     kinds = np.array([own.kind for own in entries.concepts], np.uint8)
@@ -103,7 +103,7 @@ def _shared_vectors(
 
 
 def _opposites(entries: Entries, listed: Sequence[tuple[int, int]], vectors: np.ndarray) -> np.ndarray:
-    """Those with a rare name, as listed or by their prefixes. Training has judged the others."""
+    """As listed, or by their prefixes."""
     ids = {key: entry for entry, key in enumerate(entries.keys)}
     swaps = [*((start, "") for start in _NEGATING), *_OPPOSED_STARTS]
     negative = {
@@ -124,4 +124,4 @@ def _opposites(entries: Entries, listed: Sequence[tuple[int, int]], vectors: np.
                 found += [(entry, ids[swapped])] if (swapped := other + key[len(start) :]) in ids else []
     pairs = np.unique(np.sort(found, axis=1), axis=0)
     is_near = np.vecdot(vectors[pairs[:, 0]], vectors[pairs[:, 1]]) > 0.25  # the others score low anyway
-    return pairs[(pairs[:, 1] >= entries.term_count) & (pairs[:, 0] != pairs[:, 1]) & is_near]
+    return pairs[(pairs[:, 0] != pairs[:, 1]) & is_near]

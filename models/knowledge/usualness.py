@@ -3,6 +3,7 @@
 import numpy as np
 
 from spacy_relsim.embeddings.space import unit
+from spacy_relsim.model.knowledge import Kind
 from spacy_relsim.model.vocabulary import Vocabulary
 
 from .entries import Entries
@@ -12,6 +13,7 @@ from .rare_vectors import Descriptions
 _EVERYDAY_COUNT = 60
 _SHORT_LETTERS = 4
 _COSINE_RANGE = (0.3, 0.6)  # over which an everyday word's vector comes to confirm a sense
+_NAME_OF_A_WORD = 0.1  # "Apple" as a sense of "apple"
 _OF_A_PHRASE = 0.6
 _OF_INITIALS = 0.25
 
@@ -19,13 +21,14 @@ _OF_INITIALS = 0.25
 def usualness_of(entries: Entries, vocabulary: Vocabulary, described: Descriptions) -> np.ndarray:
     """A value for each row of `entries`.
 
-    WordNet counts its senses. Another source cannot say how its sense compares with an everyday word's others,
+    WordNet counts its senses. Other sources cannot weigh a sense against an everyday word's others,
     so there the word's vector must be near the concept's. That keeps "IBM" from being a myositis.
     """
     entry, concept, size = entries.entry, entries.concept, entries.term_count
     is_wordnet = np.array([own.is_wordnet for own in entries.concepts])[concept]
     is_term = entry < size
     is_phrase = np.array([" " in key for key in entries.keys])[entry]
+    is_name = np.array([not name.islower() for name in entries.names])[entry]
     is_short = np.array([len(key) <= _SHORT_LETTERS for key in entries.keys])[entry]
     in_wordnet = (np.bincount(entry, is_wordnet, len(entries.keys)) > 0)[entry]
     counts = np.pad(vocabulary.counts, (0, len(entries.keys) - size))[entry]
@@ -44,22 +47,27 @@ def usualness_of(entries: Entries, vocabulary: Vocabulary, described: Descriptio
     is_everyday = is_term & ~is_phrase & (in_wordnet | is_short | (counts >= _EVERYDAY_COUNT))
     is_checked = is_everyday & ~is_wordnet & (entries.weight > 0)
     usualness[is_checked] = confirmed[is_checked]
+    words = {name for own in entries.concepts if own.is_wordnet for name in own.names}
+    is_of_a_name = np.array([own.kind == Kind.NAME for own in entries.concepts])[concept]
+    usualness[is_checked & is_of_a_name & np.array([key in words for key in entries.keys])[entry]] *= (
+        _NAME_OF_A_WORD
+    )
     # WordNet's counts are decades old, and it lacks "Apple". A name that it lists is checked too.
-    is_name = np.array([not name.islower() for name in entries.names])[entry]
     is_doubted = is_everyday & is_wordnet & is_name
     usualness[is_doubted] *= entries.against_best(cosines.clip(0.05))[is_doubted] ** 2
     first_name = entry[np.unique(concept, return_index=True)[1]][np.unique(concept, return_inverse=True)[1]]
+    first_counts = np.pad(vocabulary.counts, (0, len(entries.keys) - size))[first_name]
     for row in np.flatnonzero(
-        is_checked & is_short & (first_name < size) & (counts < 100 * _EVERYDAY_COUNT)
+        is_checked & is_short & (first_counts >= _EVERYDAY_COUNT) & (counts < 100 * _EVERYDAY_COUNT)
     ).tolist():
         initials = "".join(word[0] for word in entries.keys[first_name[row]].split(" "))
-        if initials == entries.keys[entry[row]].casefold() and entries.weight[row] >= 0.1:
+        if initials == entries.keys[entry[row]].casefold():
             usualness[row] = max(usualness[row], _OF_INITIALS)
     return usualness
 
 
 def _cosines_with_the_rest(entries: Entries, described: Descriptions, is_term: np.ndarray) -> np.ndarray:
-    """Of each term with its concept: the gloss and other names together, or the first name if that is nearer."""
+    """Of each term with its concept's gloss and other names, or with the first name if that is nearer."""
     totals = entries.matrix(np.ones(len(entries.entry))).T @ described.own
     firsts = np.zeros(len(entries.concepts), np.int64)
     firsts[entries.concept[::-1]] = entries.entry[::-1]

@@ -13,11 +13,12 @@ from benchmarks import datasets
 from spacy_relsim.component.token_context import context_of
 from spacy_relsim.model.context_tables import ContextWeights
 from spacy_relsim.scoring.model import StoredModel
-from spacy_relsim.scoring.senses import Context, SenseScorer
+from spacy_relsim.scoring.sense_reader import Context
+from spacy_relsim.scoring.senses import IN_QUERY, SenseScorer
 from spacy_relsim.scoring.term import Term
 
 _SEARCHED = ("topic_fit", "slot_fit", "prior_power", "kind_fit", "unshared")
-_LINEAR = ("sense", "meaning", "topic", "slot", "part_of_speech", "frequency")
+_LINEAR = (*IN_QUERY, "shared", "same_stem")
 _STEPS = (1.7, 1.3)
 _SUGGESTIONS = 16
 
@@ -54,7 +55,7 @@ def _examples(model: StoredModel, items: Sequence[datasets.Substitution]) -> lis
     ):
         context, is_tagged = context_of(token.doc, token.i, token.i + 1), number % 3 > 0
         context = context if is_tagged else context._replace(kind=None)
-        if (mention := model.mentions.in_context(token.text, context, token.lemma_ * is_tagged)).senses:
+        if (mention := model.mentions.in_context(token.text, context, token.lemma_ * is_tagged)).gain:
             suggested = [term for term, _ in model.mentions.similar(mention, _SUGGESTIONS)]
             terms = {term.key: term for term in (*suggested, *map(resolve, item.candidates)) if term.is_known}
             terms.pop(mention.term.key, None)
@@ -71,27 +72,29 @@ def _fitted(
     senses: SenseScorer, examples: Sequence[Example], weights: ContextWeights
 ) -> tuple[float, ContextWeights]:
     """The loss, and `weights` with the linear ones at their best."""
-    senses.use(weights._replace(**dict.fromkeys(_LINEAR, 1.0), bias=0.0))
+    senses.reader.weights = weights
+    senses.reader.senses_of.cache_clear()
     width = max(len(example.votes) for example in examples)
     features = np.zeros((len(examples), width, 1 + len(_LINEAR)), np.float32)
     votes, padding = np.zeros(features.shape[:2], np.float32), np.full(features.shape[:2], -1e4, np.float32)
+    own = np.zeros_like(votes)
     for row, example in enumerate(examples):
-        size, mention = len(example.votes), senses.mention(example.term, example.context)
-        features[row, :size] = np.column_stack(
-            [example.log_odds, senses.features(mention, example.candidates)]
-        )
+        size = len(example.votes)
+        features[row, :size] = senses.features(example.term, example.context, example.candidates)
+        own[row, :size] = example.log_odds
         votes[row, :size], padding[row, :size] = example.votes / example.votes.sum(), 0
 
+    fixed, features = features[:, :, 0] + padding, np.ascontiguousarray(features[:, :, 1:])
+
     def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
-        shares = softmax(features @ values.astype(np.float32) + padding, axis=1)
+        shares = softmax(features @ values.astype(np.float32) + fixed, axis=1)
         slope = (shares - votes).ravel() @ features.reshape(-1, len(values))
         return -(votes * np.log(shares + 1e-9)).sum(dtype=float) / len(votes), slope.astype(float) / len(
             votes
         )
 
-    best = minimize(loss, np.full(features.shape[2], 0.5), jac=True, method="BFGS", options={"gtol": 1e-3})
-    linear = best.x[1:] / best.x[0]
-    # A context should neither raise nor lower, on the whole, the synonyms that people gave.
-    is_synonym = (votes > 0) & (features[:, :, 0] > logit(0.7))
-    bias = -float(np.mean(features[is_synonym][:, 1:] @ linear))
-    return best.fun, weights._replace(**dict(zip(_LINEAR, linear, strict=True)), bias=bias)
+    best = minimize(loss, [getattr(weights, name) for name in _LINEAR], jac=True, options={"gtol": 5e-4})
+    # On the whole, a context should neither raise nor lower the close substitutes that people gave.
+    is_close = (votes > 0) & (own > logit(0.6))
+    bias = float(np.mean((own - fixed - features @ best.x)[is_close]))
+    return best.fun, weights._replace(**dict(zip(_LINEAR, best.x, strict=True)), bias=bias)

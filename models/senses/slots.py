@@ -1,4 +1,4 @@
-"""Learns which terms fill the slot between the two words on each side: CBOW by position (Ling et al. 2015)."""
+"""Learns which terms fit between the two words on each side: CBOW by position (Ling et al. 2015)."""
 
 from typing import NamedTuple
 

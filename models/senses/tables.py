@@ -56,9 +56,11 @@ def context_tables(
         """Much evidence counts as its weight, and little as less."""
         sums = ((rows[:, : len(space)] @ space[: rows.shape[1]], weight) for rows, weight in parts)
         return unit(
-            sum(
-                weight * total / np.sqrt(0.5 + (total**2).sum(axis=1, keepdims=True))
-                for total, weight in sums
+            np.add.reduce(
+                [
+                    weight * total / np.sqrt(0.5 + (total**2).sum(axis=1, keepdims=True))
+                    for total, weight in sums
+                ]
             )
         )
 
@@ -86,7 +88,6 @@ def context_tables(
         pos_fillers=(is_plain.T @ fillers[:_ANCHORS] / is_plain.sum(axis=0)[:, None] / length).astype(
             np.float32
         ),
-        pos_shares=np.rint(shares * 255).astype(np.uint8),
         verb_forms=pack_strings(list(forms)),
         verbs=np.array(list(forms.values()), np.int32),
         sense_codes=packed.codes,

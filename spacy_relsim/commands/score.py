@@ -75,7 +75,7 @@ def similar(
             "relation": loaded.explain(term, other, context=sentence, pos=pos).relation,
         }
         for other, value in loaded.similar(
-            term, n, among=among and read_terms(among), context=sentence, pos=pos
+            term, n, among=read_terms(among) if among else None, context=sentence, pos=pos
         )
     ]
     show(as_json, rows, "\n".join(f"{row['score']:.3f}  {row['term']:<28} {row['relation']}" for row in rows))

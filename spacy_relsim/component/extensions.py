@@ -63,7 +63,7 @@ def _mention(scorer: DocScorer, term: Any) -> Mention:
         return Mention(scorer.model.resolver.resolve(_text_of(term)))
     doc = term.doc
     # Tags or tokens may have changed since.
-    key = (term.i, term.pos, len(doc)) if type(term) is Token else (term.start_char, term.end_char)
+    key = (term.i, term.pos, len(doc)) if isinstance(term, Token) else (term.start_char, term.end_char)
     if (known := scorer.mentions.get(doc)) is None:
         known = scorer.mentions[doc] = {}
     if (mention := known.get(key)) is None:

@@ -158,8 +158,8 @@ def _checked(pattern: Mapping[str, str]) -> dict[str, str]:
     }
     if not is_whole or not all(isinstance(value, str) and value.strip() for value in pattern.values()):
         raise RelsimError(
-            f"{str(pattern)[:80]} is no pattern. Give a list like [{{'label': 'REFUND', 'pattern': 'refund'}}]. "
-            "Token patterns are for spaCy's span_ruler."
+            f"{str(pattern)[:80]} is no pattern. Give a list like "
+            "[{'label': 'REFUND', 'pattern': 'refund'}]. Token patterns are for spaCy's span_ruler."
         )
     if len(pattern["pattern"]) > MAX_PATTERN_CHARS:
         raise RelsimError(f"A pattern has over {MAX_PATTERN_CHARS} characters. Give a word or a phrase.")

@@ -61,7 +61,7 @@ class SynonymMatcher:
                 yield start, end, number, score
 
     def _wordings(self, term: Term) -> Iterator[tuple[list[str], bool, bool]]:
-        """The words of the pattern's synonyms and of its parts', and whether each can start or end a match."""
+        """The words of each synonym of the pattern or of a part, and whether it starts or ends a match."""
         keys, resolver, neighbours = self._keys(term), self._model.resolver, self._model.neighbours
         spans = [(at, at + size) for at in range(len(keys)) for size in range(1, MAX_SPAN_WORDS + 1)]
         for start, stop in {(0, len(keys)), *(span for span in spans if span[1] <= len(keys))}:

@@ -4,7 +4,8 @@ from spacy.tokens import Doc, Span, Token
 
 from ..api import Model
 from ..model.knowledge import Kind
-from ..scoring.senses import WINDOW, Context, Mention
+from ..scoring.sense_reader import WINDOW, Context
+from ..scoring.senses import Mention
 from ..scoring.sentences import KINDS, within_sentence
 
 _NAMED_ENTITIES = {"PERSON", "PER", "ORG", "GPE", "LOC", "FAC", "PRODUCT", "EVENT", "WORK_OF_ART"}
@@ -16,7 +17,7 @@ def mention_of(model: Model, doc: Doc, start: int, end: int) -> Mention:
     text = first.text if end == start + 1 else doc[start:end].text
     term = model.resolver.resolve(text)
     if not model.mentions.is_ambiguous(term):
-        return Mention(term)
+        return Mention(term, is_in_text=True)
     return model.mentions.in_context(
         text, context_of(doc, start, end), first.lemma_ if end == start + 1 else ""
     )

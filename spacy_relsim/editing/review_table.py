@@ -36,6 +36,9 @@ _NOT_KEPT_AS_TEXT = re.compile(
     rf"\s*['=+\-@#].*|true|false|(?:{_MONTHS})[a-z]*\W*\d+.*|\d+\W*(?:{_MONTHS}).*|[\d\We]+(?:[ap]m?)?",
     re.IGNORECASE | re.DOTALL,
 )
+_MADE_BY_A_SPREADSHEET = re.compile(
+    rf"#[A-Z/0]+[?!]|#N/A|\d(?:[.,]\d+)?E[+-]\d+|\d\d?-(?:{_MONTHS})|(?:{_MONTHS})-\d\d", re.IGNORECASE
+)
 
 
 def review_rows(model: StoredModel) -> list[dict[str, Any]]:
@@ -99,6 +102,10 @@ def read_decisions(path: Path, model: StoredModel | None = None) -> list[Decisio
     return [decision for _, decision in decided.values()]
 
 
+def _is_spoilt(cell: str) -> bool:
+    return not any(map(str.isalpha, cell)) or bool(_MADE_BY_A_SPREADSHEET.fullmatch(cell))
+
+
 def _marked_rows(path: Path) -> Iterator[tuple[int, Decision]]:
     headings = {"decision": {"decision", "verdict", "status", "review", "accepted"}}
     for row in read_rows(path, headings, lambda cell: cell.isalpha() and cell.casefold() in _VERDICTS):
@@ -108,8 +115,8 @@ def _marked_rows(path: Path) -> Iterator[tuple[int, Decision]]:
                     f"the decision {mark!r} is unclear. Write accept or reject, or leave it empty."
                 )
             first, second = (term.removeprefix("'") for term in row.terms())
-            if not all(any(map(str.isalpha, term)) for term in (first, second)):
+            if any(_is_spoilt(term) for term in row.terms()):
                 raise row.error(
-                    "a term has no letter. If the spreadsheet changed it, type it again after a '."
+                    "a term has no letter, or became a date, number or error. Type it again after a '."
                 )
             yield row.line, Decision(first, second, verdict)

@@ -22,14 +22,18 @@ class ContextWeights(NamedTuple):
     topic_fit: float = 8.0
     slot_fit: float = 0.5
     kind_fit: float = 1.0
-    # Of a score, in log-odds.
-    unshared: float = 0.05  # smooths the ratio that `sense` weighs
-    sense: float = 1.0
-    meaning: float = 1.0
-    topic: float = 1.0
-    slot: float = 1.0
-    part_of_speech: float = 1.0
-    frequency: float = 1.0
+    unshared: float = 0.05  # the chance that two terms agree in a sense that is not listed
+    # Of a substitute's log-odds.
+    meaning: float = 3.0  # its cosine with the likely senses, less that with the usual ones
+    cosine: float = 2.0
+    topic: float = 2.0
+    slot: float = 0.2
+    like_filler: float = 1.0  # it fills the same slots as the term
+    frequency: float = 0.2
+    phrase: float = -1.0
+    rare: float = 0.0
+    shared: float = 0.1
+    same_stem: float = -0.5
     bias: float = 0.0
 
 
@@ -43,7 +47,6 @@ class ContextTables:
     slot_words: np.ndarray
     slot_unit: np.ndarray  # the length of one step of `slots`
     pos_fillers: np.ndarray  # the mean filler of each part of speech
-    pos_shares: np.ndarray  # of each common term's uses, in 255ths
     verb_forms: np.ndarray  # forms that are terms of their own, such as "saw"
     verbs: np.ndarray  # the term that each is also a form of
     sense_codes: np.ndarray  # of the first concepts: a term vector, a topic and a filler, end to end

@@ -56,7 +56,7 @@ def _find_headings(path: Path, lines: Sequence[str], names: Sequence[str]) -> tu
         # Further down in a text file, a line of one word is prose.
         if wanted <= set(headings) and (start == 0 or suffix in (".csv", ".tsv")):
             return start, "\t" if suffix == ".tsv" else ",", headings
-    seen = wide[0][2] if wide else []
+    seen = next((headings for *_, headings in wide if sum(map(bool, headings)) > 1), [])
     missing = next((name for name in names if _heading(name) not in seen), names[0])
     shown = ", ".join(heading[:30] for heading in seen[:12]) or lines[0].strip()[:60]
     remedy = "" if suffix in (".csv", ".tsv") else " Plain text has no columns, and is read without --field."

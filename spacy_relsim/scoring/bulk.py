@@ -67,11 +67,7 @@ def score_pairs(
     terms = vocabulary.find_many(texts)
     terms[terms >= scorer.settled_terms] = -1
     first, second = terms[0::2], terms[1::2]
-    rows = scorer.table.find_many(first.clip(0), second.clip(0))
-    scores = scorer.table.scores(rows)
-    unstored = np.flatnonzero(rows < 0)
-    scores[unstored] = scorer.vectors.scores(first[unstored], second[unstored])
-    scores[first == second] = 1
+    scores = scorer.scores_of_ids(first.clip(0), second.clip(0))
     unscored = []
     for place in np.flatnonzero((first < 0) | (second < 0)).tolist():
         pair = [scorer.resolver.resolve(text) for text in texts[2 * place : 2 * place + 2]]

@@ -11,7 +11,8 @@ from ..model.relations import Relation
 from .bulk import score_matrix
 from .neighbours import NeighbourFinder, Scored
 from .pair_scores import PairScorer
-from .senses import Context, Mention, SenseScorer
+from .sense_reader import Context, SenseReader
+from .senses import Mention, SenseScorer
 from .sentences import context_in, kind_of, topic_only
 from .term import Term
 
@@ -28,7 +29,11 @@ class MentionScorer:
             neighbours,
         )
         knowledge, tables = parts.knowledge, parts.context
-        self.senses = SenseScorer(parts, knowledge, tables, scorer) if knowledge and tables else None
+        self.senses = (
+            SenseScorer(parts, SenseReader(parts, knowledge, tables), scorer)
+            if knowledge and tables
+            else None
+        )
         self.score = self.senses.score if self.senses else self._own_score
 
     def in_sentence(self, text: str, sentence: str | None, pos: str | None) -> Mention:
@@ -49,9 +54,7 @@ class MentionScorer:
         """Whether a context could change how the term scores."""
         if self.senses is None or self._parts.context is None or term.entry < 0:
             return False
-        return term.key in self._parts.context.verb_of_form or bool(
-            self.senses.senses_of(term.entry, term.id)
-        )
+        return term.key in self._parts.context.verb_of_form or bool(self.senses.reader.senses_of(term.id))
 
     def likely_kinds(self, mention: Mention) -> list[int]:
         """The kind of each sense, the likeliest first."""
@@ -63,11 +66,12 @@ class MentionScorer:
     def similar(self, mention: Mention, n: int) -> list[Scored]:
         """The term's own neighbours and the names of its likely senses, ranked in the context."""
         knowledge, term = self._parts.knowledge, mention.term
-        assert self.senses and knowledge
+        assert mention.senses and knowledge
         candidates = {other.id: other for other in self._neighbours.listed(term)}
         if n > len(candidates):
             candidates |= {other.id: other for other, _ in self._neighbours.similar(term, n)}
-        for concept in self.senses.likely_concepts(mention, _SENSES_WITH_CANDIDATES):
+        likely = np.argsort(-mention.posterior)[:_SENSES_WITH_CANDIDATES].tolist()
+        for concept in [own[at] for at in likely for own in mention.senses[:2] if own[at] >= 0]:
             for entry in knowledge.members_of(concept)[:_NAMES_OF_A_SENSE]:
                 if entry < self._parts.metadata.common_terms and entry not in candidates:
                     other = self._resolver.of_id(entry)
@@ -95,8 +99,8 @@ class MentionScorer:
         if self.senses is None or tables is None or (verb := tables.verb_of_form.get(term.key)) is None:
             return term
         if kind is None and not lemma:
-            slot = self.senses.slot_of(context)
-            is_verb = bool(slot.any()) and self.senses.parts_of_speech(slot).argmax() == Kind.VERB
+            slot = self.senses.reader.slot_of(context)
+            is_verb = bool(slot.any()) and self.senses.reader.odds_of_kinds(slot).argmax() == Kind.VERB
         else:
             is_verb = kind == Kind.VERB and lemma.casefold() != term.key
         return self._resolver.of_id(verb) if is_verb else term

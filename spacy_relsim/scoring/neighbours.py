@@ -25,6 +25,9 @@ class NeighbourFinder:
         self._lists, self._groups = parts.neighbours, parts.vocabulary.variant_groups
 
     def similar(self, term: Term, n: int) -> list[Scored]:
+        if term.reading is Reading.TYPO and n:  # the word that was meant comes first
+            meant = self._resolver.of_id(term.id) if term.id >= 0 else self._resolver.of_entry(term.entry)
+            return [*self.scored(term, [meant] * self.may_offer(meant, term)), *self.similar(meant, n)][:n]
         if term.id < 0:
             return self.best(term, self.scored(term, [*self.synonyms(term), *self._nearest(term, n)]), n)
         listed = self.listed(term)
@@ -35,8 +38,8 @@ class NeighbourFinder:
             best = [(other, self._scorer.score(term, other)) for other in offered]
         if len(best) < n and self._lists[term.id, -1] >= 0:
             # The stored list passed over some higher scores, for want of evidence or as likely opposites.
-            last = self._lists[term.id, -1]
-            ceiling = min(self._scorer.score(term, self._resolver.of_id(last)), *(s for _, s in best), 1.0)
+            *_, last = self.listed(term)
+            ceiling = min([self._scorer.score(term, last), *(score for _, score in best)])
             further = self.scored(term, self._nearest(term, n, ceiling))
             best += self.best(term, further, n - len(best), taken=[other for other, _ in best])
         return best

@@ -24,7 +24,7 @@ USUAL_ENOUGH = 0.3  # the joint usualness from which a shared sense makes synony
 _SCORES_BY_USUALNESS = (0, 0.05, USUAL_ENOUGH, 1), (0, 0.4, 0.7, 0.94)
 _SAME_LETTERS_FROM = 0.35 * UNIT**2  # "therapist" is not "the rapist"
 _OPPOSITE_FACTOR = 0.3
-_CONFLICT_FACTOR = 0.7
+_CONFLICT_FACTOR = 0.9
 _MAX_ALIGNED_WORDS = 32
 
 
@@ -59,6 +59,15 @@ class PairScorer:
             row = self.table.find(one, other)
             return self.vectors.score(one, other) if row is None else self.table.score(row)
         return self.judge(first, second).score
+
+    def scores_of_ids(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """For pairs of settled terms."""
+        rows = self.table.find_many(first, second)
+        scores = self.table.scores(rows)
+        unstored = np.flatnonzero(rows < 0)
+        scores[unstored] = self.vectors.scores(first[unstored], second[unstored])
+        scores[first == second] = 1
+        return scores
 
     def judge(self, first: Term, second: Term) -> Judged:
         if first.typed_key == second.typed_key:

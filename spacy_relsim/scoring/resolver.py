@@ -22,10 +22,8 @@ _MAX_WORD_CHARS = 80
 _CACHED_TERMS = 50_000
 
 # Tuned on BiRD and EHR-Rel B, by Spearman.
-_HALF_WEIGHT_SHARE = (
-    1e-3  # of the corpus: a word this common counts half in a phrase (SIF, Arora et al. 2017)
-)
-_STOP_WORD_WEIGHT, _MARK_WEIGHT, _SPAN_WEIGHT = 0.3, 0.4, 1.0
+_FULL_WEIGHT_SHARE = 3e-6  # of the corpus. A commoner word counts less in a phrase, by its squared IDF
+_STOP_WORD_WEIGHT, _MARK_WEIGHT, _SPAN_WEIGHT = 0.3, 0.2, 0.7
 # Not tuned. A guessed vector is shorter than a known one, so it is never as near to anything.
 _FAMILIARITY_RANGE, _GUESSED_LENGTH = (0.55, 0.9), 0.9
 _COMPOUND_WEIGHT, _MIN_PART_LETTERS = 0.5, 3
@@ -38,7 +36,7 @@ class Resolver:
         self._listed_terms = parts.knowledge.term_count if parts.knowledge else 0
         self._common_terms = parts.metadata.common_terms
         self._is_english = parts.metadata.settings.lang == "en"
-        self._half_weight_count = _HALF_WEIGHT_SHARE * parts.metadata.counts["tokens"]
+        self._tokens = parts.metadata.counts["tokens"]
         self._zero = np.zeros(self._values.shape[1], np.int8)
         self._cache: dict[str, Term] = {}
 
@@ -74,16 +72,16 @@ class Resolver:
         key, entry = self._vocabulary.keys[term], term
         if term >= self._listed_terms:  # added by adapting or by a decision
             entry = (self._knowledge and self._knowledge.find(key, self._vocabulary.key)) or -1
+            if self._knowledge and entry >= 0:  # a spelling keeps the senses of its word
+                entry = self._knowledge.main_spelling(entry) or entry
         return Term(Reading.KNOWN, self._vocabulary.names[term], key, self._values[term], term, entry)
 
     def of_entry(self, entry: int, key: str | None = None) -> Term:
         if entry < self._listed_terms or not self._knowledge:
             return self.of_id(entry)
         name = self._knowledge.rare_name(entry)
-        if (
-            key is None
-            and (term := self._vocabulary.id_of_key(key := self._vocabulary.key(name))) is not None
-        ):
+        key = key or self._vocabulary.key(name)
+        if (term := self._vocabulary.id_of_key(key)) is not None:
             return self.of_id(term)
         return Term(Reading.KNOWN, name, key, _in_steps(self._knowledge.rare_vector(entry)), entry=entry)
 
@@ -219,8 +217,8 @@ class Resolver:
     def _weight(self, word: Term) -> float:
         if word.reading in (Reading.MARK, Reading.UNKNOWN):
             return _MARK_WEIGHT
-        count = self._vocabulary.counts[word.id] if word.id >= 0 else 0
-        weight = self._half_weight_count / (self._half_weight_count + int(count))
+        share = self._vocabulary.counts.item(word.id) / self._tokens if word.id >= 0 else 0
+        weight = (math.log(min(max(share, _FULL_WEIGHT_SHARE), 0.1)) / math.log(_FULL_WEIGHT_SHARE)) ** 2
         return weight * _STOP_WORD_WEIGHT if word.key in self._vocabulary.stop_words else weight
 
     def _random_vector(self, key: str) -> np.ndarray:
@@ -250,7 +248,7 @@ class Resolver:
         words = tuple(self.of_id(word) for word in found if word is not None)
         if not words or len(words) < len(found):
             return Term(Reading.UNKNOWN, text, vocabulary.key(text), self._zero, words=())
-        total = np.sum([word.vector for word in words], axis=0, dtype=np.float64)
+        total = np.array([word.vector for word in words], np.float64).sum(axis=0)
         return Term(Reading.PHRASE, text, vocabulary.key(text), _in_steps(total), words=words)
 
 

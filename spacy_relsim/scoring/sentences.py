@@ -6,7 +6,7 @@ from collections.abc import Callable
 from ..errors import RelsimError
 from ..model.knowledge import Kind
 from .resolver import MAX_TEXT_CHARS
-from .senses import WINDOW, Context
+from .sense_reader import WINDOW, Context
 
 SENTENCE_ENDS = frozenset(".!?")
 KINDS = {"NOUN": Kind.NOUN, "VERB": Kind.VERB, "ADJ": Kind.ADJECTIVE, "ADV": Kind.ADVERB, "PROPN": Kind.NAME}

@@ -21,6 +21,7 @@ _ENGLISH_ENDINGS = (
 )
 _MIN_STEM = 3
 _VOWELS = set("aeiouy")
+_CONFUSED = "qwertyuiop asdfghjkl zxcvbnm cs ck sz gj dt bp fv"  # keys side by side, and like sounds
 _MIN_LETTERS_FOR_ANY_SLIP = 7
 
 
@@ -76,4 +77,11 @@ def is_slip(typed: str, meant: str) -> bool:
         return own[0] == typed[at - 1] or (is_long and bool(right))
     if own[:2] == right[1::-1] and own[2:] == right[2:]:
         return True
-    return own[1:] == right[1:] and bool(own[1:]) and (is_long or {own[0], right[0]} <= _VOWELS)
+    return (
+        own[1:] == right[1:]
+        and bool(own[1:])
+        and (
+            {own[0], right[0]} <= _VOWELS
+            or (is_long and any(pair in _CONFUSED for pair in (own[0] + right[0], right[0] + own[0])))
+        )
+    )

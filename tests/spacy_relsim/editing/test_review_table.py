@@ -101,6 +101,9 @@ def test_a_workbook(tmp_path):
         (",sofa,couch", "no decisions"),
         ("yes,sofa,Sofas", "forms of one"),
         ("yes,45537,septin", "no letter"),
+        ("yes,#NAME?,car", "date, number or error"),
+        ("yes,1.23E+11,widget", "date, number or error"),
+        ("no,02-Sep,septin", "date, number or error"),
     ],
 )
 def test_faulty_tables(english, tmp_path, rows, message):
