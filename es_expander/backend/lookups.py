@@ -73,7 +73,7 @@ class Lookups:
             name = schema.field(name).alias_of or name
             return schema.parent_of(name) or name
 
-        others = list({root(name): name for name in schema.text_fields({"*": 1})}.values())
+        others = list({root(name): name for name in reversed(schema.text_fields({"*": 1}))}.values())[::-1]
         others = others[:_MAX_COMPARED_FIELDS]
         rivals = dict(zip(map(root, others), (yield from self._profiles(schema, others)), strict=True))
         return {

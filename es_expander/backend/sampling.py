@@ -68,7 +68,7 @@ def reader_schema(index: str) -> Steps[Schema]:
         name: replace(
             schema.fields[name],
             has_positions="error" not in reply and not reply["_shards"]["failed"],
-            has_ngrams=name in with_ngrams,
+            has_ngrams=name in with_ngrams or schema.fields[name].has_ngrams,
         )
         for name, reply in zip(names, replies, strict=True)
     }

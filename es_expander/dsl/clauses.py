@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 Query = dict[str, Any]
 Path = tuple[str | int, ...]  # the keys and list indices that lead to a node
 
-_FUZZY = {"fuzziness", "prefix_length", "max_expansions", "fuzzy_transpositions", "fuzzy_rewrite"}
-_OUTERMOST = ("boost", "_name")
+FUZZY = {"fuzziness", "prefix_length", "max_expansions", "fuzzy_transpositions", "fuzzy_rewrite"}
+OUTERMOST = ("boost", "_name")
 _COMMON = {
-    *_OUTERMOST,
+    *OUTERMOST,
     "query",
     "operator",
     "minimum_should_match",
@@ -18,12 +18,13 @@ _COMMON = {
     "auto_generate_synonyms_phrase_query",
 }
 _OPTIONS = {
-    "match": {*_COMMON, *_FUZZY, "analyzer", "lenient"},
-    "multi_match": {*_COMMON, *_FUZZY, "analyzer", "lenient", "fields", "type", "tie_breaker", "slop"},
+    "match": {*_COMMON, *FUZZY, "analyzer", "lenient"},
+    "multi_match": {*_COMMON, *FUZZY, "analyzer", "lenient", "fields", "type", "tie_breaker", "slop"},
     "combined_fields": {*_COMMON, "fields"},
 }
 _ON_ONE_FIELD = {"match", "match_phrase", "match_phrase_prefix", "match_bool_prefix", "neural"}
 _ON_FIELDS = {"multi_match", "combined_fields", "query_string", "simple_query_string", "semantic"}
+_WITH_DEFAULT_FIELDS = {"multi_match", "query_string", "simple_query_string"}
 _BOOSTED_FIELD = re.compile(r"([^^]+)(?:\^(\d*\.?\d+))?")
 
 
@@ -34,6 +35,13 @@ class TextQuery(NamedTuple):
     text: str
     fields: dict[str, float] | None  # names or patterns, and their boosts; None for the index's default
     options: Query
+
+    @property
+    def has_default_fields(self) -> bool:
+        """Whether it names none, and so searches those of the index's `default_field` setting."""
+        return self.kind in _WITH_DEFAULT_FIELDS and not any(
+            map(self.options.get, ("fields", "default_field"))
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +59,7 @@ class Clause:
     analyzer: str | None
     tie_breaker: float | None
     nested_path: str | None
+    has_default_fields: bool = False  # then `fields` is "*" until the index tells them
 
     @property
     def counts_tokens(self) -> bool:
@@ -80,28 +89,37 @@ def read_clause(query: TextQuery, nested_path: str | None) -> Clause | None:
     clause_type = kind if kind == "combined_fields" else options.get("type", "best_fields")
     operator = str(options.get("operator", "or")).lower()
     if (
-        not fields
+        not (fields or query.has_default_fields)
         or not options.keys() <= _OPTIONS.get(kind, set())
         or not isinstance(options.get("analyzer", ""), str)
         or clause_type not in ("best_fields", "most_fields", "cross_fields", kind)
         or operator not in ("and", "or")
     ):
         return None
-    inner = {key: value for key, value in options.items() if key not in _OUTERMOST}
+    original, outermost = written(query)
     is_fuzzy = str(options.get("fuzziness", 0)) != "0"
     return Clause(
-        original={kind: {next(iter(fields)): inner} if kind == "match" else inner},
-        outermost={key: options[key] for key in _OUTERMOST if key in options},
+        original=original,
+        outermost=outermost,
         text=text,
         type=clause_type,
-        fields=fields,
+        fields=fields or {"*": 1.0},
         needs_all=operator == "and",
         minimum_should_match=options.get("minimum_should_match"),
-        fuzzy={key: value for key, value in options.items() if is_fuzzy and key in _FUZZY},
+        fuzzy={key: value for key, value in options.items() if is_fuzzy and key in FUZZY},
         analyzer=options.get("analyzer"),
         tie_breaker=options.get("tie_breaker"),
         nested_path=nested_path,
+        has_default_fields=not fields,
     )
+
+
+def written(query: TextQuery) -> tuple[Query, Query]:
+    """The query as JSON, and apart from it the options that must cover its whole expansion."""
+    kind, _, fields, options = query
+    inner = {key: value for key, value in options.items() if key not in OUTERMOST}
+    outermost = {key: options[key] for key in OUTERMOST if key in options}
+    return {kind: {next(iter(fields)): inner} if fields and kind in _ON_ONE_FIELD else inner}, outermost
 
 
 def read_boosts(fields: Any) -> dict[str, float] | None:

@@ -1,14 +1,18 @@
 """What is known of an index's fields: from the caller, the mapping, or the field capabilities."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from typing import Any
 
-_TEXT_TYPES = {"text", "match_only_text"}
+from .clauses import read_boosts
+
+_TEXT_TYPES = {"text", "match_only_text", "search_as_you_type"}
 _OBJECT_TYPES = {"object", "nested", "passthrough"}
 _NGRAMS = ("ngram", "shingle")  # in the name of a tokenizer's or filter's type
 _MULTIPLYING = (*_NGRAMS, "delimiter", "synonym", "multiplexer", "decompounder", "gram", "hierarchy")
+_SHINGLE_SUBFIELD = re.compile(r"\._(\dgram|\*gram|index_prefix)$")
 _OPENSEARCH_BIT = 1 << 27  # of the version that created an index
 
 
@@ -35,6 +39,7 @@ class Schema:
 
     fields: dict[str, Field]
     is_complete: bool = True  # else a field that is not listed counts as text
+    default_fields: dict[str, float] | None = None  # searched by a query that names none; None if unknown
 
     @classmethod
     def from_types(cls, field_types: Mapping[str, str | Mapping[str, Any]]) -> "Schema":
@@ -68,7 +73,12 @@ class Schema:
                     is_object=field.is_object or seen.is_object,
                     copied_from=tuple(dict.fromkeys(seen.copied_from + field.copied_from)),
                 )
-        return cls(fields)
+        defaults = [
+            about["settings"]["index"].get("query", {}).get("default_field", "*")
+            for about in indices.values()
+        ]
+        is_agreed = defaults and all(own == defaults[0] for own in defaults)
+        return cls(fields, default_fields=read_boosts(defaults[0]) if is_agreed else None)
 
     @classmethod
     def from_field_caps(cls, reply: Mapping[str, Any]) -> "Schema":
@@ -79,6 +89,7 @@ class Schema:
                 name: Field(
                     all(kind in _TEXT_TYPES and about["searchable"] for kind, about in kinds.items()),
                     has_intervals="match_only_text" not in kinds,
+                    has_ngrams=is_shingle_subfield(name),
                     is_object=not _OBJECT_TYPES.isdisjoint(kinds),
                     nested_path=_nested_path(name, nested),
                 )
@@ -91,7 +102,7 @@ class Schema:
         if name in self.fields:
             return self.fields[name]
         is_text = not (self.is_complete or name.startswith("_") or name.endswith((".keyword", ".raw")))
-        return Field(is_text, "default")
+        return Field(is_text, "default", has_ngrams=is_shingle_subfield(name))
 
     def parent_of(self, name: str) -> str | None:
         """The field of which this is known to be a multi-field."""
@@ -126,6 +137,11 @@ class Schema:
         return f"Its text fields are: {', '.join(list(self.text_fields({'*': 1}))[:20]) or 'none'}."
 
 
+def is_shingle_subfield(name: str) -> bool:
+    """Whether it is named as those that the server adds to a `search_as_you_type` field."""
+    return "._" in name and bool(_SHINGLE_SUBFIELD.search(name))
+
+
 def _read_mapping(
     properties: Mapping[str, Any], settings: Mapping[str, Any], index: str | None
 ) -> dict[str, Field]:
@@ -155,6 +171,10 @@ def _read_mapping(
             is_object=spec.get("type", "object") in _OBJECT_TYPES,
             copied_from=tuple(copiers.get(target) or copiers.get(target.rpartition(".")[0], ())),
         )
+        if spec.get("type") == "search_as_you_type":
+            shingled = replace(fields[name], analyzer=None, has_ngrams=True, is_word_for_word=False)
+            sizes = range(2, int(spec.get("max_shingle_size", 3)) + 1)
+            fields |= {f"{name}._{size}gram": shingled for size in sizes}
     return fields
 
 

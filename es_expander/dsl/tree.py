@@ -1,18 +1,27 @@
 """Parses a query into its text queries and their places, and writes a copy with some of them replaced."""
 
+import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from spacy_relsim import RelsimError
 
-from .clauses import Clause, Path, Query, TextQuery, read_clause, read_text_query
+from .clauses import Clause, Path, Query, TextQuery, read_text_query
+from .parts import parts_of
+from .roots import Root, roots_of
 from .scripts import script_obstacle
 
 MAX_JSON_DEPTH = 150
 _MAX_CLAUSE_DEPTH = 20  # Elasticsearch allows 30 levels of queries, and an expansion adds up to ten
-_EXPANDED_IN = {"bool", "dis_max", "function_score", "nested"}
+_EXPANDED_IN = {"bool", "dis_max", "function_score", "nested", "boosting", "script_score", "pinned"}
+_EXPANDED_IN |= {"rule", "rule_query"}
 _CHILDREN = ("must", "should", "queries", "query", "positive", "organic")  # those that hold search text
+_OTHER_TEXT_KINDS = {"intervals", "more_like_this", "span_near", "span_term", "prefix", "wildcard", "fuzzy"}
+_OTHER_TEXT_KINDS |= {"sparse_vector", "text_expansion", "neural_sparse", "query_vector_builder", "wrapper"}
+_WITHOUT_QUERIES = {"term", "terms", "range", "ids", "script", "query_vector", "vector", "inner_hits"}
+_SEARCHING = ("query", "retriever", "knn", "rescore", "post_filter")  # the keys of a body that hold queries
+_STRING_MARKS = re.compile(r'[()+|"]')
 
 
 class TooDeepError(RelsimError):
@@ -38,10 +47,11 @@ class Place(NamedTuple):
     averaged_at: Path | None = None  # the outermost `nested` whose score a weaker child would lower
     shares_nested: bool = False  # with other queries, which may hide some of the children
     has_min_score: bool = False
+    part: Path = ()  # of a clause in the stand-in of the query at `path`
 
 
 class Leaf(NamedTuple):
-    """A text query that counts towards the score, and so may be the user's search."""
+    """A text query that counts towards the score, and so may be the search. One for each clause."""
 
     place: Place
     query: TextQuery
@@ -53,60 +63,98 @@ class Tree:
     """A query or a whole search body, parsed."""
 
     body: Query
-    root: Path  # of the query in `body`
-    leaves: list[Leaf]
+    root: Path  # of the query or retriever in `body`
+    roots: list[Root]
+    leaves: list[Leaf] = field(default_factory=list)
+    stand_ins: dict[Path, Query] = field(default_factory=dict)  # for the queries that have several parts
+    notes: list[str] = field(default_factory=list)  # on the text that is left alone
 
     @classmethod
     def parse(cls, body: Query) -> "Tree":
         """`body` is plain JSON, and is never changed."""
-        root = ("query",) if "query" in body else ()
-        place = Place(root, has_min_score="min_score" in body)
-        return cls(body, root, list(_leaves(body.get("query", body), place)))
-
-    @property
-    def notes(self) -> list[str]:
-        """Why text queries are left alone."""
-        return [
-            f"The {query.kind} query was left alone: {place.obstacle}."
-            for place, query, _ in self.leaves
-            if place.obstacle
-        ]
+        tree = cls(body, next(((key,) for key in ("query", "retriever") if key in body), ()), roots_of(body))
+        for root in tree.roots:
+            place = Place(root.path, obstacle=root.obstacle, has_min_score=root.min_score is not None)
+            tree._read(tree.node(root.path), place)
+        seen = {leaf.place.path for leaf in tree.leaves}
+        searching = {key: body[key] for key in _SEARCHING if key in body} or body
+        tree.notes.extend(dict.fromkeys(_unread_notes(searching, (), seen)))
+        return tree
 
     def node(self, path: Path) -> Any:
         """The part of the body at `path`."""
-        node: Any = self.body
-        for key in path:
-            node = node[key]
-        return node
+        return node_at(self.body, path)
 
     def with_nodes(self, nodes: Mapping[Place, Query]) -> Query:
         """The body with these queries in their places. No hit scores less for a `nested` child gained."""
         body = self.body
+        for path in {place.path for place in nodes if place.part}:
+            body = replaced(body, path, self.stand_ins[path])
         for place, node in nodes.items():
-            body = replaced(body, place.path, node)
+            body = replaced(body, place.path + place.part, node)
         for path in {place.averaged_at for place in nodes if place.averaged_at is not None}:
-            both = [second_copy(self.node(path)), Tree(body, self.root, []).node(path)]
+            both = [second_copy(self.node(path)), node_at(body, path)]
             body = replaced(body, path, {"dis_max": {"queries": both}})
         return body
 
+    def _read(self, node: Any, place: Place) -> None:
+        if not isinstance(node, dict) or len(node) != 1:
+            return
+        ((kind, body),) = node.items()
+        if query := read_text_query(kind, body):
+            self._read_text(query, place)
+        elif isinstance(body, dict):
+            inside = _inside(place, kind, body)
+            for key in _CHILDREN:
+                children = body.get(key)
+                for number, child in enumerate(children if isinstance(children, list) else [children]):
+                    step = (kind, key, number) if isinstance(children, list) else (kind, key)
+                    branches = (_branch(place.path, body, key, number),) if kind == "bool" else ()
+                    if child:
+                        self._read(
+                            child, inside._replace(path=place.path + step, branches=place.branches + branches)
+                        )
 
-def _leaves(node: Any, place: Place) -> Iterator[Leaf]:
-    if not isinstance(node, dict) or len(node) != 1:
+    def _read_text(self, query: TextQuery, place: Place) -> None:
+        clauses, stand_in, note = parts_of(query, place.nested_path)
+        levels = sum(key in ("bool", "dis_max") for key in max(clauses, key=len, default=()))
+        is_too_deep = place.depth + levels > _MAX_CLAUSE_DEPTH
+        if obstacle := place.obstacle or (is_too_deep and "it is nested too deep"):
+            clauses, note = {}, f"The {query.kind} query was left alone: {obstacle}."
+        if note and note not in self.notes and query.text.strip():
+            self.notes.append(note)
+        if stand_in and clauses:
+            self.stand_ins[place.path] = stand_in
+            query = query._replace(text=_STRING_MARKS.sub(" ", query.text))
+        own = [Leaf(place._replace(part=part), query, clause) for part, clause in clauses.items()]
+        self.leaves.extend(own or [Leaf(place, query, None)])
+
+
+def _unread_notes(node: Any, path: Path, seen: set[Path]) -> Iterator[str]:
+    """For the text that stands where no search text is looked for."""
+    if path in seen:
         return
-    ((kind, body),) = node.items()
-    if query := read_text_query(kind, body):
-        may_expand = not place.obstacle and place.depth <= _MAX_CLAUSE_DEPTH
-        yield Leaf(place, query, read_clause(query, place.nested_path) if may_expand else None)
-    elif isinstance(body, dict):
-        inside = _inside(place, kind, body)
-        for key in _CHILDREN:
-            children = body.get(key)
-            for number, child in enumerate(children if isinstance(children, list) else [children]):
-                step = (kind, key, number) if isinstance(children, list) else (kind, key)
-                branches = (_branch(place.path, body, key, number),) if kind == "bool" else ()
-                if child:
-                    own = inside._replace(path=place.path + step, branches=place.branches + branches)
-                    yield from _leaves(child, own)
+    for key, child in node.items() if isinstance(node, dict) else enumerate(node):
+        if not isinstance(child, dict | list) or key in _WITHOUT_QUERIES:
+            continue
+        if isinstance(key, str) and read_text_query(key, child):
+            where = next((step for step in reversed(path) if isinstance(step, str)), "the body")
+            yield f"The {key} query was left alone: nothing under {where} is expanded."
+        elif key in _OTHER_TEXT_KINDS:
+            yield f"The {key} query was left alone: relsim does not expand its kind."
+        else:
+            if isinstance(child, dict) and any(
+                isinstance(child.get(k), str) for k in ("query", "inference_text")
+            ):
+                yield f"The text that {key} itself holds was left alone."
+            yield from _unread_notes(child, (*path, key), seen)
+
+
+def node_at(node: Any, path: Path) -> Any:
+    """The part of `node` at `path`."""
+    for key in path:
+        node = node[key]
+    return node
 
 
 def _inside(place: Place, kind: str, body: Query) -> Place:

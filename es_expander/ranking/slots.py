@@ -8,14 +8,10 @@ from typing import NamedTuple
 
 from ..backend.lookups import Token
 from ..backend.probes import Counts, Probe
+from ..dsl.clause_count import MAY_BE_DROPPED
 from ..dsl.clauses import Clause
 from ..dsl.schema import Field, Schema
 
-# What the server's English analyzers drop. Whether a field does is unknown without a client.
-MAY_BE_DROPPED = re.compile(
-    "a|an|and|are|as|at|be|but|by|for|if|in|into|is|it|no|not|of|on|or|such|that|the|their|then|there|"
-    "these|they|this|to|was|will|with"
-)
 _RUN = re.compile(r"\S+")
 _PLAIN_WORD = re.compile(r"\W*([a-zà-öø-ɏͰ-ӿ]+|\d+)\W*")  # one token under any usual tokenizer
 
@@ -81,12 +77,21 @@ def groups_of(clause: Clause, schema: Schema, open_fields: Collection[str]) -> l
 
 
 def analysed_slots(text: str, tokens: list[Token]) -> list[Slot] | None:
-    """From `_analyze`. None where tokens overlap or span words, as multiword synonyms do."""
-    spans = list(dict.fromkeys(tokens))
-    if any(left.end > right.start or left.position == right.position for left, right in pairwise(spans)):
+    """From `_analyze`. None where the analyzer keeps the whole text as one token.
+
+    Tokens that overlap, as word delimiters and synonym rules make them, are one slot, as they are one
+    clause to the server.
+    """
+    spans = sorted(set(tokens))
+    if len(spans) == 1 and len(text[spans[0].start : spans[0].end].split()) > 1:
         return None
-    slots = [Slot(text[start:end], start, end) for start, end, _ in spans]
-    return slots if all(len(slot.text.split()) == 1 for slot in slots) else None
+    merged: list[Token] = []
+    for token in spans:
+        if merged and (token.start < merged[-1].end or token.position <= merged[-1].position):
+            start, end, position = merged.pop()
+            token = Token(start, max(end, token.end), max(position, token.position))
+        merged.append(token)
+    return [Slot(text[start:end], start, end) for start, end, _ in merged]
 
 
 def assumed_slots(group: Group, stop_words: Collection[str] | None) -> list[Slot] | None:

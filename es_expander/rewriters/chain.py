@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..backend.lookups import Lookups
 from ..backend.probes import Counts
 from ..backend.steps import Steps
-from ..dsl.clause_count import clause_count, tokens_in
+from ..dsl.clause_count import tokens_in
 from ..dsl.clauses import Query
 from ..dsl.schema import Schema
 from ..dsl.tree import Tree
@@ -50,8 +50,7 @@ class Chain:
         query = yield from without_conditions(
             query._replace(texts=texts, schema=schema), self.fields, self.lookups
         )
-        copied = {text.place.averaged_at for text in query.texts if text.place.averaged_at is not None}
-        room = self.max_clauses - sum(clause_count(tree.node(path), schema) for path in (tree.root, *copied))
+        room = self.max_clauses - query.clauses_before_additions()
         if room <= 0:
             return Expansion(body, notes=["The query leaves no room within max_clauses."])
 

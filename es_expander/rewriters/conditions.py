@@ -1,13 +1,14 @@
 """Tells the user's search text from conditions such as a tenant or a status, which must never be widened."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from ..backend.lookups import Lookups
 from ..backend.steps import Steps
 from ..dsl.clause_count import tokens_in
 from ..dsl.clauses import Path
-from ..dsl.schema import Schema
+from ..dsl.schema import Schema, is_shingle_subfield
 from .query import SearchText, TypedQuery
 
 _REMEDY = "Name the fields that hold the search text with fields= (--field)."
@@ -21,6 +22,7 @@ def without_conditions(
     `named` are the caller's names and patterns for those fields. Without them the query's shape must make
     it plain, and the index's data must agree where there is a client.
     """
+    query = _with_default_fields(query, named)
     schema, texts = query.schema, []
     notes = [
         f"The index has no text field {name}, which fields= names."
@@ -49,6 +51,25 @@ def without_conditions(
         if words := [name for name in fields if not schema.field(name).has_ngrams]:
             texts.append(text._replace(fields=words))
     return query._replace(texts=texts).with_notes(*notes)
+
+
+def _with_default_fields(query: TypedQuery, named: Sequence[str] | None) -> TypedQuery:
+    """A text that names no field gets the index's default fields, or else the caller's."""
+    schema, texts = query.schema, []
+    patterns = schema.default_fields or dict.fromkeys(named or (), 1.0)
+    for text in query.texts:
+        if text.clause.has_default_fields:
+            fields = {
+                name: boost
+                for name, boost in schema.text_fields(patterns).items()
+                if name not in schema.fields or schema.fields[name].nested_path == text.place.nested_path
+            }
+            if not fields:
+                query = query.with_notes(f"The query names no field, and no default is known. {_REMEDY}")
+                continue
+            text = text._replace(clause=replace(text.clause, fields=fields))
+        texts.append(text)
+    return query._replace(texts=texts)
 
 
 def _fields_to_judge(query: TypedQuery) -> list[str]:
@@ -98,6 +119,6 @@ def _unusable_fields(text: SearchText, schema: Schema) -> list[str]:
         notes += [
             f"{own} holds n-grams, in which a term would match inside other words."
             for own in fields
-            if schema.field(own).has_ngrams
+            if schema.field(own).has_ngrams and not is_shingle_subfield(own)
         ]
     return notes

@@ -6,9 +6,11 @@ from typing import NamedTuple, Protocol
 
 from ..backend.probes import Counts, Probe
 from ..backend.steps import Steps
+from ..dsl.clause_count import clause_count
 from ..dsl.clauses import Clause, Query
+from ..dsl.roots import Root
 from ..dsl.schema import Schema
-from ..dsl.tree import Place, Tree, replaced, second_copy
+from ..dsl.tree import Place, Tree, node_at, replaced, second_copy
 from ..ranking.rankings import Ranking
 from ..ranking.slots import Group, Slot
 from ..synonyms.thesaurus import Concept, Synonym
@@ -41,8 +43,11 @@ class Candidate(NamedTuple):
     synonym: Synonym
 
     def covers(self, slot: Slot) -> bool:
-        """Whether the slot is one of the concept's words."""
-        return slot.start < self.concept.end and self.concept.start < slot.end
+        """Whether the slot is one of the concept's words, and holds no other word."""
+        start, end = self.concept.start - slot.start, self.concept.end - slot.start
+        if start >= len(slot.text) or end <= 0:
+            return False
+        return not any(map(str.isalnum, slot.text[: max(0, start)] + slot.text[end:]))
 
 
 class SearchText(NamedTuple):
@@ -81,25 +86,42 @@ class TypedQuery(NamedTuple):
     def render(self) -> Query:
         """The query or search body as JSON."""
         body = self._body(with_rewards=True)
-        if not any(text.rewards for text in self.texts) or not self.has_min_score:
-            return body
-        # The hits are those that reach min_score without any reward.
-        hits = self._body(with_rewards=False)
-        hits = second_copy(hits.get("query", hits))
-        if "min_score" in body:
-            hits = {"function_score": {"query": hits, "min_score": body["min_score"]}}
-        return replaced(body, self.tree.root, {"bool": {"must": body.get("query", body), "filter": hits}})
+        guarded = [text.place.path for text in self.texts if text.rewards and self.has_min_score]
+        for root in self.tree.roots:
+            if any(path[: len(root.path)] == root.path for path in guarded):
+                # The hits are those that reach min_score without any reward.
+                hits = _reaching(second_copy(node_at(self._body(with_rewards=False), root.path)), root)
+                body = replaced(body, root.path, {"bool": {"must": node_at(body, root.path), "filter": hits}})
+        return body
 
     def render_search(self) -> Query:
-        """A search body that has the same hits as `render`, without its sorting, paging or aggregations."""
+        """A search body that has the same hits as `render`, without its sorting, paging or aggregations.
+
+        Of `hybrid` or a retriever it has the queries with search text, so it needs no pipeline or model.
+        """
         body = self.render()
-        if not self.tree.root:
-            return {"query": body}
-        return {
-            key: body[key]
-            for key in ("query", "min_score", "post_filter", "runtime_mappings", "derived")
-            if key in body
-        }
+        kept = ("query", "min_score", "post_filter", "runtime_mappings", "derived")
+        search = {key: body[key] for key in kept if key in body} if self.tree.root else {"query": body}
+        wrapped = [
+            {
+                "bool": {
+                    "must": _reaching(second_copy(node_at(body, root.path)), root),
+                    "filter": list(root.filters),
+                }
+            }
+            for root in self.tree.roots
+            if root.is_wrapped and any(text.place.path[: len(root.path)] == root.path for text in self.texts)
+        ]
+        return search | {"query": {"bool": {"should": wrapped}}} if wrapped else search
+
+    def clauses_before_additions(self) -> int:
+        """Those of the original, and of the copies and stand-ins that its expansion needs."""
+        tree, places = self.tree, [text.place for text in self.texts]
+        nodes = [tree.node(path) for path in {place.averaged_at for place in places} if path is not None]
+        nodes += [
+            tree.stand_ins[path]["dis_max"]["queries"][1] for path in {p.path for p in places if p.part}
+        ]
+        return sum(clause_count(node, self.schema) for node in (tree.node(tree.root), *nodes))
 
     def _body(self, with_rewards: bool) -> Query:
         nodes = {}
@@ -112,6 +134,13 @@ class TypedQuery(NamedTuple):
             if node is not clause:
                 nodes[text.place] = {kind: body | text.clause.outermost for kind, body in node.items()}
         return self.tree.with_nodes(nodes)
+
+
+def _reaching(query: Query, root: Root) -> Query:
+    """The query's hits that reach the root's min_score."""
+    return (
+        query if root.min_score is None else {"function_score": {"query": query, "min_score": root.min_score}}
+    )
 
 
 class Rewriter(Protocol):

@@ -15,8 +15,8 @@ from ..backend.probes import Probe
 from ..backend.scroll import index_texts
 from ..backend.server import Server, batches
 from ..backend.transport import RequestError
+from ..dsl.clause_count import MAY_BE_DROPPED
 from ..dsl.schema import Field
-from ..ranking.slots import MAY_BE_DROPPED
 
 _BATCH = 500
 _SAMPLED_DOCUMENTS = 20_000
