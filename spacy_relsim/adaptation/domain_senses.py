@@ -23,6 +23,7 @@ _FADED_SCORES = (0, 0.3, _MIN_FIT), (0.1, 0.25, 0.6)  # by the chance that a pai
 _RECONSIDERED_FROM = 0.35
 _RAISED_SCORES = (0, 0.25, 0.6, 1), (0, 0.5, 0.7, 0.9)  # by the chance that a pair fits in a listed sense
 _LIKELY = 0.2
+_LENIENCE = 4
 
 
 def weigh_senses(draft: Draft, usage: Usage, spared: Collection[int], work: Work) -> None:
@@ -60,7 +61,9 @@ def weigh_senses(draft: Draft, usage: Usage, spared: Collection[int], work: Work
         its = usualness.get(other.id) or base.resolver.senses(other)
         shared = sum(chance * its.get(concept, 0) ** 0.5 for concept, chance in senses[term].items())
         is_meant[place] = fit >= _MIN_FIT and shared >= _LIKELY
-        now.scores[place] += usage.weights[row] * (_score(before[place], fit, shared) - before[place])
+        now.scores[place] += usage.weights[row] * (
+            _score(before[place], fit, shared, base.threshold) - before[place]
+        )
     is_faded = now.scores < before
     now.origins[is_faded], now.relations[now.scores > before] = Origin.DOMAIN, Relation.NEAR_SYNONYM
     now.relations[is_faded & (now.relations >= Relation.NEAR_SYNONYM)] = Relation.RELATED
@@ -75,9 +78,11 @@ def weigh_senses(draft: Draft, usage: Usage, spared: Collection[int], work: Work
         draft.offer(term, usage.terms[evidence.nearest(words[term])])
 
 
-def _score(before: float, fit: float, shared: float) -> float:
+def _score(before: float, fit: float, shared: float, threshold: float) -> float:
     """What the corpus alone makes of a pair. `shared` is the chance that a sense of both is meant."""
-    kept = before if fit >= _MIN_FIT else min(before, float(np.interp(fit, *_FADED_SCORES)))
+    # A pair that never passed for synonyms fits less in any sense, so it fades only if it is far off.
+    own = fit if before >= threshold else fit * _LENIENCE
+    kept = before if own >= _MIN_FIT else min(before, float(np.interp(own, *_FADED_SCORES)))
     return max(kept, float(np.interp(fit * shared, *_RAISED_SCORES)))
 
 

@@ -23,7 +23,7 @@ _MIN_COUNT = 5
 _NEAREST = 30
 _WINDOW = 7
 # The log-odds that two near-synonyms of the base are synonyms here. Fitted to 380 model-labelled pairs from
-# Python's documentation and medical abstracts, none of them in the sample that is reported.
+# Python's documentation and medical abstracts. The reported figure leaves them out.
 _BIAS, _COSINE, _SLOTS, _USUALNESS, _MEETINGS, _LOG_COUNT = -8.3, 6.6, 2.7, 1.7, -0.5, -0.19
 _BY_RELATION = {Relation.NEAR_SYNONYM: 1.0, Relation.BROADER: 0.9, Relation.NARROWER: 0.9}
 _MIN_CHANCE = 0.65

@@ -17,7 +17,7 @@ def rare_pairs(english):
     """Names that only the knowledge base has, each with a synonym."""
     knowledge, draw = english.parts.knowledge, random.Random(0)
     entries = draw.sample(range(knowledge.term_count, knowledge.term_count + len(knowledge.hashes)), 600)
-    names = [name for name in map(knowledge.rare_name, entries) if name.replace(" ", "").isalpha()][:150]
+    names = [name for name in map(knowledge.rare_name, entries) if name.replace(" ", "").isalpha()][:300]
     best = [(name, *found) for name in names for found in english.similar(name, 1)]
     return [(name, other) for name, other, score in best if score >= english.threshold]
 
