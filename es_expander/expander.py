@@ -23,6 +23,7 @@ from .ranking.rankings import Blend, ExactFirst, Ranking
 from .rewriters.chain import Chain
 from .rewriters.feedback import FeedbackRewriter
 from .rewriters.feedback_terms import TermChooser
+from .rewriters.pins import AccentedPins
 from .rewriters.query import Expansion, Rewriter
 from .rewriters.synonyms import SynonymRewriter
 from .synonyms.thesaurus import DEFAULT_THRESHOLD, Terms, Thesaurus
@@ -116,7 +117,7 @@ class _Base:
         dropped = None if stop_words is None else frozenset(word.lower() for word in stop_words)
         thesaurus = Thesaurus(self.model, threshold, pin, block, dropped or ())
         lookups = None if index is None else Lookups(index, cache_size, cache_seconds)
-        rewriters: list[Rewriter] = [SynonymRewriter(thesaurus, max_synonyms)]
+        rewriters: list[Rewriter] = [SynonymRewriter(thesaurus, max_synonyms), AccentedPins(thesaurus)]
         if ranking == "feedback" and lookups:
             rewriters.append(FeedbackRewriter(lookups, max_clauses, TermChooser(self.model, thesaurus)))
         schema = Schema.from_types(field_types or {})

@@ -21,7 +21,7 @@ class Root(NamedTuple):
 
 def roots_of(body: Query) -> list[Root]:
     """The roots of a query or search body."""
-    min_score, roots = body.get("min_score"), []
+    min_score, roots = body.get("min_score"), list[Root]()
     if "query" in body:
         roots += _in_query(body["query"], Root(("query",), min_score))
     if "retriever" in body:

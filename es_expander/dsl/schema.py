@@ -26,6 +26,7 @@ class Field:
     has_intervals: bool = True  # match_only_text takes phrases, but no intervals query
     has_ngrams: bool = False  # at index or search time, so that a word also matches inside others
     is_word_for_word: bool = False  # its analyzer is known to make no more tokens than there are words
+    folds_accents: bool = False  # known to, at search time
     index: str | None = None  # one that can run the analyzer
     nested_path: str | None = None
     alias_of: str | None = None
@@ -69,6 +70,7 @@ class Schema:
                     has_intervals=field.has_intervals and seen.has_intervals,
                     has_ngrams=field.has_ngrams or seen.has_ngrams,
                     is_word_for_word=field.is_word_for_word and seen.is_word_for_word,
+                    folds_accents=field.folds_accents and seen.folds_accents,
                     alias_of=field.alias_of or seen.alias_of,
                     is_object=field.is_object or seen.is_object,
                     copied_from=tuple(dict.fromkeys(seen.copied_from + field.copied_from)),
@@ -165,6 +167,7 @@ def _read_mapping(
             has_intervals=spec.get("type") != "match_only_text",
             has_ngrams=any(kind in stages for kind in _NGRAMS),
             is_word_for_word=not any(kind in stages for kind in _MULTIPLYING),
+            folds_accents="folding" in _stages(analyzer, settings),
             index=index,
             nested_path=_nested_path(name, nested),
             alias_of=target if target != name else None,

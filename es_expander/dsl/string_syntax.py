@@ -9,6 +9,7 @@ from .clause_count import MAY_BE_DROPPED
 Occur = Literal["must", "should", "must_not"]
 
 _MAX_BRACKET_DEPTH = 3
+_MAX_OPERATOR_CHANGES = 6  # each nests the query one level deeper
 _PHRASE = r'"(?:\\.|[^"\\])*"'
 _SIMPLE_TOKEN = re.compile(
     rf"""(?P<space>[ \t\n\r]+) | (?P<open>-*\() | (?P<close>\)) | (?P<AND>\+) | (?P<OR>\|)
@@ -74,6 +75,7 @@ def parse_classic(text: str, needs_all: bool) -> Node:
 def _simple(tokens: list[_Token], default: Occur) -> Node:
     parts: list[tuple[Occur, Node]] = []
     typed: Occur | None = None
+    changes = 0
     for token in tokens:
         if token.kind in ("AND", "OR"):
             typed = typed or ("must" if token.kind == "AND" else "should")
@@ -85,6 +87,9 @@ def _simple(tokens: list[_Token], default: Occur) -> Node:
                 node = Words(token.text)
             occur = typed or default
             if parts and parts[-1][0] != occur:
+                changes += len(parts) > 1
+                if changes > _MAX_OPERATOR_CHANGES:
+                    raise UnclearSyntaxError("it changes its operator too often")
                 parts = [(occur, _joined(parts))]
             if parts and not typed and isinstance(node, Words) and isinstance(last := parts[-1][1], Words):
                 parts[-1] = occur, Words(f"{last.text} {node.text}")

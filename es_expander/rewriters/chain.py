@@ -13,6 +13,7 @@ from ..dsl.tree import Tree
 from ..ranking.rankings import Ranking
 from ..ranking.slots import analysed_slots, assumed_slots, groups_of, probed_slots, slot_probes
 from .conditions import without_conditions
+from .pins import fitted_to_analyzers
 from .query import Expansion, Rewriter, SearchText, TypedQuery
 
 MAX_TEXT_CHARS = 10_000  # of all a query's clauses together
@@ -50,6 +51,7 @@ class Chain:
         query = yield from without_conditions(
             query._replace(texts=texts, schema=schema), self.fields, self.lookups
         )
+        query = yield from fitted_to_analyzers(query, self.lookups)
         room = self.max_clauses - query.clauses_before_additions()
         if room <= 0:
             return Expansion(body, notes=["The query leaves no room within max_clauses."])

@@ -245,6 +245,7 @@ def test_feedback_under_a_retriever_keeps_to_its_filters(make_index, expander_fo
         ({"query_string": {"query": "sofa (red", "fields": ["title"]}}, "brackets"),
         ({"query_string": {"query": "red the AND sofa", "fields": ["title"]}}, "may drop"),
         ({"simple_query_string": {"query": "red -sofa", "fields": ["a"], "flags": "WHITESPACE"}}, "flags"),
+        ({"simple_query_string": {"query": "sofa " + "x+y|" * 490, "fields": ["a"]}}, "too often"),
         ({"query": {"hybrid": {"queries": [SOFA]}}, "min_score": 0.5}, "min_score"),
         ({"retriever": {"linear": {"retrievers": [{"retriever": standard(SOFA)}], "min_score": 1}}}, "fused"),
         ({"retriever": {"rrf": {"query": "sofa", "fields": ["title"]}}}, "rrf"),
