@@ -1,6 +1,5 @@
 """Synonym rules in Solr's format. A rule has no weight, so only the safest synonyms become one."""
 
-import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
@@ -24,7 +23,8 @@ _PLENTY_OF_DOCUMENTS = 50  # such a word fills the first pages itself, and a syn
 _SPELLED_ALIKE = 0.8
 _MAX_COMMONNESS = 2  # a rule gives all its words the IDF of the commonest, which would bury a rare one
 _BEST_MARGIN = 0.02  # by which a term's own best synonym may beat the typed word
-_RESCUE_LENIENCE = 0.14  # of the threshold, for a word that finds next to nothing without a rule
+_RESCUE_LENIENCE = 0.24  # of the threshold, for a word that finds next to nothing without a rule
+_RARE_USES = 100  # added to a term's uses in the model's corpus, so that no chance ratio leads
 _RESCUE_RATIO = 5  # how many times commoner in the index the synonym of such a word is
 
 _SYNTAX = re.compile(r"[\\,=#]")
@@ -51,7 +51,7 @@ class _Offer(NamedTuple):
     score: float
     is_main_sense: bool  # else the term's own best synonym is another, whose sense it would bring in
     is_first_choice: bool  # among the typed word's synonyms
-    typed_uses: int  # in the model's corpus
+    term_uses: int  # in the model's corpus
 
 
 def safe_rules(
@@ -113,7 +113,7 @@ def _offers(model: Model, least_score: float) -> Iterator[_Offer]:
         for _, term, *facts in own:
             other = vocabulary.names[term].lower()
             if (name.isupper() or other.isalnum()) and other != name.lower() and _is_plain(model, term):
-                yield _Offer._make((name.lower(), other, *facts, int(vocabulary.counts[word])))
+                yield _Offer._make((name.lower(), other, *facts, int(vocabulary.counts[term])))
 
 
 def _is_plain(model: Model, term: int) -> bool:
@@ -134,7 +134,7 @@ def _is_safe(offer: _Offer, threshold: float) -> bool:
 
 
 def _offers_for(index: IndexTerms, model: Model, threshold: float) -> list[_Offer]:
-    """Those that suit the index. Rescues lead, and then those that bring the most hits to a common word."""
+    """Those that suit the index. Rescues lead, and in each part the terms most typical of this index."""
     offers = list(_offers(model, threshold - _RESCUE_LENIENCE))
     # A count would take "ravenously" for "raven" under a stemmer.
     if (written := index.written_words()) is not None:
@@ -146,7 +146,7 @@ def _offers_for(index: IndexTerms, model: Model, threshold: float) -> list[_Offe
     others = [offer for offer in offers if not _rescues(offer, counts) and _suits(offer, counts, threshold)]
 
     def worth(offer: _Offer) -> float:
-        return (counts[offer.term] - counts[offer.typed]) * math.log(2 + offer.typed_uses)
+        return (counts[offer.term] - counts[offer.typed]) / (offer.term_uses + _RARE_USES)
 
     return sorted(rescues, key=worth, reverse=True) + sorted(others, key=worth, reverse=True)
 

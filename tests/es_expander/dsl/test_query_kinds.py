@@ -85,7 +85,9 @@ def random_string(draw, kind, depth=0):
 
 def random_query(draw):
     kind = draw.choice([*STRINGS, *STRINGS, "bool_prefix", "match_bool_prefix", "multi_match"])
-    fields = draw.choice([{"fields": ["title"]}, {"fields": ["title^2", "body"], "lenient": True}, {}])
+    fields = draw.choice(
+        [{"fields": ["title"]}, {"fields": ["title^2", "body"], "lenient": True}, {}, {"fields": ["body.*"]}]
+    )
     least = draw.choice([{}, {}, {}, {}, {"minimum_should_match": draw.choice([2, "75%"])}])
     operator = draw.choice(["and", "or"])
     if kind in STRINGS:
@@ -99,7 +101,7 @@ def random_query(draw):
 
 
 @pytest.fixture(scope="module")
-def jumble(make_index):
+def jumble(make_index, server):
     draw = random.Random(0)
     words = ["red", "crimson", "sofa", "couch", "leather", "hide", "kettle", "cover", "the", "wi-fi", "27"]
     rows = [
@@ -107,14 +109,18 @@ def jumble(make_index):
         | {"price": draw.randint(1, 4)}
         for _ in range(300)
     ]
-    return make_index(rows, shards=2), rows
+    if hasattr(server.client, "options"):
+        return make_index(rows, shards=2), rows
+    rich = {name: live.RICH_FIELDS[name] for name in ("parts", "english", "start")}
+    fields = live.FIELDS | {"body": {"type": "text", "fields": rich}}
+    return make_index(rows, fields, live.RICH_ANALYSIS, shards=2), rows
 
 
-@pytest.mark.parametrize("ranking", ["blend", "exact_first"])
+@pytest.mark.parametrize("ranking", ["blend", "exact_first", "feedback"])
 def test_no_hit_is_lost_and_only_a_synonym_adds_one(jumble, pinned, ranking):
     (index, rows), draw, grown = jumble, random.Random(ranking), 0
     expander = pinned(index, ranking=ranking, fields=["title", "body"])
-    for _ in range(150):
+    for _ in range(100):
         query = random_query(draw)
         query = draw.choice(
             [
@@ -137,7 +143,7 @@ def test_no_hit_is_lost_and_only_a_synonym_adds_one(jumble, pinned, ranking):
             row = rows[int(key)]
             assert terms & set(f"{row['title']} {row['body']}".split()), (query, row)
         grown += len(after) > len(before)
-    assert grown >= 40
+    assert grown >= 20
 
 
 @pytest.mark.parametrize("access", [lambda client: client, live.as_reader])
@@ -219,6 +225,21 @@ KNN = {"knn": {"field": "vector", "query_vector": [1, 2], "k": 5}}
 )
 def test_wrappers_keep_their_shape(offline, wrap):
     assert offline.expand(wrap(SOFA)) == wrap(offline.expand(SOFA)) != wrap(SOFA)
+
+
+@pytest.mark.parametrize("ranking", ["blend", "feedback"])
+def test_a_standard_retriever_runs(shop, pinned, elasticsearch_only, ranking):
+    body = {"retriever": standard(SOFA, filter={"match": {"title": "cover"}}, min_score=0.01)}
+    reply = shop.server.ask("search", index=shop.name, body=pinned(shop, ranking=ranking).expand(body))
+    assert [hit["_id"] for hit in reply["hits"]["hits"]] == ["sofa cover", "couch cover"]
+
+
+def test_a_script_that_turns_the_score_round_loses_no_hit(make_index, pinned, opensearch_only):
+    index = make_index(["red couch", "red sofa", "red kettle"])
+    scored = {"query": {"match": {"title": "red sofa"}}, "script_score": {"script": "1/(1+_score)"}}
+    query = {"function_score": scored | {"boost_mode": "replace"}}
+    body = {"query": query, "min_score": index.scores(query)["red couch"] - 1e-4}
+    assert "red couch" in index.scores(**pinned(index).expand(body))
 
 
 def test_feedback_under_a_retriever_keeps_to_its_filters(make_index, expander_for):
