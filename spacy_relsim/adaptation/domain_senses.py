@@ -61,9 +61,12 @@ def weigh_senses(draft: Draft, usage: Usage, spared: Collection[int], work: Work
         its = usualness.get(other.id) or base.resolver.senses(other)
         shared = sum(chance * its.get(concept, 0) ** 0.5 for concept, chance in senses[term].items())
         is_meant[place] = fit >= _MIN_FIT and shared >= _LIKELY
-        now.scores[place] += usage.weights[row] * (
-            _score(before[place], fit, shared, base.threshold) - before[place]
-        )
+        # A pair that never passed for synonyms fits less in any sense. So it is given the benefit of the
+        # doubt, as far as the word's old first sense is still in use.
+        kept = next(iter(usualness[term].values()), 1.0) ** 0.5
+        lenience = 1 + _LENIENCE * kept * (before[place] < base.threshold)
+        target = max(_faded(before[place], fit * lenience), np.interp(fit * shared, *_RAISED_SCORES))
+        now.scores[place] += usage.weights[row] * (target - before[place])
     is_faded = now.scores < before
     now.origins[is_faded], now.relations[now.scores > before] = Origin.DOMAIN, Relation.NEAR_SYNONYM
     now.relations[is_faded & (now.relations >= Relation.NEAR_SYNONYM)] = Relation.RELATED
@@ -78,12 +81,8 @@ def weigh_senses(draft: Draft, usage: Usage, spared: Collection[int], work: Work
         draft.offer(term, usage.terms[evidence.nearest(words[term])])
 
 
-def _score(before: float, fit: float, shared: float, threshold: float) -> float:
-    """What the corpus alone makes of a pair. `shared` is the chance that a sense of both is meant."""
-    # A pair that never passed for synonyms fits less in any sense, so it fades only if it is far off.
-    own = fit if before >= threshold else fit * _LENIENCE
-    kept = before if own >= _MIN_FIT else min(before, float(np.interp(own, *_FADED_SCORES)))
-    return max(kept, float(np.interp(fit * shared, *_RAISED_SCORES)))
+def _faded(score: float, fit: float) -> float:
+    return score if fit >= _MIN_FIT else min(score, float(np.interp(fit, *_FADED_SCORES)))
 
 
 def _open_pairs(draft: Draft, knowledge: Knowledge, senses: dict[int, dict[int, float]]) -> np.ndarray:
