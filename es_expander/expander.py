@@ -3,8 +3,9 @@
 import asyncio
 import logging
 import time
-from collections.abc import Iterable, Mapping
-from concurrent.futures import Future
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Future, wait
+from contextlib import closing, contextmanager
 from contextvars import copy_context
 from functools import partial
 from numbers import Integral, Real
@@ -20,17 +21,26 @@ from .dsl.clauses import Query, read_boosts
 from .dsl.schema import Schema
 from .dsl.tree import TooDeepError, plain_copy
 from .ranking.rankings import Blend, ExactFirst, Ranking
+from .rewriters.candidates import CandidateFinder
 from .rewriters.chain import Chain
 from .rewriters.feedback import FeedbackRewriter
 from .rewriters.feedback_terms import TermChooser
 from .rewriters.pins import AccentedPins
 from .rewriters.query import Expansion, Rewriter
+from .rewriters.rewards import RewardRewriter
 from .rewriters.synonyms import SynonymRewriter
+from .synonyms.repair import Repairer
+from .synonyms.sense_check import SenseCheck
 from .synonyms.thesaurus import DEFAULT_THRESHOLD, Terms, Thesaurus
 
 logger = logging.getLogger("es_expander")
 
-RANKINGS: dict[str, Ranking] = {"blend": Blend(), "exact_first": ExactFirst(), "feedback": Blend()}
+RANKINGS: dict[str, Ranking] = {
+    "relevance": Blend(),
+    "blend": Blend(),
+    "exact_first": ExactFirst(),
+    "feedback": Blend(),
+}
 DEFAULT_MAX_SYNONYMS = 6
 MAX_IN_FLIGHT = 16  # queries that one expander asks the server about at a time
 _FAILURES_BEFORE_PAUSE = 3
@@ -44,6 +54,24 @@ def _check_numbers(kind: type, **options: object) -> None:
             raise RelsimError(f"{name} is {value!r}. Give a {'whole ' * (kind is Integral)}number.")
 
 
+@contextmanager
+def _failure_logged() -> Iterator[None]:
+    """For work that no query waits for."""
+    try:
+        yield
+    except Exception as error:
+        logger.warning("The sample of the index was not renewed. %s", _cause(error))
+
+
+def _cause(error: Exception) -> str:
+    return str(error) if isinstance(error, RelsimError) else f"The server's reply was odd: {error!r}."
+
+
+def _better(first: Expansion, second: Expansion) -> Expansion:
+    """Of the expansions by the first page of a sample and by all of it."""
+    return first if second.error else second
+
+
 class _Base:
     def __init__(
         self,
@@ -52,9 +80,10 @@ class _Base:
         client: Any = None,
         index: str | None = None,
         fields: str | Iterable[str] | None = None,
-        ranking: Literal["blend", "exact_first", "feedback"] | None = None,
+        ranking: Literal["relevance", "blend", "exact_first", "feedback"] | None = None,
         threshold: float = DEFAULT_THRESHOLD,
         max_synonyms: int = DEFAULT_MAX_SYNONYMS,
+        repair: bool = True,
         pin: Terms | None = None,
         block: Terms | Iterable[str] = (),
         field_types: Mapping[str, str | Mapping[str, Any]] | None = None,
@@ -69,8 +98,9 @@ class _Base:
         model: By default the packaged English one.
         client, index: An Elasticsearch or OpenSearch client, and the index or alias that is searched.
         fields: Names or patterns of the fields that hold the user's search text. No other gets a term.
-        ranking: How added terms count. By default "blend", or "exact_first" without a client.
+        ranking: How added terms count. By default "relevance", or "exact_first" without a client.
         threshold, max_synonyms: The least score of a synonym, and the most to add for a typed term.
+        repair: Whether to mend typos, and to add other spellings of compounds and units.
         pin, block: Terms always to add for a typed one, and terms or pairs never to add.
         field_types, stop_words: Without a client, what the mapping and the analyzer would tell.
         max_clauses: The most Lucene clauses of the whole expanded query.
@@ -85,7 +115,7 @@ class _Base:
             raise RelsimError("A client and an index go together. Give both, or neither.")
         if ranking not in (None, *RANKINGS):
             raise RelsimError(
-                f"There is no ranking {ranking!r}. Choose 'blend', 'exact_first' or 'feedback'."
+                f"There is no ranking {ranking!r}. Choose 'relevance', 'blend', 'exact_first' or 'feedback'."
             )
         if ranking and RANKINGS[ranking].needs_counts and client is None:
             raise RelsimError(
@@ -113,15 +143,23 @@ class _Base:
                 'fields names no field. Write it like fields=["title", "body"], or leave it out.'
             )
         self.model = load() if model is None else model
-        self.ranking = ranking or ("exact_first" if client is None else "blend")
+        self.ranking = ranking or ("exact_first" if client is None else "relevance")
         dropped = None if stop_words is None else frozenset(word.lower() for word in stop_words)
         thesaurus = Thesaurus(self.model, threshold, pin, block, dropped or ())
-        lookups = None if index is None else Lookups(index, cache_size, cache_seconds)
-        rewriters: list[Rewriter] = [SynonymRewriter(thesaurus, max_synonyms), AccentedPins(thesaurus)]
+        lookups = None if index is None else Lookups(index, cache_size, cache_seconds, thesaurus.base_of)
+        rewriters: list[Rewriter] = [SynonymRewriter(max_synonyms, max_clauses), AccentedPins(thesaurus)]
+        if self.ranking in ("relevance", "feedback"):
+            rewriters.append(RewardRewriter(self.model.vocabulary.stop_words, max_clauses))
         if ranking == "feedback" and lookups:
             rewriters.append(FeedbackRewriter(lookups, max_clauses, TermChooser(self.model, thesaurus)))
         schema = Schema.from_types(field_types or {})
-        self._chain = Chain(rewriters, RANKINGS[self.ranking], max_clauses, named, lookups, schema, dropped)
+        finder = CandidateFinder(
+            thesaurus, Repairer(self.model) if repair else None, SenseCheck(self.model), lookups
+        )
+        self._samples = lookups.samples if lookups else None
+        self._chain = Chain(
+            finder, rewriters, RANKINGS[self.ranking], max_clauses, named, lookups, schema, dropped
+        )
         self._client, self._timeout = client, timeout
         self._free_threads = BoundedSemaphore(MAX_IN_FLIGHT)
         self._tasks: set[asyncio.Task[Expansion]] = set()
@@ -155,7 +193,7 @@ class _Base:
             self._failures += 1
             if self._failures >= _FAILURES_BEFORE_PAUSE:
                 self._paused_until = time.monotonic() + _PAUSE_SECONDS
-        cause = str(error) if isinstance(error, RelsimError) else f"The server's reply was odd: {error!r}."
+        cause = _cause(error)
         logger.warning("The query was left unexpanded. %s", cause)
         return Expansion(plain_copy(query), error=cause)
 
@@ -172,12 +210,26 @@ class Expander(_Base):
 
     def explain(self, query: Any) -> Expansion:
         """The new query, with what was added and why."""
+        deadline = time.monotonic() + self._timeout
+        expansion = self._explain(query, deadline)
+        if not expansion.error and self._samples and (reading := self._samples.due()):
+            read: Future[None] = Future()
+            Thread(target=copy_context().run, args=(self._read, reading.steps, read), daemon=True).start()
+            if reading.is_first and wait([read], (deadline - time.monotonic()) / 2).done:
+                return _better(expansion, self._explain(query, deadline))
+        return expansion
+
+    def _read(self, steps: Steps[None], read: Future[None]) -> None:
+        with _failure_logged(), closing(steps):
+            drive(steps, advance(steps), partial(send, self._client, timeout=_PATIENCE * self._timeout))
+        read.set_result(None)
+
+    def _explain(self, query: Any, deadline: float) -> Expansion:
         if isinstance(started := self._start(query), Expansion):
             return started
-        deadline = time.monotonic() + self._timeout
         outcome: Future[Expansion] = Future()
         try:
-            if not self._free_threads.acquire(timeout=self._timeout):
+            if not self._free_threads.acquire(timeout=max(0, deadline - time.monotonic())):
                 raise TimeoutError
             # Only a thread gives a deadline that holds whatever the client's retries and timeouts are.
             Thread(target=copy_context().run, args=(self._finish, *started, outcome), daemon=True).start()
@@ -207,10 +259,30 @@ class AsyncExpander(_Base):
 
     async def explain(self, query: Any) -> Expansion:
         """As `Expander.explain`."""
+        deadline = time.monotonic() + self._timeout
+        expansion = await self._explain(query, deadline)
+        if not expansion.error and self._samples and (reading := self._samples.due()):
+            self._reading = read = asyncio.create_task(
+                self._read(reading.steps)
+            )  # the loop keeps no task alive
+            if (
+                reading.is_first
+                and (await asyncio.wait([read], timeout=(deadline - time.monotonic()) / 2))[0]
+            ):
+                return _better(expansion, await self._explain(query, deadline))
+        return expansion
+
+    async def _read(self, steps: Steps[None]) -> None:
+        with _failure_logged(), closing(steps):
+            await drive_async(
+                steps, advance(steps), partial(send_async, self._client, timeout=_PATIENCE * self._timeout)
+            )
+
+    async def _explain(self, query: Any, deadline: float) -> Expansion:
         if isinstance(started := self._start(query), Expansion):
             return started
         try:
-            async with asyncio.timeout(self._timeout):
+            async with asyncio.timeout(deadline - time.monotonic()):
                 while len(self._tasks) >= MAX_IN_FLIGHT:
                     await asyncio.wait(self._tasks, return_when=asyncio.FIRST_COMPLETED)
                 task = asyncio.create_task(

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from bisect import bisect_left
-from collections.abc import Collection, Hashable
+from collections.abc import Callable, Collection, Hashable
 from itertools import accumulate
 from threading import Lock
 from typing import Any, NamedTuple
@@ -12,7 +12,8 @@ from cachetools import TTLCache
 
 from ..dsl.clauses import Query
 from ..dsl.schema import Field, Schema
-from .probes import Counts, Probe, count_request, read_counts
+from .probes import Counts, Probe, count_each_request, read_each_count
+from .sample_store import SampleStore
 from .sampling import Profile, profiles, reader_schema
 from .steps import Steps
 from .transport import Request, RequestError, check_complete
@@ -31,8 +32,12 @@ class Token(NamedTuple):
 class Lookups:
     """Threads can share one. The cache holds `cache_size` counts or tokens, for `cache_seconds`."""
 
-    def __init__(self, index: str, cache_size: int, cache_seconds: float) -> None:
+    def __init__(
+        self, index: str, cache_size: int, cache_seconds: float, base_of: Callable[[str], str] = str
+    ) -> None:
+        """`base_of` gives the base form of a word in lower case."""
         self._index = index
+        self.samples = SampleStore(index, cache_seconds, base_of)
         self._cache: TTLCache[Hashable, Any] = TTLCache(
             cache_size,
             cache_seconds,
@@ -121,12 +126,22 @@ class Lookups:
                 except KeyError:
                     missing.append(probe)
         if missing:
-            reply = yield count_request(self._index, map(Probe.query, missing))
-            fresh = dict(zip(missing, read_counts(reply), strict=True))
+            reply = yield count_each_request(self._index, map(Probe.query, missing))
+            fresh = dict(zip(missing, read_each_count(reply), strict=True))
             with self._lock:
                 self._cache.update(fresh.items())
             counts |= fresh
         return counts
+
+    def recall(self, key: Hashable) -> list[Any] | None:
+        """What `keep` was given, if it is still there."""
+        with self._lock:
+            return self._cache.get(key)
+
+    def keep(self, key: Hashable, items: list[Any]) -> None:
+        """Caches what was worked out from the index. Each item takes the room of a count."""
+        with self._lock:
+            self._cache[key] = items
 
     def hits(self, body: Query) -> Steps[list[dict[str, Any]]]:
         """Never cached: they are large, and a document that was removed must stop counting at once."""
@@ -134,21 +149,26 @@ class Lookups:
         return check_complete(reply)["hits"]["hits"]
 
     def accepts(self, body: Query) -> Steps[bool]:
-        """Whether the server runs this search, which is cut short at its first hit."""
+        """Whether the server runs this search."""
+        return (yield from self._try(body)) != "refused"
+
+    def finds(self, body: Query) -> Steps[bool]:
+        """Whether this search has a hit."""
+        return (yield from self._try(body)) == "found"
+
+    def _try(self, body: Query) -> Steps[str]:
+        """The search is cut short at its first hit."""
         key = hashlib.sha256(json.dumps(body, default=str).encode()).digest()
-        with self._lock:
-            is_accepted = self._cache.get(key)
-        if is_accepted is None:
+        if (outcome := self.recall(key)) is None:
             try:
-                yield from self.hits(body | {"size": 1, "terminate_after": 1, "_source": False})
-                is_accepted = True
+                hits = yield from self.hits(body | {"size": 1, "terminate_after": 1, "_source": False})
+                outcome = ["found" if hits else "empty"]
             except RequestError as error:
                 if error.is_ill_health:
                     raise
-                is_accepted = False
-            with self._lock:
-                self._cache[key] = is_accepted
-        return is_accepted
+                outcome = ["refused"]
+            self.keep(key, outcome)
+        return outcome[0]
 
 
 def read_tokens(text: str, tokens: list[dict[str, Any]]) -> list[Token]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from ..dsl.clauses import Query, in_nested
-from .transport import Request, check_complete
+from .transport import Request, check_complete, msearch_request, read_total
 
 _MATCH_OPTIONS: dict[str, Query] = {
     "all": {"operator": "and"},
@@ -43,6 +43,16 @@ def count_request(index: str, queries: Iterable[Query]) -> Request:
     """One `filters` aggregation, which counts the hits of every query over all shards."""
     filters = {"filters": {"filters": list(queries)}}
     return Request("search", {"index": index, "body": {"size": 0, "aggs": {"counts": filters}}})
+
+
+def count_each_request(index: str, queries: Iterable[Query]) -> Request:
+    """For a few queries. OpenSearch reads every document for `count_request`, but only the hits for this."""
+    return msearch_request(index, ({"size": 0, "track_total_hits": True, "query": one} for one in queries))
+
+
+def read_each_count(reply: dict[str, Any]) -> list[int]:
+    """The counts in the reply to a `count_each_request`, in its order."""
+    return list(map(read_total, reply["responses"]))
 
 
 def read_counts(reply: dict[str, Any]) -> list[int]:

@@ -39,7 +39,7 @@ Fields = Annotated[list[str] | None, _server("--field", help="A field that holds
 CaFile = Annotated[Path | None, _server(metavar="FILE", help="The certificate authority to trust, as PEM.")]
 Insecure = Annotated[bool, _server("--insecure", help="Do not verify the server's certificate.")]
 
-RankingOption = Annotated[Ranking | None, _expansion(help="Default: blend, or exact_first without a server.")]
+RankingOption = Annotated[Ranking | None, _expansion(help="Default: relevance, or exact_first without a server.")]
 OperatorOption = Annotated[Operator, _expansion(case_sensitive=False, help="Whether every word must match.")]
 Threshold = Annotated[float, _expansion(help="The least score of an added term.")]
 MaxSynonyms = Annotated[int, _expansion(min=1, help="Terms added for each typed one.")]

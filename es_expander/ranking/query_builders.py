@@ -1,6 +1,7 @@
 """Writes slots, and the terms in them, as queries."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from ..dsl.clauses import Clause, Query, boosted_name
 from .slots import Alternative, Group, Slot
@@ -37,6 +38,18 @@ def best_of(queries: list[Query], tie_breaker: float = 0) -> Query:
     if len(queries) == 1:
         return queries[0]
     return {"dis_max": {"queries": queries, **({"tie_breaker": tie_breaker} if tie_breaker else {})}}
+
+
+def any_of(queries: list[Query]) -> Query:
+    """Matches where one of the queries does."""
+    return queries[0] if len(queries) == 1 else {"bool": {"should": queries}}
+
+
+def in_fields(clause: Clause, boosts: Mapping[str, float], text: str, **options: Any) -> Query:
+    """Finds the text in the best of these fields, with the clause's analyzer."""
+    analyzer = {"analyzer": clause.analyzer} if clause.analyzer else {}
+    fields = [boosted_name(name, boost) for name, boost in boosts.items()]
+    return {"multi_match": {"query": text, "fields": fields, **analyzer, **options}}
 
 
 def constant(query: Query, score: float) -> Query:

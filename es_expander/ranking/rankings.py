@@ -1,35 +1,52 @@
 """How added terms count beside the typed ones. Each ranking keeps the original clause, so loses no hit."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from spacy_relsim.model.normalise import split_words
-
+from ..backend.index_words import IndexWords
 from ..backend.probes import Counts, Probe
+from ..backend.word_sample import words_of
 from ..dsl.clauses import Clause, Query
 from ..dsl.tree import plain_copy
 from . import bm25
 from .query_builders import added_query, best_of, constant, is_per_field, joined, typed_query
 from .slots import Group, Slot
 
-# What a perfect synonym gets of the typed word's score. Tuned on the development queries that
-# docs/benchmarks.md names.
+# What a perfect synonym, and a doubtful one, get of the typed word's score. Tuned on the development
+# queries that docs/benchmarks.md names.
 _SYNONYM_SHARE = 0.4
+_RELATED_SHARE = 0.1
+_SPELLING_SHARE = 0.9
+_TIE_BREAKER = 0.01  # what the best added term lacks of a typed word under `ExactFirst`
 
 Term = tuple[str, str | None]  # a word and None, or a phrase and the field to search for it
 
 
+class Added(NamedTuple):
+    """A term as it is weighed."""
+
+    text: str
+    field: str | None  # given for a phrase only
+    meant: str  # the repaired word of which it is a synonym, if any
+    is_spelling: bool
+
+
 class Ranking(Protocol):
-    """Weighs added terms and writes the expanded clause. `field` is given for a phrase only."""
+    """Weighs added terms and writes the expanded clause."""
 
     needs_counts: bool
     extra_originals: int  # copies of the original clause beyond the first, which cost clauses
 
-    def probes(self, group: Group, slots: Iterable[Slot], terms: Iterable[Term]) -> Iterator[Probe]:
-        """The counts that `weight` needs for these terms in these slots."""
+    def probes(self, group: Group, slots: Iterable[Slot]) -> Iterator[Probe]:
+        """The counts that `weight` needs for these slots."""
 
-    def weight(self, group: Group, slot: Slot, term: str, field: str | None, counts: Counts) -> float:
-        """The boost of a perfect synonym in this slot."""
+    def weight(
+        self, group: Group, slot: Slot, added: Added, words: IndexWords | None, counts: Counts
+    ) -> float:
+        """The boost in this slot of a term with a perfect score."""
+
+    def related_reward(self, terms: Sequence[tuple[Query, float]], concepts: int) -> Query:
+        """For the best of a concept's doubtful terms, each with its weight. `concepts` have such terms."""
 
     def build(self, clause: Clause, groups: Sequence[Group], fuzzy: Query) -> Query:
         """A compound query for the clause, less its `boost` and `_name`. `fuzzy` is for typed words."""
@@ -43,27 +60,37 @@ class Blend:
 
     needs_counts, extra_originals = True, 0
 
-    def probes(self, group: Group, slots: Iterable[Slot], terms: Iterable[Term]) -> Iterator[Probe]:
-        for name in group.fields:
-            yield group.probe("exists", name)
-            yield from (group.typed_probe(name, slot.text) for slot in slots)
-        for term, field in terms:
-            if field:
-                yield from (group.probe("all", field, word) for word in split_words(term))
+    def probes(self, group: Group, slots: Iterable[Slot]) -> Iterator[Probe]:
+        if group.clause.fuzzy:
+            yield from (group.typed_probe(name, slot.text) for slot in slots for name in group.fields)
 
-    def weight(self, group: Group, slot: Slot, term: str, field: str | None, counts: Counts) -> float:
-        def idf(probes: list[Probe]) -> float:
-            """By the field where the word is commonest, as the server blends them."""
-            documents = max(counts[group.probe("exists", probe.field)] for probe in probes)
-            return bm25.idf(max(counts[probe] for probe in probes), documents)
+    def weight(
+        self, group: Group, slot: Slot, added: Added, words: IndexWords | None, counts: Counts
+    ) -> float:
+        """IDFs are by the field where the word is commonest, as the server blends them."""
+        assert words
+        typed = min(
+            words.idf(text, name) for name in group.fields for text in {slot.text, added.meant} if text
+        )
+        if (
+            matches := max(counts.get(probe, 0) for probe in self.probes(group, [slot]))
+            if group.clause.fuzzy
+            else 0
+        ):
+            typed = min(typed, bm25.idf(matches, words.documents))
+        fields = [added.field] if added.field else group.open_fields
+        own = sum(min(words.idf(word, name, True) for name in fields) for word in words_of(added.text))
+        scale = max(group.boosts.values()) if added.field and group.clause.type == "cross_fields" else 1
+        share = _SPELLING_SHARE if added.is_spelling else _SYNONYM_SHARE
+        return share * min(1, typed / own) * scale if own else 0
 
-        typed = idf([group.typed_probe(name, slot.text) for name in group.fields])
-        if field:
-            added = sum(idf([group.probe("all", field, word)]) for word in split_words(term))
-        else:
-            added = idf([group.probe("all", name, term) for name in group.open_fields])
-        scale = max(group.boosts.values()) if field and group.clause.type == "cross_fields" else 1
-        return _SYNONYM_SHARE * min(1, typed / added) * scale if added else 0
+    def related_reward(self, terms: Sequence[tuple[Query, float]], concepts: int) -> Query:
+        return best_of(
+            [
+                {kind: body | {"boost": round(_RELATED_SHARE * weight, 5)} for kind, body in term.items()}
+                for term, weight in terms
+            ]
+        )
 
     def build(self, clause: Clause, groups: Sequence[Group], fuzzy: Query) -> Query:
         parts = []
@@ -96,11 +123,16 @@ class ExactFirst:
 
     needs_counts, extra_originals = False, 1
 
-    def probes(self, group: Group, slots: Iterable[Slot], terms: Iterable[Term]) -> Iterator[Probe]:
+    def probes(self, group: Group, slots: Iterable[Slot]) -> Iterator[Probe]:
         return iter(())
 
-    def weight(self, group: Group, slot: Slot, term: str, field: str | None, counts: Counts) -> float:
+    def weight(
+        self, group: Group, slot: Slot, added: Added, words: IndexWords | None, counts: Counts
+    ) -> float:
         return 1
+
+    def related_reward(self, terms: Sequence[tuple[Query, float]], concepts: int) -> Query:
+        return best_of([constant(term, round(_TIE_BREAKER * weight / concepts, 6)) for term, weight in terms])
 
     def build(self, clause: Clause, groups: Sequence[Group], fuzzy: Query) -> Query:
         top_boost = max(boost for group in groups for boost in group.boosts.values()) or 1

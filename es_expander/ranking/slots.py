@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Collection, Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 from ..backend.lookups import Token
@@ -57,8 +56,15 @@ class Group(NamedTuple):
         return probe._replace(options=json.dumps(json.loads(self.options) | fuzzy)) if fuzzy else probe
 
 
-def groups_of(clause: Clause, schema: Schema, open_fields: Collection[str]) -> list[Group]:
-    """The clause's groups that have any of `open_fields`."""
+def probe_options(clause: Clause) -> str:
+    """What a count needs to analyse its text as the clause does."""
+    return json.dumps({"analyzer": clause.analyzer}) if clause.analyzer else "{}"
+
+
+def groups_of(
+    clause: Clause, schema: Schema, open_fields: Collection[str], cuts: Collection[int] = ()
+) -> list[Group]:
+    """The clause's groups that have any of `open_fields`. At `cuts` a word ends though no space follows."""
     members: dict[tuple[str | None, str], dict[str, float]] = {}
     for name, boost in schema.text_fields(clause.fields).items():
         analyzer = clause.analyzer or schema.field(name).analyzer
@@ -67,8 +73,7 @@ def groups_of(clause: Clause, schema: Schema, open_fields: Collection[str]) -> l
         else:
             key = analyzer, "" if clause.type == "cross_fields" and analyzer else name
         members.setdefault(key, {})[name] = boost
-    options = json.dumps({"analyzer": clause.analyzer}) if clause.analyzer else "{}"
-    slots = _runs(clause.text)
+    options, slots = probe_options(clause), _runs(clause.text, () if clause.counts_tokens else cuts)
     return [
         Group(clause, boosts, {name: schema.field(name) for name in boosts}, opened, analyzer, options, slots)
         for (analyzer, _), boosts in members.items()
@@ -140,5 +145,13 @@ def probed_slots(group: Group, counts: Counts) -> list[Slot] | None:
     return slots
 
 
-def _runs(text: str) -> list[Slot]:
-    return [Slot(match[0], *match.span()) for match in _RUN.finditer(text)]
+def _runs(text: str, cuts: Collection[int]) -> list[Slot]:
+    slots = []
+    for match in _RUN.finditer(text):
+        start, end = match.span()
+        for cut in sorted(cut for cut in cuts if start < cut < end):
+            if any(map(str.isalnum, text[start:cut])) and any(map(str.isalnum, text[cut:end])):
+                slots.append(Slot(text[start:cut], start, cut))
+                start = cut
+        slots.append(Slot(text[start:end], start, end))
+    return slots

@@ -1,5 +1,6 @@
 """Expands one query: parses it, hands it from rewriter to rewriter, and renders it."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -7,23 +8,26 @@ from ..backend.lookups import Lookups
 from ..backend.probes import Counts
 from ..backend.steps import Steps
 from ..dsl.clause_count import tokens_in
-from ..dsl.clauses import Query
+from ..dsl.clauses import Query, read_text_query
 from ..dsl.schema import Schema
 from ..dsl.tree import Tree
 from ..ranking.rankings import Ranking
 from ..ranking.slots import analysed_slots, assumed_slots, groups_of, probed_slots, slot_probes
+from .candidates import CandidateFinder
 from .conditions import without_conditions
 from .pins import fitted_to_analyzers
 from .query import Expansion, Rewriter, SearchText, TypedQuery
 
 MAX_TEXT_CHARS = 10_000  # of all a query's clauses together
 _MAX_TOKENS_PER_WORD = 32  # that any analyzer is expected to make
+_TRIAL_TEXT = "alpha gamma"
 
 
 @dataclass(frozen=True)
 class Chain:
     """The rewriters in their order, and what they share."""
 
+    finder: CandidateFinder
     rewriters: Sequence[Rewriter]
     ranking: Ranking
     max_clauses: int
@@ -44,13 +48,17 @@ class Chain:
         query = TypedQuery(tree, self.ranking, texts, self.schema, self.max_clauses).with_notes(*tree.notes)
         for rewriter in self.rewriters:
             query = rewriter.propose(query)
-        if not (texts := [text for text in query.texts if text.candidates or text.content_words]):
+        if not self.lookups:
+            query = yield from self.finder.find(query)
+        if not (texts := [text for text in query.texts if self._may_change(text)]):
             return Expansion(body, notes=list(query.notes))
 
         schema = (yield from self.lookups.schema()) if self.lookups else self.schema
         query = yield from without_conditions(
             query._replace(texts=texts, schema=schema), self.fields, self.lookups
         )
+        if self.lookups:
+            query = yield from self.finder.find(query)
         query = yield from fitted_to_analyzers(query, self.lookups)
         room = self.max_clauses - query.clauses_before_additions()
         if room <= 0:
@@ -66,20 +74,27 @@ class Chain:
             and not (yield from self.lookups.accepts(query.render_search()))
         ):
             return Expansion(body, notes=["The server refused the expanded query. Lower max_clauses."])
-        return Expansion(query.render(), list(query.added), list(dict.fromkeys(query.notes)))
+        return Expansion(
+            query.render(), list(query.added), list(dict.fromkeys(query.notes)), corrected=_corrected(query)
+        )
+
+    def _may_change(self, text: SearchText) -> bool:
+        """With a client, only the index can tell whether a word needs repair."""
+        return bool(text.candidates or text.content_words or (self.lookups and tokens_in(text.clause.text)))
 
     def _ask(self, query: TypedQuery) -> Steps[tuple[TypedQuery, Counts | None]]:
         """Splits the texts into slots and makes every rewriter's counts, in two requests at most."""
         query = query._replace(
             texts=[
-                text._replace(groups=groups_of(text.clause, query.schema, text.fields))
-                if text.candidates
+                text._replace(groups=groups_of(text.clause, query.schema, text.fields, cuts))
+                if (cuts := _cuts(text))
                 else text
                 for text in query.texts
             ]
         )
         counts = None
         if self.lookups:
+            query = yield from _with_plain_slots(query, self.lookups)
             query = yield from _with_analysed_slots(query, self.lookups)
             probes = {probe for rewriter in self.rewriters for probe in rewriter.probes(query)}
             probes.update(
@@ -118,9 +133,48 @@ class Chain:
         )
 
 
+def _cuts(text: SearchText) -> set[int]:
+    """Where the concepts start and end that have a term which may add hits."""
+    concepts = (one.concept for one in text.candidates if one.synonym.relation != "related")
+    return {edge for concept in concepts for edge in (concept.start, concept.end)}
+
+
+def _corrected(query: TypedQuery) -> str | None:
+    """The text that the user typed, with any syntax in it, and with the repairs that were added."""
+    repairs = {one.typed: one.term for one in query.added if one.relation == "repair"}
+    for text in query.texts if repairs else ():
+        if text.corrected != text.clause.text:
+            written = read_text_query(*next(iter(query.tree.node(text.place.path).items())))
+            typed = "|".join(map(re.escape, sorted(repairs, key=len, reverse=True)))
+            whole = written.text if written else text.clause.text
+            return re.sub(rf"(?<![^\W_])(?:{typed})(?![^\W_])", lambda found: repairs[found[0]], whole)
+    return None
+
+
+def _with_plain_slots(query: TypedQuery, lookups: Lookups) -> Steps[TypedQuery]:
+    """Where no tokens are counted, it is enough to know that the analyzer splits at spaces."""
+    texts = []
+    for text in query.texts:
+        groups, is_lenient = [], not text.clause.counts_tokens and text.clause.type != "combined_fields"
+        for group in text.groups:
+            fields = list(group.fields.values())
+            if (
+                is_lenient
+                and group.analyzer
+                and not group.clause.analyzer
+                and all(one.is_word_for_word for one in fields)
+            ):
+                tokens = yield from lookups.tokens(fields[0], group.analyzer, _TRIAL_TEXT)
+                if len(tokens or ()) == len(_TRIAL_TEXT.split()):
+                    group = group._replace(slots=assumed_slots(group, None) or [], is_guessed=False)
+            groups.append(group)
+        texts.append(text._replace(groups=groups))
+    return query._replace(texts=texts)
+
+
 def _with_analysed_slots(query: TypedQuery, lookups: Lookups) -> Steps[TypedQuery]:
     """Asks `_analyze` about the one text and analyzer where it matters most. Counts reveal the others."""
-    known = [group for text in query.texts for group in text.groups if group.analyzer]
+    known = [group for text in query.texts for group in text.groups if group.analyzer and group.is_guessed]
     chosen = max(known, key=lambda group: group.clause.counts_tokens, default=None)
     if chosen is None or chosen.analyzer is None:
         return query

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
+from ..backend.index_words import IndexWords
 from ..backend.probes import Counts, Probe
 from ..backend.steps import Steps
 from ..dsl.clause_count import clause_count
-from ..dsl.clauses import Clause, Query
+from ..dsl.clauses import Clause, Query, in_nested
 from ..dsl.roots import Root
 from ..dsl.schema import Schema
 from ..dsl.tree import Place, Tree, node_at, replaced, second_copy
@@ -22,7 +23,7 @@ class Addition(NamedTuple):
     typed: str
     term: str
     score: float
-    relation: str  # what `term` is to `typed`, or "pinned", "accepted", "spelling" or "feedback"
+    relation: str  # what `term` is to `typed`, or "pinned", "accepted", "repair", "spelling" or "feedback"
     fields: tuple[str, ...]
 
 
@@ -34,6 +35,7 @@ class Expansion:
     added: list[Addition] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # why something was not expanded
     error: str | None = None  # why the index gave no answer, in which case `query` is the original
+    corrected: str | None = None  # the search text with its repairs, for a "showing results for" line
 
 
 class Candidate(NamedTuple):
@@ -41,6 +43,7 @@ class Candidate(NamedTuple):
 
     concept: Concept
     synonym: Synonym
+    meant: str = ""  # the concept as the index spells it, if the synonym is of that
 
     def covers(self, slot: Slot) -> bool:
         """Whether the slot is one of the concept's words, and holds no other word."""
@@ -61,6 +64,17 @@ class SearchText(NamedTuple):
     groups: Sequence[Group] = ()  # their slots hold the terms that may add hits
     fuzzy: Query | None = None  # the options of the typed words, once a slot has an alternative
     rewards: Sequence[Query] = ()  # these only order the hits
+    words: IndexWords | None = None  # None without a client
+
+    @property
+    def corrected(self) -> str:
+        """The typed text, with the index's word for each that it lacks."""
+        text, limit = self.clause.text, len(self.clause.text)
+        repairs = [one for one in self.candidates if one.synonym.relation == "repair"]
+        for concept, synonym, _ in sorted(repairs, key=lambda one: (-one.concept.end, one.concept.start)):
+            if concept.end <= limit:
+                text, limit = text[: concept.start] + synonym.text + text[concept.end :], concept.start
+        return text
 
 
 class TypedQuery(NamedTuple):
@@ -77,6 +91,25 @@ class TypedQuery(NamedTuple):
     def with_notes(self, *notes: str) -> "TypedQuery":
         """The query with these notes too."""
         return self._replace(notes=self.notes + notes) if notes else self
+
+    def with_rewards(self, number: int, rewards: Sequence[Query], max_clauses: int) -> "TypedQuery":
+        """The query with these rewards for the text of that number, if there is room for them."""
+        cost = clause_count(list(rewards), self.schema)
+        if self.has_min_score and not any(text.rewards for text in self.texts):
+            cost += max_clauses - self.room  # the query is then rendered twice
+        if not rewards or cost > self.room:
+            return self
+        texts = list(self.texts)
+        texts[number] = texts[number]._replace(rewards=[*texts[number].rewards, *rewards])
+        return self._replace(texts=texts, room=self.room - cost)
+
+    def search_with(self, text: SearchText, node: Query) -> Query | None:
+        """A search for `node` in place of the text, under all the query's conditions. None if it has none."""
+        if text.place.path == self.tree.root and "post_filter" not in self.tree.body:
+            return None
+        search = self._as_search(self.tree.with_nodes({text.place: node}))
+        both = {"bool": {"filter": [search["query"], in_nested(text.clause.nested_path, node)]}}
+        return {key: value for key, value in search.items() if key != "min_score"} | {"query": both}
 
     @property
     def has_min_score(self) -> bool:
@@ -99,7 +132,9 @@ class TypedQuery(NamedTuple):
 
         Of `hybrid` or a retriever it has the queries with search text, so it needs no pipeline or model.
         """
-        body = self.render()
+        return self._as_search(self.render())
+
+    def _as_search(self, body: Query) -> Query:
         kept = ("query", "min_score", "post_filter", "runtime_mappings", "derived")
         search = {key: body[key] for key in kept if key in body} if self.tree.root else {"query": body}
         wrapped = [

@@ -1,4 +1,4 @@
-"""Adds synonyms to the slots of the typed words, best first, while there is room."""
+"""Puts the candidates into the slots of the typed words, best first, while there is room."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,78 +6,98 @@ from dataclasses import dataclass
 
 from spacy_relsim.model.normalise import split_words
 
+from ..backend.index_words import IndexWords
 from ..backend.probes import Counts, Probe
 from ..backend.steps import Steps
 from ..dsl.clause_count import clause_count, terms_per_token, tokens_in
 from ..dsl.clauses import Query
-from ..ranking.rankings import Ranking, Term
+from ..ranking.query_builders import in_fields
+from ..ranking.rankings import Added, Ranking, Term
 from ..ranking.slots import Alternative, Group, Slot
-from ..synonyms.thesaurus import MAX_CONCEPT_CHARS, Synonym, Thesaurus
+from ..synonyms.thesaurus import Concept, Synonym
 from .query import Addition, Candidate, SearchText, TypedQuery
 
 # Not tuned.
-_MAX_CANDIDATES = 100  # which bounds what is asked of the index
-_CANDIDATES_PER_SYNONYM = 2  # since the index will lack some
-_CHANCE_COUNT = 20  # up to which two forms of a word may have one count without being one term
 _FUZZY_SHARE = 0.75  # of the room, that the typed words' fuzzy variants may take
 
+_SPELLINGS = ("repair", "spelling")
 _SlotNumber = tuple[int, int, int]  # of its text, of its group, and its own
 
 
 @dataclass(frozen=True)
 class SynonymRewriter:
-    """A `Rewriter` that adds up to `max_synonyms` of the thesaurus's terms for each typed concept."""
+    """A `Rewriter` that adds up to `max_synonyms` terms for each typed concept, and its other spellings."""
 
-    thesaurus: Thesaurus
     max_synonyms: int
+    max_clauses: int
 
     def propose(self, query: TypedQuery) -> TypedQuery:
-        found = [
-            (number, Candidate(concept, synonym))
-            for number, text in enumerate(query.texts)
-            for concept in self.thesaurus.concepts(text.clause.text)
-            for rank, synonym in enumerate(concept.synonyms)
-            if rank < _CANDIDATES_PER_SYNONYM * self.max_synonyms or synonym.is_chosen
-        ]
-        # One word of a document must not count for two typed ones, in the same clause or in another.
-        key = self.thesaurus.key
-        words = [word for leaf in query.tree.leaves for word in leaf.query.text.split()]
-        owners = {key(word): key(word) for word in words if len(word) <= MAX_CONCEPT_CHARS}
-        kept: list[list[Candidate]] = [[] for _ in query.texts]
-        for number, candidate in sorted(found, key=lambda one: -one[1].synonym.score)[:_MAX_CANDIDATES]:
-            typed = key(candidate.concept.text)
-            if f" {owners.setdefault(key(candidate.synonym.text), typed)} " in f" {typed} ":
-                kept[number].append(candidate)
-        return query._replace(
-            texts=[text._replace(candidates=own) for text, own in zip(query.texts, kept, strict=True)]
-        )
+        return query
 
     def probes(self, query: TypedQuery) -> Iterator[Probe]:
         for text in query.texts:
-            for group in text.groups:
-                by_concept = {candidate.concept.start: candidate for candidate in text.candidates}.values()
-                slots = [slot for slot in group.slots if any(one.covers(slot) for one in by_concept)]
-                terms = [term for one in text.candidates for term in _forms(group, one.synonym) if slots]
-                for term in terms:
-                    yield from _presence_probes(group, *term)
-                yield from query.ranking.probes(group, slots, terms)
+            for group in text.groups if text.clause.fuzzy else ():
+                slots = [slot for slot in group.slots if any(one.covers(slot) for one in text.candidates)]
+                yield from query.ranking.probes(group, slots)
 
     def rewrite(self, query: TypedQuery, counts: Counts | None) -> Steps[TypedQuery]:
         yield from ()
+        taken: dict[tuple[int, int], int] = defaultdict(int)  # by text and concept
+        query = self._with_alternatives(query, counts or {}, taken)
+        for number in range(len(query.texts)):
+            query = self._with_related(query, number, taken)
+        return query
+
+    def _with_related(self, query: TypedQuery, number: int, taken: dict[tuple[int, int], int]) -> TypedQuery:
+        """Doubtful terms only order the hits."""
+        text, added = query.texts[number], []
+        terms: dict[Concept, list[tuple[Query, float]]] = defaultdict(list)
+        for concept, synonym, meant in text.candidates:
+            if synonym.relation == "related" and taken[number, concept.start] < self.max_synonyms:
+                is_phrase = len(tokens_in(synonym.text)) > 1
+                boosts = {
+                    name: boost
+                    for name, boost in query.schema.resolve(text.clause.fields).items()
+                    if name in text.fields and (query.schema.field(name).has_positions or not is_phrase)
+                }
+                if boosts:
+                    taken[number, concept.start] += 1
+                    options = {"type": "phrase"} if is_phrase else {}
+                    weight = synonym.score * _rarity_cap(meant, synonym.text, text.words)
+                    terms[concept].append((in_fields(text.clause, boosts, synonym.text, **options), weight))
+                    added.append(
+                        Addition(concept.text, synonym.text, synonym.score, "related", tuple(boosts))
+                    )
+        rewards = [query.ranking.related_reward(own, len(terms)) for own in terms.values()]
+        rewarded = query.with_rewards(number, rewards, self.max_clauses) if rewards else query
+        return (
+            query
+            if rewarded is query
+            else rewarded._replace(added=tuple(dict.fromkeys([*query.added, *added])))
+        )
+
+    def _with_alternatives(
+        self, query: TypedQuery, counts: Counts, taken: dict[tuple[int, int], int]
+    ) -> TypedQuery:
         room, added, notes = query.room, list(query.added), []
         fuzzies = [text.fuzzy for text in query.texts]
         filled: dict[_SlotNumber, list[Alternative]] = {}
-        covered: dict[tuple[int, int], list[tuple[_SlotNumber, Group, Slot]]] = {}  # by text and concept
-        taken: dict[tuple[int, int], int] = defaultdict(int)
+        covered: dict[tuple[int, int, int], list[tuple[_SlotNumber, Group, Slot]]] = {}  # by text and concept
         ranked = [
-            (number, candidate) for number, text in enumerate(query.texts) for candidate in text.candidates
+            (number, candidate)
+            for number, text in enumerate(query.texts)
+            for candidate in text.candidates
+            if candidate.synonym.relation != "related"
         ]
+        if not ranked:
+            return query
         for number, candidate in sorted(ranked, key=lambda one: -one[1].synonym.score):
-            text, (concept, synonym) = query.texts[number], candidate
-            if taken[number, concept.start] >= self.max_synonyms and not synonym.is_chosen:
+            text, (concept, synonym, _) = query.texts[number], candidate
+            is_spelling, span = synonym.relation in _SPELLINGS, (number, concept.start, concept.end)
+            if taken[number, concept.start] >= self.max_synonyms and not (synonym.is_chosen or is_spelling):
                 continue
-            if (number, concept.start) not in covered:
-                covered[number, concept.start] = [
+            if span not in covered:
+                covered[span] = [
                     ((number, group_number, slot_number), group, slot)
                     for group_number, group in enumerate(text.groups)
                     for slot_number, slot in enumerate(group.slots)
@@ -85,8 +105,8 @@ class SynonymRewriter:
                 ]
             places = [
                 (place, group, found)
-                for place, group, slot in covered[number, concept.start]
-                if (found := _alternatives(group, slot, synonym, counts, query.ranking))
+                for place, group, slot in covered[span]
+                if (found := _alternatives(group, slot, candidate, text.words, counts, query.ranking))
             ]
             if not places:
                 continue
@@ -102,7 +122,7 @@ class SynonymRewriter:
                 notes.append(f"No room for {synonym.text!r} within max_clauses.")
                 continue
             room, fuzzies[number] = room - cost, fuzzy
-            taken[number, concept.start] += 1
+            taken[number, concept.start] += not is_spelling
             for place, _, found in places:
                 filled.setdefault(place, []).extend(found)
             fields = tuple(dict.fromkeys(name for _, group, _ in places for name in group.open_fields))
@@ -143,35 +163,33 @@ def _typed_slots(query: TypedQuery, text: SearchText, room: int) -> tuple[Query,
 
 
 def _alternatives(
-    group: Group, slot: Slot, synonym: Synonym, counts: Counts | None, ranking: Ranking
+    group: Group, slot: Slot, candidate: Candidate, words: IndexWords | None, counts: Counts, ranking: Ranking
 ) -> list[Alternative]:
-    """The synonym's forms with their boosts. With `counts`, only those that the index has."""
-    found, seen = [], set()
+    """The synonym's forms with their boosts. With `words`, only those that the index has."""
+    found, synonym = [], candidate.synonym
     for term, field in _forms(group, synonym):
-        if counts is not None:
-            hits = tuple(counts[probe] for probe in _presence_probes(group, term, field))
-            # Under a stemmer "couch" and "couches" have one count.
-            if not any(hits) or (sum(hits) > _CHANCE_COUNT and (field, hits) in seen):
-                continue
-            seen.add((field, hits))
+        fields = [field] if field else group.open_fields
+        is_inflected = term != synonym.text
+        if words and synonym.is_phrase and not any(words.count(term, name, is_inflected) for name in fields):
+            continue
         boost = synonym.score * (group.boosts[field] / (max(group.boosts.values()) or 1) if field else 1)
-        boost *= ranking.weight(group, slot, term, field, counts or {})
+        meant = candidate.meant if candidate.meant != candidate.concept.text else ""
+        boost *= ranking.weight(
+            group, slot, Added(term, field, meant, synonym.relation in _SPELLINGS), words, counts
+        )
         found.append(Alternative(term, field, round(boost, 5)))
     return found
 
 
-def _presence_probes(group: Group, term: str, field: str | None) -> list[Probe]:
-    return (
-        [group.probe("phrase", field, term)]
-        if field
-        else [group.probe("all", name, term) for name in group.open_fields]
-    )
+def _rarity_cap(typed: str, term: str, words: IndexWords | None) -> float:
+    """So that a term earns no more for being rarer than the typed word."""
+    return min(1, words.idf(typed) / sum(map(words.idf, term.split()))) if words else 1
 
 
 def _forms(group: Group, synonym: Synonym) -> Iterator[Term]:
     """A word once, and a phrase with each field that can be searched for it."""
     for term in synonym.forms:
-        if term.isalnum() or len(split_words(term)) == 1:
+        if term.isalnum() or not synonym.is_phrase or len(split_words(term)) == 1:
             yield term, None
         else:
             yield from ((term, name) for name in group.open_fields if group.fields[name].has_positions)

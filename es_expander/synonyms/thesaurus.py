@@ -7,20 +7,20 @@ from typing import NamedTuple
 
 from spacy_relsim import Model, RelsimError
 from spacy_relsim.model.normalise import EDGE_MARKS, split_words
+from spacy_relsim.model.relations import Relation
 
 DEFAULT_THRESHOLD = 0.45  # tuned on the development queries that docs/benchmarks.md names
 # Not tuned.
 _NEIGHBOURS = 16
-_SURE = 0.99  # the score of a pinned term, and of another form of the typed one
-_COMPOUND_SCORE = 0.3  # from which two words and their compound mean the same
+SAME_WORD_SCORE = 0.99  # of a pinned term, and of another spelling of the typed one
 
-_RELATIONS = ("synonym", "narrower")
+_NEAR = (Relation.SYNONYM, Relation.NEAR_SYNONYM, Relation.NARROWER)
 _MAX_CONCEPT_WORDS = 7
 MAX_CONCEPT_CHARS = 200
 _CACHED_TERMS = 50_000
 _CACHED_TEXTS = 1000
 _ENDINGS = ("s", "ed", "ing", "er", "est")
-_WORD = re.compile(r"\S+")
+_WORD = re.compile(r"\S+?(?:(?<=[^\W\d]{2})(?=[-,;/][^\W\d]{2})|(?!\S))")  # "sofa-cover" is two
 
 Terms = Mapping[str, str | Iterable[str]]
 
@@ -30,8 +30,16 @@ class Synonym(NamedTuple):
 
     text: str
     score: float
-    relation: str  # the model's, or "pinned", "accepted" or "spelling"
+    relation: str  # "synonym", "related", "pinned", "accepted", "spelling" or "repair"
     forms: tuple[str, ...]  # `text`, and its inflection that matches the typed word's
+    is_abbreviation: bool = False  # or a spelling, so that it is the same term in any sense
+    is_common: bool = True  # in the model's corpus
+    is_phrase: bool = True  # else its words may stand anywhere
+
+    @property
+    def is_same_term(self) -> bool:
+        """Whether it holds whatever the sense."""
+        return self.is_abbreviation or self.relation not in ("synonym", "related")
 
     @property
     def is_chosen(self) -> bool:
@@ -80,7 +88,7 @@ class Thesaurus:
         self.chosen_terms = [typed for typed, *_ in chosen]
         self._chosen: dict[str, list[Synonym]] = {}
         for typed, term, relation in chosen:
-            score = _SURE if relation == "pinned" else model.score(typed, term)
+            score = SAME_WORD_SCORE if relation == "pinned" else model.score(typed, term)
             self._chosen.setdefault(key(typed), []).append(Synonym(term, score, relation, (term,)))
         self._longest = max([_MAX_CONCEPT_WORDS, *(len(typed.split()) for typed in self._chosen)])
         self._forms: dict[str, list[str]] = {}
@@ -109,11 +117,29 @@ class Thesaurus:
             first = last + 1
         return tuple(concepts)
 
+    def base_of(self, word: str) -> str:
+        """Of a word in lower case."""
+        return self._model.vocabulary.inflections.get(word, word)
+
     def is_barred(self, typed: str, term: str) -> bool:
         """Whether a block or a review's decision forbids adding `term` for `typed`, or it would offend."""
         pair = self.key(typed), self.key(term)
         is_blocked = not self._blocked.isdisjoint([pair, (pair[0], "*"), (pair[1], "*")])
         return is_blocked or pair in self._rejected or self._model.is_offensive(term, typed)
+
+    def may_respell(self, typed: str, term: str) -> bool:
+        """Whether `term` may be added as what was meant by `typed`."""
+        is_blocked = any((self.key(word), "*") in self._blocked for word in split_words(typed))
+        return self._threshold <= SAME_WORD_SCORE and not (is_blocked or self.is_barred(typed, term))
+
+    def is_public(self, word: str) -> bool:
+        """Whether the model lists the word, so that offering it tells nothing about a document."""
+        return self._model.resolver.find(self.key(word)) is not None
+
+    def forms_of(self, term: str, typed: str) -> tuple[str, ...]:
+        """`term`, and its inflection that matches the typed word's."""
+        forms = self._inflected(term, typed, self.key(typed))
+        return tuple(form for form in forms if not self._model.is_offensive(form, typed))
 
     def _synonyms_of(self, typed: str) -> tuple[Synonym, ...] | None:
         """None where the words of the text may be expanded instead."""
@@ -123,16 +149,14 @@ class Thesaurus:
         found = list(self._chosen.get(key, ()))
         if key not in self._stop_words and len(key) > 1:
             found += [
-                synonym._replace(
-                    forms=tuple(f for f in synonym.forms if not self._model.is_offensive(f, typed))
-                )
+                synonym
                 for synonym in self._from_model(typed, key)
                 if self._is_usable(synonym.text, key) and not self._model.is_offensive(synonym.text, typed)
             ]
         if not found:
             term = self._model.vocabulary.find(typed)
             is_name = term is not None and self._model.vocabulary.names[term].istitle()
-            return () if is_name else None
+            return () if is_name or (term is not None and "-" in typed) else None
         best: dict[str, Synonym] = {}
         for synonym in found:
             other = self.key(synonym.text)
@@ -140,32 +164,24 @@ class Thesaurus:
                 best.setdefault(other, synonym)
         return tuple(best.values())
 
-    def _knows(self, text: str) -> bool:
-        """Just as it is written. `in` would take "the sofa" for one concept."""
-        return self._model.vocabulary.find(text) is not None
-
     def _from_model(self, typed: str, key: str) -> Iterator[Synonym]:
         """A code with digits gets only what the user's own text says that it stands for."""
         model, is_code = self._model, any(map(str.isdigit, key))
-        if not is_code and (spelling := self._respelled(typed, key)) and self._threshold <= _SURE:
-            yield Synonym(spelling, _SURE, "spelling", self._inflected(spelling, typed, key))
-        for term, score in model.similar(typed, _NEIGHBOURS) if self._knows(typed) else ():
-            if score < self._threshold:
-                break
-            why = model.explain(typed, term)
-            is_same_term = why.basis in ("abbreviation", "spelling")
-            if why.relation in _RELATIONS and (is_same_term or not is_code):
-                yield Synonym(term, score, why.relation, self._inflected(term, typed, key))
-
-    def _respelled(self, typed: str, key: str) -> str | None:
-        """A compound as one word if it was typed as two, and the reverse: "bath tub" and "bathtub"."""
-        model, words = self._model, split_words(typed.lower())
-        if len(words) == 2 and min(map(len, words)) > 2 and self._stop_words.isdisjoint(words):
-            joined = "".join(words)
-            is_compound = all(map(self._knows, (joined, *words)))
-            return joined if is_compound and model.score(joined, " ".join(words)) >= _COMPOUND_SCORE else None
-        parted = (f"{key[:place]} {key[place:]}" for place in range(3, len(key) - 2))
-        return next((term for term in parted if self._knows(term)), None) if len(words) == 1 else None
+        # `resolve` would take "the sofa" for one concept, and `similar` may search all the vectors.
+        if (own := model.resolver.find(key)) is None:
+            return
+        finder = model.neighbours
+        scored = finder.scored(own, [*finder.listed(own), *finder.synonyms(own)])
+        for other, score in finder.best(
+            own, [one for one in scored if one[1] >= self._threshold], _NEIGHBOURS
+        ):
+            is_full = score >= model.threshold
+            is_same = is_full and model.explain(typed, other.name).basis in ("abbreviation", "spelling")
+            if is_same or (not is_code and (is_full or model.pair_scorer.relation(own, other) in _NEAR)):
+                forms = self.forms_of(other.name, typed)
+                yield Synonym(
+                    other.name, score, "synonym" if is_full else "related", forms, is_same, other.id >= 0
+                )
 
     def _is_usable(self, term: str, typed_key: str) -> bool:
         """An analyzer takes "US" for "us", and "laptop computer" finds nothing that "laptop" does not."""
@@ -197,5 +213,6 @@ def _listed(terms: str | Iterable[str]) -> Iterable[str]:
 
 
 def _trimmed(word: re.Match[str]) -> tuple[int, int]:
-    start = word.end() - len(word[0].lstrip(EDGE_MARKS))
-    return start, start + len(word[0].strip(EDGE_MARKS))
+    marks = EDGE_MARKS + "-/" * bool(word.string[word.start() - 1 : word.start()].strip())
+    start = word.end() - len(word[0].lstrip(marks))
+    return start, start + len(word.string[start : word.end()].rstrip(EDGE_MARKS))

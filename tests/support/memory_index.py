@@ -70,11 +70,13 @@ class MemoryIndex:
         hits = [
             {
                 "_score": 1.0,
+                "sort": [place],
                 "fields": {name: [self._documents[key].get(name)] for name in body.get("fields", ())},
             }
-            for key in self.scores(body["query"])
+            for place, key in enumerate(self.scores(body["query"]), 1)
         ]
-        return _WHOLE | {"hits": {"hits": hits[: body["size"]]}}
+        page = hits[body.get("search_after", [0])[0] :][: body["size"]]
+        return _WHOLE | {"hits": {"hits": page, "total": {"value": len(hits)}}}
 
     def msearch(self, body, **_):
         return {"responses": [self.search(one) for one in body[1::2]]}

@@ -1,0 +1,149 @@
+"""The words of a random sample of an index, held so that most questions about a word need no request."""
+
+import math
+import re
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+MAX_WORD_CHARS = 40
+_WORD = re.compile(r"[^\W_]+(?:\.\d[^\W_]*)*")
+_CACHED_TERMS = 20_000
+_SERIALS = count()
+# Not tuned.
+_COMPANY_WINDOW = 8  # words on each side
+_COMPANY_USES = 200  # that are read
+_COMPANY_WORDS = 40
+
+Document = Iterable[tuple[str, str]]  # each text, after the name of its field
+
+
+def words_of(text: str) -> list[str]:
+    """In lower case, split about as a standard analyzer does."""
+    return _WORD.findall(text.lower())
+
+
+class Company(NamedTuple):
+    """The words that are typical near a term."""
+
+    uses: int
+    weights: dict[str, float]  # the heaviest first
+
+
+class SampleBuilder:
+    """Takes documents a page at a time, so that only their word numbers are kept."""
+
+    def __init__(self) -> None:
+        self.word_ids: dict[str, int] = defaultdict(count(1).__next__)  # 0 ends a text
+        self.tokens = array("i")
+        self.texts: list[tuple[int, str, int]] = []  # the document, the field and the length
+        self.documents = 0
+
+    def add(self, document: Document) -> None:
+        for field, text in document:
+            words = words_of(text)
+            self.tokens.extend([*map(self.word_ids.__getitem__, words), 0])
+            self.texts.append((self.documents, field, len(words) + 1))
+        self.documents += 1
+
+
+class WordSample:
+    """Read-only, so threads can share one. A term is a word or phrase, and is found in any inflection."""
+
+    def __init__(
+        self, read: SampleBuilder, total: int, is_whole: bool, base_of: Callable[[str], str]
+    ) -> None:
+        self.documents, self.total = read.documents, total
+        self.serial = next(_SERIALS)  # names it in a cache that must not keep it alive
+        self.is_whole = is_whole  # so that what it lacks, the index lacks
+        self._base_of, self._word_ids = base_of, dict(read.word_ids)
+        self._base_ids = {"": 0}
+        bases = [self._base_ids.setdefault(base_of(word), len(self._base_ids)) for word in self._word_ids]
+        self._bases = list(self._base_ids)
+        self._words = np.array(read.tokens, np.int32)
+        self._tokens = np.array([0, *bases], np.int32)[self._words]
+        self._field_ids = {name: at for at, name in enumerate(dict.fromkeys(own[1] for own in read.texts))}
+        self._text_documents = np.array([own[0] for own in read.texts], np.int32)
+        self._text_fields = np.array([self._field_ids[own[1]] for own in read.texts], np.int32)
+        lengths = np.array([own[2] for own in read.texts], np.int32)
+        self._texts = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+        self._order = np.argsort(self._tokens, kind="stable").astype(np.int32)
+        uses = np.bincount(self._tokens, minlength=len(self._bases))
+        self._starts = np.concatenate([[0], np.cumsum(uses)])
+        self._rarity = np.log1p(len(self._tokens) / (2 * _COMPANY_WINDOW * np.maximum(uses, 1)))
+        self._rarity[[not base.isalpha() for base in self._bases]] = 0
+        self._by_initial: dict[str, list[str]] = {}
+        for word in self._word_ids:
+            if word.isalpha() and len(word) <= MAX_WORD_CHARS:
+                self._by_initial.setdefault(word[0], []).append(word)
+        self.count = lru_cache(_CACHED_TERMS)(self._count)
+        self.company = lru_cache(_CACHED_TERMS // 10)(self._company)
+
+    def has_word(self, word: str) -> bool:
+        """Just as it is written, in lower case."""
+        return word in self._word_ids
+
+    def near_words(self, word: str, edits: int) -> list[tuple[str, int]]:
+        """The words with the same first letter that are at most so many edits away, and how many."""
+        own = self._by_initial.get(word[0], ())
+        found = process.extract(word, own, scorer=OSA.distance, score_cutoff=edits, limit=None)
+        return [(other, int(distance)) for other, distance, _ in found]
+
+    def together(self, term: str, other: str) -> int:
+        """The documents that hold both terms."""
+        one, two = sorted((self._documents(self._places(own)) for own in (term, other)), key=len)
+        return int((two.take(two.searchsorted(one), mode="clip") == one).sum()) if len(one) else 0
+
+    def likeness(self, term: str, other: str) -> float:
+        """The cosine of the two terms' companies, in which neither term counts."""
+        own = set(map(self._base_of, words_of(f"{term} {other}")))
+        one, two = (
+            {word: weight for word, weight in self.company(text).weights.items() if word not in own}
+            for text in (term, other)
+        )
+        dot = sum(one[word] * two[word] for word in one.keys() & two.keys())
+        return dot and dot / (math.hypot(*one.values()) * math.hypot(*two.values()))
+
+    def _count(self, term: str, fields: tuple[str, ...] = (), as_written: bool = False) -> int:
+        """The documents that hold the term, in these fields or in any."""
+        places = self._places(term)
+        if as_written and len(places):
+            for offset, word in enumerate(words_of(term)):
+                places = places[self._words[places + offset] == self._word_ids.get(word, -1)]
+        if fields and len(places) and not self._field_ids.keys() <= set(fields):
+            is_wanted = np.array([name in fields for name in self._field_ids])
+            places = places[is_wanted[self._text_fields[self._texts[places]]]]
+        return len(self._documents(places)) if len(places) else 0
+
+    def _places(self, term: str) -> np.ndarray:
+        """Where the term starts, in order."""
+        ids = [self._base_ids.get(self._base_of(word), 0) for word in words_of(term)]
+        if not ids or not all(ids):
+            return self._order[:0]
+        places = self._order[self._starts[ids[0]] : self._starts[ids[0] + 1]]
+        for offset, base in enumerate(ids[1:], 1):
+            places = places[self._tokens[places + offset] == base]
+        return places
+
+    def _documents(self, places: np.ndarray) -> np.ndarray:
+        documents = self._text_documents[self._texts[places]]
+        return np.concatenate([documents[:1], documents[1:][documents[1:] != documents[:-1]]])
+
+    def _company(self, term: str) -> Company:
+        places = self._places(term)
+        read = places[:: len(places) // _COMPANY_USES + 1, None]
+        around = (read + np.arange(-_COMPANY_WINDOW, _COMPANY_WINDOW + 1)).clip(0, len(self._tokens) - 1)
+        near, counts = np.unique(
+            self._tokens[around[self._texts[around] == self._texts[read]]], return_counts=True
+        )
+        weights = np.sqrt(counts) * self._rarity[near] * counts / (counts + 1)
+        best = np.argsort(-weights)[:_COMPANY_WORDS]
+        pairs = zip(near[best].tolist(), weights[best].tolist(), strict=True)
+        return Company(len(places), {self._bases[base]: weight for base, weight in pairs if weight})

@@ -1,0 +1,196 @@
+"""Finds what a typed word is in the index's own words: its other spellings, and for a typo the word meant."""
+
+import math
+from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from spacy_relsim import Model
+from spacy_relsim.scoring.spelling import is_slip
+from spacy_relsim.scoring.term import Reading
+
+from ..backend.index_words import IndexWords
+from ..backend.word_sample import WordSample
+from .spellings import UNIT_NAMES, Span, compounds, measures, spans, typed_words, unglued
+
+MAX_REPAIRED_WORDS = 40  # of a text; later ones are left as typed
+_CACHED_WORDS = 20_000
+# Set on Home Depot's development queries.
+_MIN_LETTERS = 4
+_TWO_EDITS_FROM = 6  # letters, if the other typed words speak for the repair
+_TWO_EDITS_ALONE_FROM = 9
+_EDIT_COST, _ODD_EDIT_COST, _COMPANY_GAIN = 3.0, 1.5, 4.0  # beside the log of a word's count
+
+
+class Option(NamedTuple):
+    """What a span may have been meant as."""
+
+    span: Span
+    text: str
+    edits: int = 0  # none for another spelling of the same words
+    needs_absence: bool = False  # it stands only if the index lacks what was typed
+
+
+class Repair(NamedTuple):
+    """The index's spelling of a span."""
+
+    span: Span
+    text: str
+    is_correction: bool  # the index lacks what was typed, and this is the best stand-in
+    is_phrase: bool = True  # else its words may stand anywhere
+
+
+class Repairer:
+    """Threads can share one."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._known_options: dict[tuple[int, str], tuple[tuple[str, int, bool], ...]] = {}
+        self._compounds_of_model = lru_cache(_CACHED_WORDS)(self._known_compounds)
+
+    def without_index(self, text: str) -> list[Repair]:
+        """The compounds that the model knows in another spelling."""
+        return [
+            Repair(span, other, False)
+            for span in _spans(text)
+            for other in self._compounds_of_model(span.text)
+        ]
+
+    def options(self, text: str, sample: WordSample) -> list[Option]:
+        """Every repair that is worth checking."""
+        return [Option(span, *own) for span in _spans(text) for own in self._options(span.text, sample)]
+
+    def unplaced(self, text: str, options: Iterable[Option], sample: WordSample) -> list[Span]:
+        """The likely typos for which the sample has no word, though the rest of the index may."""
+        placed = {option.span for option in options}
+        return [
+            word
+            for word in ([] if sample.is_whole else typed_words(text)[:MAX_REPAIRED_WORDS])
+            if word not in placed and len(word.text) > _MIN_LETTERS and self._may_be_typo(word.text, sample)
+        ]
+
+    def options_among(self, span: Span, words: Collection[str]) -> list[Option]:
+        """For a typo, from words that were read elsewhere in the index."""
+        near = ((word, OSA.distance(span.text, word, score_cutoff=2)) for word in sorted(words))
+        return [
+            Option(span, word, edits, True)
+            for word, edits in near
+            if 0 < edits <= _max_edits(span.text) and word.isalpha() and word[0] == span.text[0]
+        ]
+
+    def choose(self, text: str, options: Iterable[Option], words: IndexWords) -> list[Repair]:
+        """The spellings that the index has, and the likeliest word for each typo."""
+        by_span: dict[Span, list[Option]] = {}
+        for option in options:
+            by_span.setdefault(option.span, []).append(option)
+        repairs: list[Repair] = []
+        # Two words that join into one are no typos, so pairs go first.
+        for span, own in sorted(by_span.items(), key=lambda item: item[0].start - item[0].end):
+            is_absent = not words.count(span.text)
+            is_taken = any(r.span.start < span.end and span.start < r.span.end for r in repairs)
+            same = [one for one in own if not one.needs_absence and words.count(one.text)]
+            if same:
+                same.sort(key=lambda one: -words.count(one.text))
+                lacks_word = any(not words.count(word.text) for word in typed_words(span.text))
+                repairs += [Repair(span, one.text, lacks_word and one is same[0]) for one in same]
+            elif is_absent and not is_taken and (best := self._likeliest(text, own, words)):
+                repairs.append(Repair(span, best.text, True, is_phrase=False))
+        return repairs
+
+    def _likeliest(self, text: str, options: list[Option], words: IndexWords) -> Option | None:
+        """By how common a word is, how near, and how much it occurs with the other typed words."""
+        span, stop_words = options[0].span, self._model.vocabulary.stop_words
+        others = [
+            word.text
+            for word in typed_words(text)[:MAX_REPAIRED_WORDS]
+            if word != span and word.text not in stop_words and words.sample.count(word.text)
+        ]
+        is_listed = self._model.resolver.find(span.text) is not None  # as a rare word or a name
+        scored = []
+        for option in options:
+            parts = option.text.split()
+            if not option.needs_absence or not (count := min(map(words.count, parts))):
+                continue
+            met = [all(words.sample.together(part, other) for part in parts) for other in others]
+            company = sum(met) / len(met) if met else 0
+            is_usual = is_slip(span.text, option.text)
+            is_long = len(span.text) >= _TWO_EDITS_ALONE_FROM and len(parts) == 1
+            is_safe = is_long or (
+                option.edits == 1 and (not met or (is_usual and len(span.text) > _MIN_LETTERS))
+            )
+            if option.edits and (is_listed or not is_safe) and company < 0.5:
+                continue
+            cost = _EDIT_COST * option.edits + _ODD_EDIT_COST * (not is_usual)
+            scored.append((math.log(count) + _COMPANY_GAIN * company - cost, option))
+        return max(scored)[1] if scored else None
+
+    def _options(self, typed: str, sample: WordSample) -> tuple[tuple[str, int, bool], ...]:
+        if (found := self._known_options.get((sample.serial, typed))) is None:
+            if len(self._known_options) > _CACHED_WORDS:
+                self._known_options.clear()
+            found = self._known_options[sample.serial, typed] = tuple(
+                dict.fromkeys(self._find_options(typed, sample))
+            )
+        return found
+
+    def _find_options(self, typed: str, sample: WordSample) -> Iterator[tuple[str, int, bool]]:
+        def has(term: str) -> bool:
+            first, *rest = term.split()
+            return bool(
+                sample.has_word(first) and sample.count(term, (), True) if rest else sample.count(term)
+            )
+
+        is_new = not sample.count(typed)
+        if written := measures(typed):
+            found = [one for one in written if sample.count(one, (), True)]
+            if is_new and not found and not sample.is_whole:
+                found = [one for one in written if " " in one and sample.has_word(one.split()[1])][:3]
+            yield from ((one, 0, False) for one in found)
+            return
+        others = compounds(self._model, typed, has)
+        if not others and not sample.is_whole and (is_new or "-" in typed):
+            others = list(self._compounds_of_model(typed))
+        yield from ((other, 0, False) for other in others)
+        if " " in typed or "-" in typed:
+            return
+        if parted := unglued(typed, sample.has_word):
+            yield parted, 0, True
+        if self._may_be_typo(typed, sample):
+            yield from ((word, edits, True) for word, edits in sample.near_words(typed, _max_edits(typed)))
+            if (meant := self._model.resolver.resolve(typed)).reading is Reading.TYPO and not sample.is_whole:
+                yield meant.name.lower(), 1, True
+            for cut in range(_MIN_LETTERS - 1, len(typed) - 2):
+                if sample.has_word(typed[:cut]) and sample.has_word(typed[cut:]):
+                    yield f"{typed[:cut]} {typed[cut:]}", 2, True
+
+    def _may_be_typo(self, word: str, sample: WordSample) -> bool:
+        """A code, and a word or name of the model's vocabulary, is taken as meant."""
+        return (
+            word.isalpha()
+            and _MIN_LETTERS <= len(word) <= 30
+            and word not in UNIT_NAMES
+            and not sample.count(word)
+            and self._model.vocabulary.find(word) is None
+        )
+
+    def _known_compounds(self, typed: str) -> tuple[str, ...]:
+        vocabulary, find = self._model.vocabulary, self._model.resolver.find
+
+        def is_known(term: str) -> bool:
+            return "-" in typed or (
+                find(vocabulary.key(term)) is not None
+                and not vocabulary.stop_words.intersection(term.split())
+            )
+
+        return tuple(compounds(self._model, typed, is_known))
+
+
+def _spans(text: str) -> list[Span]:
+    words = typed_words(text)
+    return list(spans(text[: words[MAX_REPAIRED_WORDS].start] if words[MAX_REPAIRED_WORDS:] else text))
+
+
+def _max_edits(word: str) -> int:
+    return 1 + (len(word) >= _TWO_EDITS_FROM)
