@@ -74,7 +74,7 @@ def pipe_seconds(nlp: Language, texts: Sequence[str]) -> list[float]:
 def main(data: Path, vectors: str = "en_core_web_lg", model: str | None = None) -> None:
     scorer, peer = load(model), spacy.load(vectors)
     nlp = spacy.blank("en")
-    nlp.add_pipe("relsim", config={"model": model})
+    nlp.add_pipe("relsim", config={"model": model, "context": False})  # the words below are no sentences
     words = [
         name for name in scorer.vocabulary.names[:30_000] if name.isalpha() and peer.vocab.has_vector(name)
     ]
@@ -104,7 +104,7 @@ def main(data: Path, vectors: str = "en_core_web_lg", model: str | None = None) 
     lengths = sum(len(text.split()) for text in paragraphs) / len(paragraphs)
     rows: list[tuple[Any, ...]] = [
         (
-            "`token._.relsim`",
+            "`token._.relsim`, without context",
             "`Token.similarity`",
             "µs",
             1e6 * seconds_each(lambda pair: ours[pair[0]]._.relsim(ours[pair[1]]), pairs),

@@ -35,7 +35,7 @@ _DROPOUT = {
     "broader": 0.3,
     "spelling": 0.4,
 }
-_WITHOUT_SPELLING = 1.5
+_READINGS = {"spelling": 1.0, "pretrained": 0.5, "gloss": 1.5}  # by the feature that each needs
 _BUCKETS = 65_521
 
 
@@ -131,11 +131,17 @@ def predicted_vectors(features: dict[str, np.ndarray], vectors: np.ndarray) -> n
             network.partial_fit(rows, vectors[taught] * scale - mean)
 
     def predicted(rows: np.ndarray) -> np.ndarray:
-        """Spelling misleads where there is a gloss, so that is read without it too."""
-        both = (inputs(rows, {}), inputs(rows, {"spelling": 1}))
-        full, blind = (unit(network.predict(own) + mean) for own, mean in both)
-        is_described = features["gloss"][rows].any(axis=1) | features["pretrained"][rows].any(axis=1)
-        return unit(full + _WITHOUT_SPELLING * is_described[:, None].astype(np.float32) * blind)
+        """Spelling misleads, and a rare word's pretrained vector is noisy, so it is read without them too."""
+        total = np.zeros((len(rows), vectors.shape[1]), np.float32)
+        for left_out, needed in (
+            ((), "spelling"),
+            (("spelling",), "pretrained"),
+            (("spelling", "pretrained"), "gloss"),
+        ):
+            if (has := features[needed][rows].any(axis=1)).any():
+                own, mean = inputs(rows[has], dict.fromkeys(left_out, 1))
+                total[has] += _READINGS[needed] * unit(network.predict(own) + mean)
+        return unit(total)
 
     return np.vstack(list(map(predicted, np.array_split(np.arange(len(features["gloss"])), 40))))
 

@@ -14,8 +14,9 @@ _EVERYDAY_COUNT = 60
 _SHORT_LETTERS = 4
 _COSINE_RANGE = (0.3, 0.6)  # over which an everyday word's vector comes to confirm a sense
 _NAME_OF_A_WORD = 0.1  # "Apple" as a sense of "apple"
+_IN_USE = 0.3  # the weight under which a dictionary's sense is late, obsolete or in another case
 _OF_A_PHRASE = 0.6
-_OF_INITIALS = 0.25
+_OF_INITIALS, _OF_A_CLIPPING = 0.25, 0.45
 
 
 def usualness_of(entries: Entries, vocabulary: Vocabulary, described: Descriptions) -> np.ndarray:
@@ -36,6 +37,8 @@ def usualness_of(entries: Entries, vocabulary: Vocabulary, described: Descriptio
     usualness = entries.against_best(entries.weight)
     usualness[is_wordnet] = entries.against_best(entries.weight * is_wordnet)[is_wordnet]
     usualness[is_phrase & ~is_wordnet] = usualness[is_phrase & ~is_wordnet].clip(_OF_A_PHRASE)
+    is_gloss = np.array([own.is_dictionary for own in entries.concepts])[concept] & ~is_wordnet & is_term
+    usualness[is_gloss] *= (entries.weight[is_gloss] / _IN_USE).clip(max=1) ** 2
     usualness[entries.weight == 0] = 1
     usualness[is_short & ~is_term & ~is_wordnet] *= (
         entries.weight[is_short & ~is_term & ~is_wordnet].clip(max=1) ** 2
@@ -46,9 +49,13 @@ def usualness_of(entries: Entries, vocabulary: Vocabulary, described: Descriptio
     confirmed = ((cosines - low) / (high - low)).clip(0, 1) * entries.against_best(cosines.clip(0)) ** 2
     is_everyday = is_term & ~is_phrase & (in_wordnet | is_short | (counts >= _EVERYDAY_COUNT))
     is_checked = is_everyday & ~is_wordnet & (entries.weight > 0)
-    usualness[is_checked] = confirmed[is_checked]
+    usualness[is_checked] = (
+        confirmed[is_checked] * np.where(is_gloss & (entries.weight < 0.05), 0, 1)[is_checked]
+    )
     words = {name for own in entries.concepts if own.is_wordnet for name in own.names}
-    is_of_a_name = np.array([own.kind == Kind.NAME for own in entries.concepts])[concept]
+    is_of_a_name = np.array(
+        [own.kind == Kind.NAME and not next(iter(own.names)).islower() for own in entries.concepts]
+    )[concept]
     usualness[is_checked & is_of_a_name & np.array([key in words for key in entries.keys])[entry]] *= (
         _NAME_OF_A_WORD
     )
@@ -63,6 +70,19 @@ def usualness_of(entries: Entries, vocabulary: Vocabulary, described: Descriptio
         initials = "".join(word[0] for word in entries.keys[first_name[row]].split(" "))
         if initials == entries.keys[entry[row]].casefold():
             usualness[row] = max(usualness[row], _OF_INITIALS)
+    for row in np.flatnonzero((first_name != entry) & ~in_wordnet & (entries.weight >= _IN_USE)).tolist():
+        key = entries.keys[entry[row]]
+        if (
+            len(key) > 3
+            and key.isalpha()
+            and (long := entries.keys[first_name[row]]).startswith(key)
+            and long.isalpha()
+        ):
+            both = [
+                row,
+                np.searchsorted(concept, concept[row]),
+            ]  # "config", and "configuration" in that sense
+            usualness[both] = usualness[both].clip(_OF_A_CLIPPING)
     return usualness
 
 

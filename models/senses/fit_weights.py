@@ -17,9 +17,7 @@ from spacy_relsim.scoring.sense_reader import Context
 from spacy_relsim.scoring.senses import IN_QUERY, SenseScorer
 from spacy_relsim.scoring.term import Term
 
-_SEARCHED = ("topic_fit", "slot_fit", "prior_power", "kind_fit", "unshared")
 _LINEAR = (*IN_QUERY, "shared", "same_stem")
-_STEPS = (1.7, 1.3)
 _SUGGESTIONS = 16
 
 
@@ -32,17 +30,9 @@ class Example(NamedTuple):
 
 
 def with_fitted_weights(model: StoredModel, items: Sequence[datasets.Substitution]) -> StoredModel:
-    """Those of a score are fitted by a softmax over each item's candidates, and the others by a search."""
-    senses, examples = model.mentions.senses, _examples(model, items)
-    assert senses
-    loss, best = _fitted(senses, examples, ContextWeights())
-    for step in _STEPS:
-        for name in _SEARCHED:
-            for factor in (step, 1 / step):
-                trial = _fitted(senses, examples, best._replace(**{name: getattr(best, name) * factor}))
-                if trial[0] < loss:
-                    loss, best = trial
-                    break
+    """By a softmax over each item's candidates."""
+    assert model.mentions.senses
+    best = _fitted(model.mentions.senses, _examples(model, items))
     weights = {name: round(float(value), 4) for name, value in best._asdict().items()}
     return StoredModel(replace(model.parts, metadata=replace(model.metadata, context=weights)).to_contents())
 
@@ -68,12 +58,8 @@ def _examples(model: StoredModel, items: Sequence[datasets.Substitution]) -> lis
     return examples
 
 
-def _fitted(
-    senses: SenseScorer, examples: Sequence[Example], weights: ContextWeights
-) -> tuple[float, ContextWeights]:
-    """The loss, and `weights` with the linear ones at their best."""
-    senses.reader.weights = weights
-    senses.reader.senses_of.cache_clear()
+def _fitted(senses: SenseScorer, examples: Sequence[Example]) -> ContextWeights:
+    weights = senses.reader.weights
     width = max(len(example.votes) for example in examples)
     features = np.zeros((len(examples), width, 1 + len(_LINEAR)), np.float32)
     votes, padding = np.zeros(features.shape[:2], np.float32), np.full(features.shape[:2], -1e4, np.float32)
@@ -97,4 +83,4 @@ def _fitted(
     # On the whole, a context should neither raise nor lower the close substitutes that people gave.
     is_close = (votes > 0) & (own > logit(0.6))
     bias = float(np.mean((own - fixed - features @ best.x)[is_close]))
-    return best.fun, weights._replace(**dict(zip(_LINEAR, best.x, strict=True)), bias=bias)
+    return weights._replace(**dict(zip(_LINEAR, best.x, strict=True)), bias=bias)

@@ -29,8 +29,8 @@ def _tag(model: Model, token: Token, mention: Mention) -> str | None:
     """The tagger's, or else the one that makes this form from the term, in its likeliest part of speech."""
     from lemminflect import getAllInflections, getAllInflectionsOOV  # it takes a while to import
 
-    if token.tag_:
-        return token.tag_ if token.tag_ in _INFLECTED_TAGS else None
+    if token.tag_ in _INFLECTED_TAGS:
+        return token.tag_
     base = mention.term.key.rpartition(" ")[2]
     if base == token.lower_:
         return None

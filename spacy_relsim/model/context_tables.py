@@ -15,13 +15,13 @@ PARTS_OF_SPEECH = 4  # the first kinds of concept
 
 
 class ContextWeights(NamedTuple):
-    """A model saves its own. The English model's are fitted on CoInCo's development part."""
+    """A model saves its own. Those of a substitute are fitted on CoInCo's development part."""
 
-    # Of a sense's probability.
-    prior_power: float = 0.6
-    topic_fit: float = 8.0
-    slot_fit: float = 0.5
-    kind_fit: float = 1.0
+    # Of a sense's probability. CoInCo hardly tells them from others, so they were set by reading sentences.
+    prior_power: float = 0.55
+    topic_fit: float = 12.0
+    slot_fit: float = 0.3
+    kind_fit: float = 1.1
     unshared: float = 0.05  # the chance that two terms agree in a sense that is not listed
     # Of a substitute's log-odds.
     meaning: float = 3.0  # its cosine with the likely senses, less that with the usual ones

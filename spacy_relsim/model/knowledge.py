@@ -89,5 +89,14 @@ class Knowledge:
         main = self.members.data[self.member_starts.data[concept]]
         return None if main == entry else main
 
+    def narrower_than(self, concept: int) -> list[int]:
+        order, broader = self._by_broader
+        return order[slice(*broader.searchsorted(np.array([concept, concept + 1], broader.dtype)))].tolist()
+
+    @cached_property
+    def _by_broader(self) -> tuple[np.ndarray, np.ndarray]:
+        order = np.argsort(self.broader, kind="stable")
+        return order, self.broader[order]
+
     def members_of(self, concept: int) -> list[int]:
         return self.members[slice(*self.member_starts.data[concept : concept + 2])].tolist()

@@ -1,6 +1,6 @@
 """Scores and neighbours of terms in their sentences. A model without senses gives the terms' own."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -17,7 +17,8 @@ from .sentences import context_in, kind_of, topic_only
 from .term import Term
 
 _SENSES_WITH_CANDIDATES = 6
-_NAMES_OF_A_SENSE = 8
+_NAMES_OF_A_SENSE, _NARROWER_CONCEPTS = 8, 16
+_UNLIKELY, _LIKELY = 0.15, 0.3  # against the likeliest sense, and outright
 
 
 class MentionScorer:
@@ -70,8 +71,7 @@ class MentionScorer:
         candidates = {other.id: other for other in self._neighbours.listed(term)}
         if n > len(candidates):
             candidates |= {other.id: other for other, _ in self._neighbours.similar(term, n)}
-        likely = np.argsort(-mention.posterior)[:_SENSES_WITH_CANDIDATES].tolist()
-        for concept in [own[at] for at in likely for own in mention.senses[:2] if own[at] >= 0]:
+        for concept in self._concepts_near(mention):
             for entry in knowledge.members_of(concept)[:_NAMES_OF_A_SENSE]:
                 if entry < self._parts.metadata.common_terms and entry not in candidates:
                     other = self._resolver.of_id(entry)
@@ -89,6 +89,16 @@ class MentionScorer:
         order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)].tolist()
         kept = (at for at in order if self._scorer.relation(mention.term, terms[at]) != Relation.ANTONYM)
         return [(place, float(scores[place])) for place in islice(kept, n)]
+
+    def _concepts_near(self, mention: Mention) -> Iterator[int]:
+        """The likely senses, and what is broader and narrower than each."""
+        knowledge, senses, posterior = self._parts.knowledge, mention.senses, mention.posterior
+        assert knowledge and senses
+        for at in np.argsort(-posterior)[:_SENSES_WITH_CANDIDATES].tolist():
+            if posterior[at] >= _UNLIKELY * posterior.max():
+                yield from (own[at] for own in (senses.concepts, senses.broader) if own[at] >= 0)
+            if posterior[at] >= _LIKELY:
+                yield from knowledge.narrower_than(senses.concepts[at])[:_NARROWER_CONCEPTS]
 
     def _own_score(self, first: Mention, second: Mention) -> float:
         return self._scorer.score(first.term, second.term)

@@ -25,7 +25,7 @@ class NeighbourFinder:
         self._lists, self._groups = parts.neighbours, parts.vocabulary.variant_groups
 
     def similar(self, term: Term, n: int) -> list[Scored]:
-        if term.reading is Reading.TYPO and n:  # the word that was meant comes first
+        if term.reading in (Reading.TYPO, Reading.VARIANT) and n:  # the word that was meant comes first
             meant = self._resolver.of_id(term.id) if term.id >= 0 else self._resolver.of_entry(term.entry)
             return [*self.scored(term, [meant] * self.may_offer(meant, term)), *self.similar(meant, n)][:n]
         if term.id < 0:
@@ -57,7 +57,7 @@ class NeighbourFinder:
         """The other names of the term's concepts."""
         if knowledge := self._parts.knowledge:
             for concept in self._resolver.senses(term):
-                if knowledge.kinds[concept] != Kind.OPPOSITES:
+                if knowledge.kinds[concept] <= Kind.NAME:
                     yield from map(self._resolver.of_entry, knowledge.members_of(concept)[:limit])
 
     def scored(self, term: Term, others: Iterable[Term]) -> list[Scored]:

@@ -20,7 +20,7 @@ from .pair_scores import PairScorer
 from .sense_reader import Context, SenseReader, Senses
 from .term import Term
 
-OWN_SHARE, SENSE_SHARE = 0.5, 0.3  # of a substitute's log-odds: its own score's, and the sense ratio's
+OWN_SHARE, SENSE_SHARE = 0.5, 0.5  # of a substitute's log-odds: its own score's, and the sense ratio's
 IN_QUERY = ("meaning", "cosine", "topic", "slot", "like_filler", "frequency", "phrase", "rare")
 _CACHED_ROWS = 8192
 _TYPICAL_NEIGHBOURS = 4
@@ -29,10 +29,12 @@ _BROADER_REACH = 0.4
 _MIN_AMBIGUITY = 0.3  # under which the sentence counts less
 _BETWEEN_SENSES = (
     0.8,
-    1.5,
+    2.5,
 )  # the weights of the sense ratio and of `meaning`, where no substitute is asked for
 # A shared sense decides on which side of the threshold a score falls, by the log of how much likelier it got.
 _SURE_SYNONYM, _STILL_MEANT, _NEWLY_MEANT, _NOT_MEANT = 0.8, -0.3, 0.1, -0.9
+_LIKELY_SENSE = 0.2  # the chance that a sense needs to make new synonyms
+_UNLIKE_SENSES = 2.0  # the squared distance of two senses that have nothing in common
 _SOFT_EDGE = 0.08
 
 
@@ -59,6 +61,7 @@ class SenseScorer:
         self._parts, self._tables, self.reader, self._scorer = parts, parts.context, reader, scorer
         self._resolver, self._threshold = scorer.resolver, parts.metadata.threshold
         self._row = lru_cache(_CACHED_ROWS)(self._row_of_id)
+        self._reached_by = lru_cache(_CACHED_ROWS)(self._concepts_around)
         self._typical = lru_cache(_CACHED_ROWS // 4)(self._typical_neighbour)
 
     def mention(self, term: Term, context: Context) -> Mention:
@@ -109,10 +112,16 @@ class SenseScorer:
             if second.senses is not None:
                 ratio += self._sense_evidence(second, one)[0]
                 meaning += float(second.shift.dot(one.vector))
+            shift = _BETWEEN_SENSES[0] * ratio + _BETWEEN_SENSES[1] * meaning / UNIT
             shift = (
-                _BETWEEN_SENSES[0] * ratio + _BETWEEN_SENSES[1] * self.reader.weights.meaning * meaning / UNIT
-            )
-        return self._on_its_side(1 / (1 + math.exp(-own - shift)), score, ratio)
+                min(shift, 0) if score >= self._threshold else shift
+            )  # they are synonyms in that sense already
+        moved = 1 / (1 + math.exp(-own - shift))
+        if score >= self._threshold:
+            return self._on_its_side(moved, score, ratio) if shift else score
+        is_meant = moved >= self._threshold - 2 * _SOFT_EDGE and ratio > _NEWLY_MEANT
+        is_meant = is_meant and (self._has_likely_sense(first, other) or self._has_likely_sense(second, one))
+        return moved if is_meant else self._under_threshold(moved)
 
     def row(self, term: Term) -> np.ndarray:
         """A substitute's vector, topic, filler and frequency, and whether it is a phrase or is rare."""
@@ -153,17 +162,37 @@ class SenseScorer:
     def _sense_evidence(self, mention: Mention, other: Term) -> tuple[float, float]:
         """The logs of how much likelier a sense shared with `other` has become, and of how likely it was."""
         now = usually = unshared = self.reader.weights.unshared
-        own, reach = self._resolver.senses(other), mention.reach
+        own, reach = self._reached_by(other.entry), mention.reach
         for concept in own.keys() & reach.keys():
-            share = math.sqrt(own[concept])
+            share = own[concept]
             now, usually = now + share * reach[concept][0], usually + share * reach[concept][1]
         return math.log(now / usually), math.log(usually / unshared)
 
+    def _concepts_around(self, entry: int) -> dict[int, float]:
+        """How far an entry stands for each of its concepts, and for what is broader than they are."""
+        knowledge, shares = self._parts.knowledge, {}
+        if knowledge and entry >= 0:
+            own = {concept: math.sqrt(share) for concept, share in knowledge.senses(entry).items()}
+            shares = {knowledge.broader.item(one): _BROADER_REACH * own[one] for one in reversed(own)} | own
+            shares.pop(-1, None)
+        return shares
+
+    def _has_likely_sense(self, mention: Mention, other: Term) -> bool:
+        own, concepts = self._resolver.senses(other), mention.senses.concepts if mention.senses else []
+        return (
+            sum(mention.posterior[at] for at, concept in enumerate(concepts) if concept in own)
+            >= _LIKELY_SENSE
+        )
+
+    def _under_threshold(self, moved: float) -> float:
+        """A word that merely fits the sentence is no synonym. The order of scores is kept."""
+        edge = self._threshold - 2 * _SOFT_EDGE
+        return moved if moved < edge else edge + 1.98 * _SOFT_EDGE * math.tanh((moved - edge) / 0.3)
+
     def _on_its_side(self, moved: float, score: float, ratio: float) -> float:
-        """A word that merely fits the sentence is no synonym, and a rare synonym is still one."""
-        if ratio < (_NOT_MEANT if score >= self._threshold else _NEWLY_MEANT):
-            edge = self._threshold - _SOFT_EDGE
-            return moved if moved < edge else edge + 0.99 * _SOFT_EDGE * math.tanh((moved - edge) / 0.25)
+        """For synonyms: they part if their sense is not meant, and a sure one that fits poorly stays one."""
+        if ratio < _NOT_MEANT:
+            return self._under_threshold(moved)
         if score >= _SURE_SYNONYM and ratio > _STILL_MEANT:
             edge = self._threshold + _SOFT_EDGE
             return moved if moved > edge else edge - 0.99 * _SOFT_EDGE * math.tanh((edge - moved) / 0.25)
@@ -173,7 +202,7 @@ class SenseScorer:
         """Of two mentions of one term: 1, less how far apart their likely senses lie."""
         assert first.senses is not None
         difference = (first.posterior - second.posterior) @ first.senses.rows[:, : self.reader.topic.stop]
-        return max(0.1, 1 - float(difference @ difference) / 3)
+        return max(0.1, 1 - float(difference @ difference) / _UNLIKE_SENSES)
 
     def _is_fixed(self, first: Term, second: Term) -> bool:
         """No context overrules a user's decision or lifts an opposite."""

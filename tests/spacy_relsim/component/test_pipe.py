@@ -36,6 +36,10 @@ def nlp():
 
 
 def test_the_extensions_give_what_the_model_gives(nlp, english):
+    cheap, inexpensive, expensive = nlp("cheap inexpensive expensive")
+    assert cheap._.relsim(inexpensive) >= english.threshold > cheap._.relsim(expensive)
+    nlp = spacy.blank("en")
+    nlp.add_pipe("relsim", config={"context": False})
     doc = nlp("Cheap inexpensive expensive heart attacks")
     assert first_two(doc) > english.threshold > doc[0]._.relsim(doc[2])
     for other in (doc[1], doc[1:2], nlp.vocab["inexpensive"], "inexpensive"):

@@ -29,7 +29,7 @@ def test_offensive_terms_are_not_offered_and_others_take_their_place(english, te
     [
         ("testis", "testicle"),
         ("homosexual", "gay"),
-        ("bolt", "screw"),
+        ("fastener", "screw"),
         ("phallus", "penis"),
     ],
 )

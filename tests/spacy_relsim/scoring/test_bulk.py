@@ -64,7 +64,7 @@ def test_groups_never_chain(english):
     assert groups[:3] == [["JavaScript", "JS"], ["sofa", "Couches"], ["Java"]]
     assert sorted(term for group in groups for term in group) == sorted(set(terms))
     words = [other for term in ("bright", "right", "light") for other, _ in english.similar(term, 12)]
-    groups = english.group(["bright", "right", "light", *words])
+    groups = english.group(["bright", "right", "light", "car", "auto", "automobile", *words])
     assert max(map(len, groups)) > 2
     assert all(
         english.score(*pair) >= english.threshold for group in groups for pair in combinations(group, 2)

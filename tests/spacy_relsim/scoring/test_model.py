@@ -136,7 +136,8 @@ def test_scoring_imports_nothing_heavy():
     assert not {"spacy", "numba", "sklearn", "scipy", "typer", "rich"} & set(modules)
 
 
-def test_warnings_of_unknown_terms_take_no_more_and_more_memory(toy):
+def test_warnings_of_unknown_terms_take_no_more_and_more_memory(toy, monkeypatch):
+    monkeypatch.setattr("spacy_relsim.scoring.resolver._CACHED_TERMS", 100)
     with warnings.catch_warnings(action="default"):
         warnings.showwarning = lambda *_: None
         tracemalloc.start()
