@@ -3,12 +3,13 @@
 import asyncio
 import logging
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import closing, contextmanager
 from contextvars import copy_context
 from functools import partial
 from numbers import Integral, Real
+from os import PathLike
 from threading import BoundedSemaphore, Thread
 from typing import Any, Literal
 
@@ -24,9 +25,10 @@ from .ranking.rankings import Blend, ExactFirst, Ranking
 from .rewriters.candidates import CandidateFinder
 from .rewriters.chain import Chain
 from .rewriters.feedback import FeedbackRewriter
-from .rewriters.feedback_terms import TermChooser
 from .rewriters.pins import AccentedPins
 from .rewriters.query import Expansion, Rewriter
+from .rewriters.related import RelatedRewriter, WordRewards, related_finder
+from .rewriters.relax import RelaxRewriter
 from .rewriters.rewards import RewardRewriter
 from .rewriters.synonyms import SynonymRewriter
 from .synonyms.repair import Repairer
@@ -84,6 +86,8 @@ class _Base:
         threshold: float = DEFAULT_THRESHOLD,
         max_synonyms: int = DEFAULT_MAX_SYNONYMS,
         repair: bool = True,
+        relax: bool = False,
+        encoder: str | PathLike[str] | Callable[[Sequence[str]], Any] | None = None,
         pin: Terms | None = None,
         block: Terms | Iterable[str] = (),
         field_types: Mapping[str, str | Mapping[str, Any]] | None = None,
@@ -101,6 +105,8 @@ class _Base:
         ranking: How added terms count. By default "relevance", or "exact_first" without a client.
         threshold, max_synonyms: The least score of a synonym, and the most to add for a typed term.
         repair: Whether to mend typos, and to add other spellings of compounds and units.
+        relax: Whether to fill a nearly empty page with hits that lack a word, or hold only related ones.
+        encoder: The one that the model was trained with, to run on each query: a folder, name or function.
         pin, block: Terms always to add for a typed one, and terms or pairs never to add.
         field_types, stop_words: Without a client, what the mapping and the analyzer would tell.
         max_clauses: The most Lucene clauses of the whole expanded query.
@@ -121,6 +127,10 @@ class _Base:
             raise RelsimError(
                 f"{ranking!r} needs the index's statistics. Give a client, or use 'exact_first'."
             )
+        if relax and client is None:
+            raise RelsimError("relax needs the index, to see how many hits there are. Give a client.")
+        if encoder is not None and (client is None or ranking in ("blend", "exact_first")):
+            raise RelsimError("An encoder needs a client, and the ranking 'relevance' or 'feedback'.")
         if client is not None and (field_types is not None or stop_words is not None):
             raise RelsimError(
                 "With a client, field types and stop words come from the index. Leave them out."
@@ -150,8 +160,13 @@ class _Base:
         rewriters: list[Rewriter] = [SynonymRewriter(max_synonyms, max_clauses), AccentedPins(thesaurus)]
         if self.ranking in ("relevance", "feedback"):
             rewriters.append(RewardRewriter(self.model.vocabulary.stop_words, max_clauses))
-        if ranking == "feedback" and lookups:
-            rewriters.append(FeedbackRewriter(lookups, max_clauses, TermChooser(self.model, thesaurus)))
+            rewards = WordRewards(self.model, thesaurus, max_clauses)
+            if related := related_finder(self.model, encoder):
+                rewriters.append(RelatedRewriter.of(rewards, related.find))
+            if ranking == "feedback" and lookups:
+                rewriters.append(FeedbackRewriter(lookups, self.model.vocabulary, rewards))
+        if relax and lookups:
+            rewriters.append(RelaxRewriter(lookups))
         schema = Schema.from_types(field_types or {})
         finder = CandidateFinder(
             thesaurus, Repairer(self.model) if repair else None, SenseCheck(self.model), lookups

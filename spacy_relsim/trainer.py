@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from rich.progress import Progress
 
+from .adaptation.distil import with_related_words
+from .adaptation.document_sample import DocumentSample
 from .adaptation.pipeline import adapt
 from .api import Model, load
 from .editing.decisions import apply_decisions
@@ -26,7 +28,7 @@ from .work.checkpoint_folder import folder_in
 
 _FREE_WITH_A_BASE = ("seed", "min_count", "max_terms")
 _FIXED_BY_A_BASE = (
-    *("pairs", "vectors", "encoder", "holdout"),
+    *("pairs", "vectors", "holdout"),
     *(name for name in asdict(Settings()) if name not in ("lang", *_FREE_WITH_A_BASE)),
 )
 
@@ -53,12 +55,13 @@ def train(
 
     texts: The corpus, one document at a time. It is read once.
     base: A model to adapt: a `Model`, its folder, or "en". It keeps what it has learned, so `pairs`,
-        `vectors`, `encoder`, `holdout` and all settings but `seed`, `min_count` and `max_terms` are refused.
+        `vectors`, `holdout` and all settings but `seed`, `min_count` and `max_terms` are refused.
     decisions: Accepted and rejected synonyms, or the path of a review table. They outrank all else.
     pairs: The labelled pairs to learn from, as `read_labelled_pairs` gives them. Default: WordNet's.
     lexicon: Known relations, in the same form. They overrule the text in proportion to their weight.
     vectors: Pretrained vectors as (word, vector), as `read_vectors` gives them.
-    encoder: A function from a list of terms to a row of numbers for each, as `read_encoder` gives.
+    encoder: A function from a list of texts to a row of numbers for each, as `read_encoder` gives.
+        With a `base`, it is distilled into the related words by which the expander orders hits.
     holdout: Pairs that you will test on. They are never examples, in either order or any inflection.
     settings: The language, the seed and the method's settings. Default: `Settings()`, or the base's.
     sources: Notes on where the inputs came from, as JSON values. They are saved in the model and its card.
@@ -95,14 +98,16 @@ def train_on(inputs: Inputs, work: Work) -> Model:
         return Model(train_from_scratch(inputs, work).contents)
     base = inputs.base if isinstance(inputs.base, StoredModel) else load(inputs.base)
     settings = base.metadata.settings
-    given = [name for name in ("pairs", "vectors", "encoder") if getattr(inputs, name) is not None]
+    given = [name for name in ("pairs", "vectors") if getattr(inputs, name) is not None]
     given += ["holdout"] if inputs.holdout else []
     # A setting at its default or at the base's value asks for nothing.
     asked = asdict(inputs.settings or settings)
     changed = {n: v for n, v in asked.items() if v not in (getattr(Settings, n), getattr(settings, n))}
     check_base(base, changed.get("lang", base.lang), [*given, *changed])
     settings = settings.changed(**{name: asked[name] for name in _FREE_WITH_A_BASE})
-    return Model(adapt(base, inputs.texts, inputs.lexicon, settings, inputs.sources, work).contents)
+    sample = DocumentSample(settings.seed)
+    adapted = adapt(base, sample.watching(inputs.texts), inputs.lexicon, settings, inputs.sources, work)
+    return Model(with_related_words(adapted, sample.texts(), inputs.encoder, settings.seed, work).contents)
 
 
 def check_base(base: StoredModel, lang: str, given: Collection[str]) -> None:

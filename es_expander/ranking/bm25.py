@@ -2,8 +2,6 @@
 
 import math
 
-K1, B = 1.2, 0.75
-
 
 def idf(matches: int, documents: int) -> float:
     """The inverse document frequency of a term that `matches` of the documents hold."""

@@ -80,7 +80,7 @@ class Chain:
 
     def _may_change(self, text: SearchText) -> bool:
         """With a client, only the index can tell whether a word needs repair."""
-        return bool(text.candidates or text.content_words or (self.lookups and tokens_in(text.clause.text)))
+        return bool(text.candidates or (self.lookups and tokens_in(text.clause.text)))
 
     def _ask(self, query: TypedQuery) -> Steps[tuple[TypedQuery, Counts | None]]:
         """Splits the texts into slots and makes every rewriter's counts, in two requests at most."""

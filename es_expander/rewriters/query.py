@@ -16,6 +16,8 @@ from ..ranking.rankings import Ranking
 from ..ranking.slots import Group, Slot
 from ..synonyms.thesaurus import Concept, Synonym
 
+_LEAD_OVER_FILLERS = 1000
+
 
 class Addition(NamedTuple):
     """A term that was added to a query, and the typed text that it was added for."""
@@ -59,12 +61,12 @@ class SearchText(NamedTuple):
     clause: Clause
     place: Place
     candidates: Sequence[Candidate] = ()  # best first
-    content_words: Sequence[str] = ()  # the typed words that rewards are worked out from
     fields: Sequence[str] = ()  # those in which added terms are searched
     groups: Sequence[Group] = ()  # their slots hold the terms that may add hits
     fuzzy: Query | None = None  # the options of the typed words, once a slot has an alternative
     rewards: Sequence[Query] = ()  # these only order the hits
     words: IndexWords | None = None  # None without a client
+    filler: Query | None = None  # finds more hits, which rank after all the others
 
     @property
     def corrected(self) -> str:
@@ -91,6 +93,11 @@ class TypedQuery(NamedTuple):
     def with_notes(self, *notes: str) -> "TypedQuery":
         """The query with these notes too."""
         return self._replace(notes=self.notes + notes) if notes else self
+
+    def boosts_of(self, text: SearchText) -> dict[str, float]:
+        """The boost of each field in which the text's added terms are searched."""
+        resolved = self.schema.resolve(text.clause.fields)
+        return {name: resolved[name] for name in text.fields}
 
     def with_rewards(self, number: int, rewards: Sequence[Query], max_clauses: int) -> "TypedQuery":
         """The query with these rewards for the text of that number, if there is room for them."""
@@ -164,6 +171,9 @@ class TypedQuery(NamedTuple):
             node = clause = text.clause.original
             if text.fuzzy is not None:
                 node = self.ranking.build(text.clause, text.groups, text.fuzzy)
+            if text.filler:
+                ahead = {"query": node, "functions": [{"weight": _LEAD_OVER_FILLERS}], "boost_mode": "sum"}
+                node = {"bool": {"should": [{"function_score": ahead}, text.filler]}}
             if with_rewards and text.rewards:
                 node = {"bool": {"must": node, "should": list(text.rewards)}}
             if node is not clause:

@@ -85,6 +85,7 @@ class Thesaurus:
                     self._rejected.add((key(typed), key(term)))
                 elif term.casefold() not in self._stop_words:  # an analyzer takes "ALL" for "all"
                     chosen.append((typed, term, "accepted"))
+        self._ruled = {typed for typed, _ in self._blocked | self._rejected}
         self.chosen_terms = [typed for typed, *_ in chosen]
         self._chosen: dict[str, list[Synonym]] = {}
         for typed, term, relation in chosen:
@@ -126,6 +127,10 @@ class Thesaurus:
         pair = self.key(typed), self.key(term)
         is_blocked = not self._blocked.isdisjoint([pair, (pair[0], "*"), (pair[1], "*")])
         return is_blocked or pair in self._rejected or self._model.is_offensive(term, typed)
+
+    def has_rule_on(self, typed: str) -> bool:
+        """Whether a block or a rejection names the text."""
+        return self.key(typed) in self._ruled
 
     def may_respell(self, typed: str, term: str) -> bool:
         """Whether `term` may be added as what was meant by `typed`."""

@@ -9,6 +9,7 @@ import typer
 from ..api import load
 from ..errors import RelsimError, ResumableError
 from ..model.folder import check_writable
+from ..model.related_tables import ENCODED_TOKENS
 from ..settings import Settings
 from .common import JsonOption, exit_when_terminated, is_given, show
 
@@ -66,7 +67,9 @@ def train(
     ] = None,
     encoder: Annotated[
         str | None,
-        typer.Option(metavar="MODEL", help="A sentence encoder: its folder, or its name on the hub."),
+        typer.Option(
+            metavar="MODEL", help="A sentence encoder's folder or hub name. With --base, it improves search."
+        ),
     ] = None,
     holdout: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Test pairs never to learn from. Repeatable.")
@@ -162,7 +165,7 @@ def train(
         "holdout": [file.name for file in holdout or ()],
         "notice": notice and "".join(line for _, line in read_lines(notice)),
     }
-    entries, encode = None, read_encoder(encoder) if encoder else None
+    entries, encode = None, read_encoder(encoder, ENCODED_TOKENS) if encoder else None
     if vectors:
         rest = read_vectors(vectors)
         entries = chain(list(islice(rest, 100)), rest)  # a wrong source fails now, not minutes from now

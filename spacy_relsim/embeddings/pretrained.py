@@ -61,21 +61,27 @@ def completed(vectors: np.ndarray, vocabulary: Vocabulary, own: Mapping[str, np.
 
 def encode_terms(encoder: Encoder, names: Sequence[str], work: Work) -> np.ndarray:
     """Returns a whitened vector for each name."""
-    starts = range(0, len(names), _TERMS_AT_ONCE)
-    bar = work.progress.add_task("Encoding terms", total=len(starts))
-    quiet, parts = work.quiet(), []
-    for start in starts:
-        batch = names[start : start + _TERMS_AT_ONCE]
-        parts.append(quiet.checkpoint(f"encoded {start}", lambda _: _encoded(encoder, batch)))  # noqa: B023
-        work.progress.advance(bar)
+    parts = encoded_batches("Encoding terms", encoder, names, work)
     whitening = _whitening(np.vstack(parts[: -(-TERMS_THAT_SHAPE_THE_SPACE // _TERMS_AT_ONCE)]))
     return np.vstack([_whitened(part, whitening) for part in parts])
+
+
+def encoded_batches(title: str, encoder: Encoder, texts: Sequence[str], work: Work) -> list[np.ndarray]:
+    """Returns the texts' vectors in batches, each of which is a checkpoint."""
+    starts = range(0, len(texts), _TERMS_AT_ONCE)
+    bar = work.progress.add_task(title, total=len(starts))
+    quiet, parts = work.quiet(), []
+    for start in starts:
+        batch = texts[start : start + _TERMS_AT_ONCE]
+        parts.append(quiet.checkpoint(f"encoded {start}", lambda _: _encoded(encoder, batch)))  # noqa: B023
+        work.progress.advance(bar)
+    return parts
 
 
 def _encoded(encoder: Encoder, texts: Sequence[str]) -> np.ndarray:
     vectors = np.asarray(encoder(texts), np.float32)
     if vectors.ndim != 2 or len(vectors) != len(texts) or not np.isfinite(vectors).all():
-        raise RelsimError("The encoder did not give one row of finite numbers for each term. Check it.")
+        raise RelsimError("The encoder did not give one row of finite numbers for each text. Check it.")
     return vectors
 
 

@@ -10,12 +10,18 @@ from .context_tables import ContextTables
 from .knowledge import Knowledge
 from .metadata import Metadata
 from .pair_table import PairTable
+from .related_tables import RelatedTables
 from .storage import Contents, Section, unpack_strings
 from .subwords import Subwords
 from .vectors import Vectors
 from .vocabulary import Vocabulary
 
-_OPTIONAL: dict[str, Any] = {"subwords": Subwords, "knowledge": Knowledge, "context": ContextTables}
+_OPTIONAL: dict[str, Any] = {
+    "subwords": Subwords,
+    "knowledge": Knowledge,
+    "context": ContextTables,
+    "related": RelatedTables,
+}
 
 
 @dataclass(frozen=True)
@@ -99,9 +105,10 @@ class Parts:
     patterns: PatternSection
     clusters: ClusterSection
     classifier: ClassifierSection
-    subwords: Subwords | None = None  # format 1 has none of these three
+    subwords: Subwords | None = None  # format 1 has none of these four
     knowledge: Knowledge | None = None
     context: ContextTables | None = None
+    related: RelatedTables | None = None  # only an adapted model has it
 
     @classmethod
     def from_contents(cls, contents: Contents) -> "Parts":

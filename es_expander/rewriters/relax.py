@@ -1,0 +1,138 @@
+"""Fills a page that would be nearly empty: lets the least telling words go, and then admits related words."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..backend.lookups import Lookups
+from ..backend.probes import Counts, Probe
+from ..backend.steps import Steps
+from ..dsl.clause_count import MAY_BE_DROPPED, clause_count
+from ..dsl.clauses import Query, in_nested
+from ..ranking.query_builders import any_of, best_of, in_fields
+from ..synonyms.spellings import typed_words
+from .query import SearchText, TypedQuery
+
+_USUAL_PAGE, _MAX_PAGE = 10, 100
+_ADMITTED_WORDS = 15
+_SYNONYM_BOOST = 0.5
+_ONLY_ORDERING = ("related", "feedback")
+_NO_CONTENT = {"_source": False, "track_total_hits": False}
+
+
+@dataclass(frozen=True)
+class RelaxRewriter:
+    """A `Rewriter` that costs a search, and another if that finds too little. It runs last."""
+
+    lookups: Lookups
+
+    def propose(self, query: TypedQuery) -> TypedQuery:
+        return query
+
+    def probes(self, query: TypedQuery) -> Iterator[Probe]:
+        return iter(())
+
+    def rewrite(self, query: TypedQuery, counts: Counts | None) -> Steps[TypedQuery]:
+        if not query.texts:
+            return query
+        if query.has_min_score:
+            return query.with_notes("A query with a min_score is not relaxed.")
+        if len({text.clause.text for text in query.texts}) > 1 or any(t.place.part for t in query.texts):
+            return query.with_notes("A query with several texts, or with syntax of its own, is not relaxed.")
+        page = _enough_hits(query.tree.body)
+        unscored = query._replace(texts=[text._replace(rewards=()) for text in query.texts]).render_search()
+        found = len((yield from self.lookups.hits(unscored | _NO_CONTENT | {"size": page, "sort": ["_doc"]})))
+        if found < page and any(text.clause.needs_all or text.clause.counts_tokens for text in query.texts):
+            query, found = yield from self._with_fewer_words(query, found, page)
+        return query if found >= page else _with_related_words(query)
+
+    def _with_fewer_words(self, query: TypedQuery, found: int, page: int) -> Steps[tuple[TypedQuery, int]]:
+        """The words that may go are those that the best hits for any of the words do without."""
+        words = _words_of(query.texts[0])
+        if len(words) < 2:
+            return query, found
+
+        def holding(needed: Sequence[str], least: int) -> Callable[[SearchText], Query]:
+            def filler(text: SearchText) -> Query:
+                must = [_word_query(query, text, word) for word in needed]
+                should = [_word_query(query, text, word) for word in words if word not in needed]
+                return {"bool": {"must": must, "should": should, "minimum_should_match": least - len(must)}}
+
+            return filler
+
+        labels = [
+            in_nested(text.clause.nested_path, _word_query(query, text, word))
+            for text in query.texts
+            for word in words
+        ]
+        if (loosest := _filled(query, holding((), 1), spare=clause_count(labels, query.schema))) is None:
+            return query.with_notes("The query is too long to relax within max_clauses."), found
+        search = loosest.render_search()
+        names = [f"relsim word {number}" for number in range(len(labels))]
+        named = [
+            {"constant_score": {"filter": label, "boost": 0, "_name": name}}
+            for label, name in zip(labels, names, strict=True)
+        ]
+        search |= {"query": {"bool": {"must": search["query"], "should": named}}, "size": page}
+        hits = yield from self.lookups.hits(search | _NO_CONTENT)
+        word_of = dict(zip(names, words * len(query.texts), strict=True))
+        held = [{word_of[name] for name in hit.get("matched_queries", ()) if name in word_of} for hit in hits]
+        if len(hits) <= found or not (held := [own for own in held if own]):
+            return query, found
+        needed, least = [word for word in words if all(word in own for own in held)], min(map(len, held))
+        optional = [word for word in words if word not in needed]
+        what = f"{len(words) - least} of " * (len(words) - least < len(optional)) + _listed(optional)
+        note = f"Few hits hold all the words, so later ones may lack {what or 'the stop words'}."
+        return (_filled(query, holding(needed, least)) or query).with_notes(note), len(hits)
+
+
+def _enough_hits(body: dict[str, Any]) -> int:
+    """Half a long page. `from` does not count, so that every page is of the same search."""
+    size = body.get("size")
+    return min(max(_USUAL_PAGE, size // 2 if isinstance(size, int) else 0), _MAX_PAGE)
+
+
+def _words_of(text: SearchText) -> list[str]:
+    words = dict.fromkeys(word.text for word in typed_words(text.clause.text))
+    return [word for word in words if not MAY_BE_DROPPED.fullmatch(word)]
+
+
+def _word_query(query: TypedQuery, text: SearchText, word: str) -> Query:
+    """Finds a typed word, or a term that was added for it and may add hits."""
+    boosts = query.boosts_of(text)
+    queries = {word: in_fields(text.clause, boosts, word, operator="and")}
+    for one in query.added:
+        if one.relation not in _ONLY_ORDERING and any(own.text == word for own in typed_words(one.typed)):
+            boost = 1 if one.relation in ("repair", "spelling") else round(_SYNONYM_BOOST * one.score, 5)
+            queries.setdefault(
+                one.term, in_fields(text.clause, boosts, one.term, operator="and", boost=boost)
+            )
+    return best_of(list(queries.values()))
+
+
+def _with_related_words(query: TypedQuery) -> TypedQuery:
+    terms = list(dict.fromkeys(one.term for one in query.added if one.relation in _ONLY_ORDERING))
+    if not (terms := terms[:_ADMITTED_WORDS]):
+        return query
+
+    def filler(text: SearchText) -> Query:
+        held = [in_fields(text.clause, query.boosts_of(text), term, operator="and") for term in terms]
+        # What stands under must_not is never highlighted. The rewards order these hits.
+        related = {"bool": {"must_not": {"bool": {"must_not": held}}}}
+        return any_of([text.filler, related]) if text.filler else related
+
+    if (filled := _filled(query, filler)) is None:
+        return query.with_notes("The query is too long to relax within max_clauses.")
+    return filled.with_notes(f"Few hits hold the words, so later ones may hold only {_listed(terms, 'or')}.")
+
+
+def _filled(query: TypedQuery, filler_of: Callable[[SearchText], Query], spare: int = 0) -> TypedQuery | None:
+    """The query with a new filler for each text, if that leaves `spare` clauses."""
+    texts = [text._replace(filler=filler_of(text)) for text in query.texts]
+    room = query.room - clause_count([text.filler for text in texts], query.schema)
+    return query._replace(texts=texts, room=room) if room >= spare else None
+
+
+def _listed(words: Sequence[str], conjunction: str = "and") -> str:
+    quoted = list(map(repr, words))
+    return f" {conjunction} ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
