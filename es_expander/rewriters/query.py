@@ -112,7 +112,7 @@ class TypedQuery(NamedTuple):
 
     def search_with(self, text: SearchText, node: Query) -> Query | None:
         """A search for `node` in place of the text, under all the query's conditions. None if it has none."""
-        if text.place.path == self.tree.root and "post_filter" not in self.tree.body:
+        if text.place.path == self.tree.root and not text.place.part and "post_filter" not in self.tree.body:
             return None
         search = self._as_search(self.tree.with_nodes({text.place: node}))
         both = {"bool": {"filter": [search["query"], in_nested(text.clause.nested_path, node)]}}
