@@ -166,7 +166,7 @@ class _Base:
             if ranking == "feedback" and lookups:
                 rewriters.append(FeedbackRewriter(lookups, self.model.vocabulary, rewards))
         if relax and lookups:
-            rewriters.append(RelaxRewriter(lookups))
+            rewriters.append(RelaxRewriter(lookups, self.model))
         schema = Schema.from_types(field_types or {})
         finder = CandidateFinder(
             thesaurus, Repairer(self.model) if repair else None, SenseCheck(self.model), lookups

@@ -39,10 +39,17 @@ Fields = Annotated[list[str] | None, _server("--field", help="A field that holds
 CaFile = Annotated[Path | None, _server(metavar="FILE", help="The certificate authority to trust, as PEM.")]
 Insecure = Annotated[bool, _server("--insecure", help="Do not verify the server's certificate.")]
 
-RankingOption = Annotated[Ranking | None, _expansion(help="Default: relevance, or exact_first without a server.")]
+RankingOption = Annotated[
+    Ranking | None, _expansion(help="Default: relevance, or exact_first without a server.")
+]
 OperatorOption = Annotated[Operator, _expansion(case_sensitive=False, help="Whether every word must match.")]
 Threshold = Annotated[float, _expansion(help="The least score of an added term.")]
 MaxSynonyms = Annotated[int, _expansion(min=1, help="Terms added for each typed one.")]
+Relax = Annotated[bool, _expansion("--relax", help="Fill a nearly empty page with looser hits.")]
+Encoder = Annotated[
+    str | None,
+    _expansion(metavar="MODEL", help="Run on the query the encoder that --model was trained with."),
+]
 Pin = Annotated[list[str] | None, _expansion(metavar="TYPED=TERM", help="Always add this. Repeatable.")]
 Block = Annotated[
     list[str] | None, _expansion(metavar="[TYPED=]TERM", help="Never add or expand this. Repeatable.")
@@ -71,10 +78,14 @@ def expander_of(
     max_synonyms: int,
     terms: dict[str, Any],
     fields: list[str] | None,
+    relax: bool = False,
+    encoder: Any = None,
 ) -> Expander:
     """`terms` is from `pinned_and_blocked`. A command waits for the server, where a service would go on."""
     if client is None and ranking and RANKINGS[ranking].needs_counts:
         raise RelsimError(f"--ranking {ranking} needs the index's statistics. Add --url and --index.")
+    if client is None and (relax or encoder):
+        raise RelsimError("--relax and --encoder need the index. Add --url and --index.")
     return Expander(
         model,
         client=client,
@@ -83,6 +94,8 @@ def expander_of(
         threshold=threshold,
         max_synonyms=max_synonyms,
         fields=fields,
+        relax=relax,
+        encoder=encoder,
         timeout=TIMEOUT,
         **terms,
     )

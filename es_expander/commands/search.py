@@ -43,6 +43,8 @@ def expand(
     ranking: o.RankingOption = None,
     threshold: o.Threshold = DEFAULT_THRESHOLD,
     max_synonyms: o.MaxSynonyms = DEFAULT_MAX_SYNONYMS,
+    relax: o.Relax = False,
+    encoder: o.Encoder = None,
     pin: o.Pin = None,
     block: o.Block = None,
 ) -> None:
@@ -61,7 +63,9 @@ def expand(
     else:
         given = _query(text, fields, operator) if is_text else o.parse_query(text, "TEXT")
     terms, named = o.pinned_and_blocked(pin, block), list(fields) if is_text else field or None
-    expander = o.expander_of(load(model), client, index, ranking, threshold, max_synonyms, terms, named)
+    expander = o.expander_of(
+        load(model), client, index, ranking, threshold, max_synonyms, terms, named, relax, encoder
+    )
     expansion = _explain(expander, given)
     added = [addition._asdict() for addition in expansion.added]
     lines = [f"{a.typed} -> {a.term}  {a.score:.2f}  {a.relation}" for a in expansion.added] or [
@@ -87,6 +91,8 @@ def search(
     ranking: o.RankingOption = None,
     threshold: o.Threshold = DEFAULT_THRESHOLD,
     max_synonyms: o.MaxSynonyms = DEFAULT_MAX_SYNONYMS,
+    relax: o.Relax = False,
+    encoder: o.Encoder = None,
     pin: o.Pin = None,
     block: o.Block = None,
 ) -> None:
@@ -103,6 +109,8 @@ def search(
         max_synonyms,
         o.pinned_and_blocked(pin, block),
         names,
+        relax,
+        encoder,
     )
     plain = _query(text, fields, operator)
     expansion = _explain(expander, plain)

@@ -2,7 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
+
+from spacy_relsim import Model
+from spacy_relsim.model.knowledge import Kind
 
 from ..backend.lookups import Lookups
 from ..backend.probes import Counts, Probe
@@ -16,6 +20,8 @@ from .query import SearchText, TypedQuery
 _USUAL_PAGE, _MAX_PAGE = 10, 100
 _ADMITTED_WORDS = 15
 _SYNONYM_BOOST = 0.5
+_HEAD_BOOST = 2  # tuned on the development queries that docs/benchmarks.md names
+_PREPOSITIONS = ("for", "with", "without", "from", "by", "on", "to")
 _ONLY_ORDERING = ("related", "feedback")
 _NO_CONTENT = {"_source": False, "track_total_hits": False}
 
@@ -25,6 +31,7 @@ class RelaxRewriter:
     """A `Rewriter` that costs a search, and another if that finds too little. It runs last."""
 
     lookups: Lookups
+    model: Model
 
     def propose(self, query: TypedQuery) -> TypedQuery:
         return query
@@ -52,10 +59,14 @@ class RelaxRewriter:
         if len(words) < 2:
             return query, found
 
+        head = self._head_of(query.texts[0])
+
         def holding(needed: Sequence[str], least: int) -> Callable[[SearchText], Query]:
             def filler(text: SearchText) -> Query:
-                must = [_word_query(query, text, word) for word in needed]
-                should = [_word_query(query, text, word) for word in words if word not in needed]
+                held = {
+                    word: _word_query(query, text, word, _HEAD_BOOST if word == head else 1) for word in words
+                }
+                must, should = [held.pop(word) for word in needed], list(held.values())
                 return {"bool": {"must": must, "should": should, "minimum_should_match": least - len(must)}}
 
             return filler
@@ -85,6 +96,17 @@ class RelaxRewriter:
         note = f"Few hits hold all the words, so later ones may lack {what or 'the stop words'}."
         return (_filled(query, holding(needed, least)) or query).with_notes(note), len(hits)
 
+    def _head_of(self, text: SearchText) -> str | None:
+        """The word that names the thing sought, and so tells most: "sofa" in "velvet sofa grey for kids"."""
+        typed = (word.text for word in typed_words(text.clause.text))
+        knowledge, resolver = self.model.parts.knowledge, self.model.resolver
+        for word in reversed(list(takewhile(lambda word: word not in _PREPOSITIONS, typed))):
+            if knowledge and word.isalpha() and len(word) > 2 and text.words and text.words.count(word):
+                senses = resolver.senses(resolver.resolve(word))
+                if senses and knowledge.kinds[max(senses, key=senses.__getitem__)] == Kind.NOUN:
+                    return word
+        return None
+
 
 def _enough_hits(body: dict[str, Any]) -> int:
     """Half a long page. `from` does not count, so that every page is of the same search."""
@@ -97,15 +119,16 @@ def _words_of(text: SearchText) -> list[str]:
     return [word for word in words if not MAY_BE_DROPPED.fullmatch(word)]
 
 
-def _word_query(query: TypedQuery, text: SearchText, word: str) -> Query:
+def _word_query(query: TypedQuery, text: SearchText, word: str, boost: float = 1) -> Query:
     """Finds a typed word, or a term that was added for it and may add hits."""
     boosts = query.boosts_of(text)
-    queries = {word: in_fields(text.clause, boosts, word, operator="and")}
+    queries = {word: in_fields(text.clause, boosts, word, operator="and", boost=boost)}
     for one in query.added:
         if one.relation not in _ONLY_ORDERING and any(own.text == word for own in typed_words(one.typed)):
-            boost = 1 if one.relation in ("repair", "spelling") else round(_SYNONYM_BOOST * one.score, 5)
+            share = 1 if one.relation in ("repair", "spelling") else _SYNONYM_BOOST * one.score
             queries.setdefault(
-                one.term, in_fields(text.clause, boosts, one.term, operator="and", boost=boost)
+                one.term,
+                in_fields(text.clause, boosts, one.term, operator="and", boost=round(boost * share, 5)),
             )
     return best_of(list(queries.values()))
 
