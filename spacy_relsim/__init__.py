@@ -5,9 +5,9 @@ from typing import Any
 from .api import Model, load
 from .errors import RelsimError, UnknownTermWarning
 from .model.explanation import Explanation
-from .model.metadata import Decision
+from .model.metadata import Decision, OneWay
 
-__all__ = ["Decision", "Explanation", "Model", "RelsimError", "UnknownTermWarning", "load", "train"]
+__all__ = ["Decision", "Explanation", "Model", "OneWay", "RelsimError", "UnknownTermWarning", "load", "train"]
 
 
 def __getattr__(name: str) -> Any:

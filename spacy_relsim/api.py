@@ -1,10 +1,12 @@
 """The model that users hold: a stored one that can also be saved, and joined to a source."""
 
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .model import storage
+from .model.metadata import Decision
 from .scoring.model import StoredModel
 from .util.packaged import packaged
 
@@ -39,3 +41,22 @@ def load(path: str | PathLike[str] | None = None) -> Model:
     """The model in a folder, or else the packaged English one, whose name is "en"."""
     is_packaged = path is None or (str(path) == "en" and not Path("en", storage.MANIFEST).exists())
     return Model(storage.read_folder(packaged("en") if is_packaged else Path(path or "").expanduser()))
+
+
+def review_folder(
+    folder: Path,
+    decisions: Iterable[Decision] = (),
+    undo: Iterable[tuple[str, str]] = (),
+    *,
+    base: str | PathLike[str] | None = None,
+) -> Model:
+    """Applies decisions to the model in a folder, or to `base`, saves the result there, and returns it.
+
+    The folder stays locked from loading to saving, so a training that ends meanwhile is not lost.
+    """
+    from .editing.decisions import apply_decisions
+    from .model.folder import locked
+
+    with locked(folder):
+        apply_decisions(load(base or folder.absolute()), decisions, undo).to_disk(folder)
+        return load(folder.absolute())

@@ -11,7 +11,8 @@ from spacy_relsim.scoring.spelling import letters_of
 from spacy_relsim.work import working
 
 # Set by reading first neighbours.
-_FAMILIAR_COUNT, _MAX_RARITY = 50, 100
+_FAMILIAR_COUNT, _MAX_RARITY = 150, 30
+_EVERYDAY_COUNT = 500
 _USUAL_KIND_FROM = 0.2
 _SPARE_TERMS = 40
 _ANY_KIND = (1 << PARTS_OF_SPEECH) - 1
@@ -34,6 +35,9 @@ def neighbour_lists(model: StoredModel) -> np.ndarray:
     is_kept = (others >= 0) & ((rows < 0) | (table.relations(rows) != Relation.ANTONYM))
     is_kept &= counts[others] >= np.minimum(_FAMILIAR_COUNT, counts[owners] / _MAX_RARITY)
     is_kept &= (kinds[owners] & kinds[others] > 0) | (scores >= 0.85)  # not "peninsular" for "peninsula"
+    # A word that the corpus mostly uses as a name, such as "Granger", does not read as a synonym of "farmer".
+    is_titled = np.array([name.istitle() and not name.endswith(".") for name in vocabulary.names])
+    is_kept &= ~(is_titled[others] & ~is_name[owners] & (counts[owners] >= _EVERYDAY_COUNT))
     # Training passed over the nearest vectors that it did not list, most as likely opposites.
     lowest = np.where(is_listed & (others >= 0), scores, 1).min(axis=1, keepdims=True)
     is_kept &= is_listed | ((scores <= lowest) & (is_name[others] <= is_name[owners]))

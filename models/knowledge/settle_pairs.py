@@ -76,9 +76,10 @@ def _settled(model: StoredModel, first: Term, second: Term, old: Judged) -> Judg
     dot = scorer.vectors.dot(first.vector, second.vector)
     ruled = scorer.by_rules(first, second, dot, Judged(0.0, "vectors"))
     concept, usualness = scorer.shared_concept(first, second)
-    is_spelling = ruled.basis == "spelling" or (
-        concept is not None and knowledge.kinds[concept] == Kind.SPELLING
-    )
+    is_variant = concept is not None and knowledge.kinds[concept] == Kind.SPELLING
+    if is_variant and ruled.basis != "spelling" and _are_only_confused(model, first, second):
+        ruled, usualness, is_variant = Judged(0.0, "vectors"), 0.0, False
+    is_spelling = ruled.basis == "spelling" or is_variant
     words = resolver.words(first), resolver.words(second)
     if old.relation == Relation.ANTONYM and ruled.basis != "spelling":
         return old
@@ -109,12 +110,27 @@ def _settled(model: StoredModel, first: Term, second: Term, old: Judged) -> Judg
         elif concept is not None and first.name.islower() != second.name.islower():
             ruled = ruled._replace(score=(ruled.score + max(old.score, threshold)) / 2)
         return ruled._replace(relation=Relation.NEAR_SYNONYM) if ruled.score > old.score else old
+    # The classifier takes "quinidine" for a spelling of "quinine". A dictionary that has both would say so.
+    look_alike = are_dictionary_words and first.key[:4] == second.key[:4]
     if old.score < threshold or _are_initials(*words) or (is_plain and usualness >= _RARE_SENSE):
         return old
-    if is_plain and (_are_ranked(model, first, second) or (concept is None and old.score >= _UNLISTED_FROM)):
+    if is_plain and (
+        _are_ranked(model, first, second)
+        or (concept is None and old.score >= _UNLISTED_FROM and not look_alike)
+    ):
         return old
     squeezed = float(np.interp(old.score, [threshold, 1], _SQUEEZED_RANGE))
     return Judged(squeezed, "patterns", relation=Relation.NEAR_SYNONYM if is_plain else Relation.RELATED)
+
+
+def _are_only_confused(model: StoredModel, first: Term, second: Term) -> bool:
+    """A dictionary lists "advise" as a misspelling of "advice", but each has senses that the other lacks."""
+    assert model.parts.knowledge
+    kinds = model.parts.knowledge.kinds
+    one, other = (
+        {c for c in model.resolver.senses(term) if kinds[c] <= Kind.NAME} for term in (first, second)
+    )
+    return bool(one and other) and one.isdisjoint(other)
 
 
 def _are_ranked(model: StoredModel, first: Term, second: Term) -> bool:

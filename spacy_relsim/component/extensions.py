@@ -40,6 +40,7 @@ def relsim_similar(
     forms: dict[str, float] = {}
     for name, (_, score) in zip(names, best, strict=True):
         forms.setdefault(name, score)
+    forms.pop(term.text, None)  # "good" for "better" comes back as "better"
     return list(forms.items())
 
 

@@ -21,7 +21,7 @@ def fitted(model: Model, span: Span, mention: Mention, substitutes: list[str]) -
     if text.isupper() and len(text) > 1 and not mention.term.name.isupper():
         return [substitute.upper() for substitute in substitutes]
     if text[:1].isupper() and (mention.term.name[:1].islower() or span[0].is_sent_start):
-        return [substitute[:1].upper() + substitute[1:] for substitute in substitutes]
+        return [one if one[1:2].isupper() else one[:1].upper() + one[1:] for one in substitutes]  # "iPad"
     return substitutes
 
 
@@ -55,6 +55,6 @@ def _inflected(substitute: str, tag: str) -> str:
         return substitute
     lemma = word if word in lemmas.get(universal, (word,)) else lemmas[universal][0]
     if forms := getInflection(lemma, tag, inflect_oov=tag not in _DEGREES):
-        words[place] = forms[0]
+        words[place] = forms[0] if tag != "NNS" else next((one for one in forms if one != lemma), lemma)
         return " ".join(words)
     return f"{_DEGREES[tag]} {substitute}" if tag in _DEGREES else substitute

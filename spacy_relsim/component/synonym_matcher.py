@@ -55,6 +55,8 @@ class SynonymMatcher:
             pattern = self._terms[number]
             score = model.pair_scorer.score(term, pattern)
             if self._use_context and score >= self._threshold and term.key != pattern.key:
+                if doc[start].ent_type_ == "PERSON" and pattern.name.islower():
+                    continue  # "Bill" is no invoice
                 mention = mention or mention_of(model, doc, start, end)
                 score = model.mentions.score(mention, Mention(pattern))
             if score >= self._threshold:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import RelsimError
 from ..model.explanation import Explanation
-from ..model.metadata import Decision
+from ..model.metadata import Decision, OneWay
 from ..readers.tables import read_rows
 from ..scoring.model import StoredModel
 from ..util.atomic import write_text
@@ -26,7 +26,10 @@ COLUMNS = (
     "count1",
     "count2",
 )
+_ONE_WAY = "one-way"
 _VERDICTS = {
+    _ONE_WAY: True,
+    "one way": True,
     **dict.fromkeys(("accept", "accepted", "a", "yes", "y", "true", "1", "ok", "keep", "✓", "✔"), True),
     **dict.fromkeys(("reject", "rejected", "r", "no", "n", "false", "0", "drop", "✗", "✘"), False),
 }
@@ -67,7 +70,12 @@ def review_rows(model: StoredModel) -> list[dict[str, Any]]:
         uses = (int(counts[find(term)]) for term in (first, second))
         return dict(zip(COLUMNS, (*cells, patterns, explanation.snippets, *uses), strict=True))
 
-    decided = [row(model.explain(*pair), "accept" if kept else "reject") for *pair, kept in model.decisions]
+    decided = [
+        row(
+            model.explain(*one[:2]), _ONE_WAY if one.is_one_way else "accept" if one.is_accepted else "reject"
+        )
+        for one in model.decisions
+    ]
     return [*(row(explanation, "") for explanation in learned), *decided]
 
 
@@ -102,13 +110,17 @@ def read_decisions(path: Path, model: StoredModel | None = None) -> list[Decisio
     return [decision for _, decision in decided.values()]
 
 
+def is_verdict(cell: str) -> bool:
+    return cell[:1].isalpha() and cell.casefold() in _VERDICTS
+
+
 def _is_spoilt(cell: str) -> bool:
     return not any(map(str.isalpha, cell)) or bool(_MADE_BY_A_SPREADSHEET.fullmatch(cell))
 
 
 def _marked_rows(path: Path) -> Iterator[tuple[int, Decision]]:
     headings = {"decision": {"decision", "verdict", "status", "review", "accepted"}}
-    for row in read_rows(path, headings, lambda cell: cell.isalpha() and cell.casefold() in _VERDICTS):
+    for row in read_rows(path, headings, is_verdict):
         if mark := row.get("decision"):
             if (verdict := _VERDICTS.get(mark.casefold().rstrip(".!"))) is None:
                 raise row.error(
@@ -119,4 +131,7 @@ def _marked_rows(path: Path) -> Iterator[tuple[int, Decision]]:
                 raise row.error(
                     "a term has no letter, or became a date, number or error. Type it again after a '."
                 )
-            yield row.line, Decision(first, second, verdict)
+            yield (
+                row.line,
+                (OneWay if mark.casefold().startswith("one") else Decision)(first, second, verdict),
+            )

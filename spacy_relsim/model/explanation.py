@@ -95,6 +95,8 @@ class Explanation:
             f"{self.first} / {self.second}: {self.score:.3f}, {relation}",
             _REASONS[self.basis].format(unknown=", ".join(map(repr, self.unknown))),
         ]
+        if self.basis == "same term" and self.relation != "synonym":
+            lines.append("Their sentences use it in different senses.")
         lines += [f"{text!r} was read as {reading}." for text, reading in self.readings.items()]
         if self.sense:
             lines.append(f"The sense that they share: {self.sense}.")

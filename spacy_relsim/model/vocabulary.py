@@ -72,6 +72,10 @@ class Vocabulary:
         folded = [word.casefold() for word in words]
         return " ".join([self.inflections.get(word, word) for word in folded])
 
+    def spells_a_stop_word(self, text: str) -> bool:
+        """Whether the text is an acronym such as "ALL"."""
+        return acronym_in(text) == text and text.casefold() in self.stop_words
+
     def to_section(self) -> Section:
         return {
             "keys": pack_strings(self.keys),
@@ -114,7 +118,7 @@ class GrowingVocabulary(Vocabulary):
 
     def add(self, name: str, *, key: str | None = None, count: int = 0, keep_capitals: bool = False) -> int:
         """The term's id, old or new. `keep_capitals` sets "ALL" apart from a stop word that it spells."""
-        if keep_capitals and acronym_in(name) == name and name.casefold() in self.stop_words:
+        if keep_capitals and self.spells_a_stop_word(name):
             key = name
         term = self.find(name) if key is None else self._ids.get(key)
         if term is None:

@@ -1,5 +1,6 @@
 """Pairs of terms with a relation (training pairs, lexicons) or a rating (evaluation sets)."""
 
+import logging
 import re
 from functools import lru_cache
 from pathlib import Path
@@ -9,7 +10,10 @@ from typing import NamedTuple
 from ..errors import RelsimError
 from ..model.relations import Relation
 from ..util.packaged import packaged
+from .solr import is_solr_file, read_rules
 from .tables import as_number, read_rows
+
+logger = logging.getLogger("spacy_relsim")
 
 
 class LabelledPair(NamedTuple):
@@ -50,7 +54,12 @@ def _relation_named(cell: str) -> Relation | None:
 
 
 def read_labelled_pairs(path: Path) -> list[LabelledPair]:
-    """Returns the pairs in a table of relations. A table that names no relation at all lists synonyms."""
+    """Returns the pairs in a table of relations. A table that names no relation at all lists synonyms.
+
+    A file of Solr rules lists synonyms too, and near-synonyms where a rule goes only one way.
+    """
+    if is_solr_file(path, lambda cell: _relation_named(cell) is not None):
+        return _pairs_of_rules(path)
     pairs = []
     first_unlabelled = None
     any_labelled = False
@@ -72,6 +81,18 @@ def read_labelled_pairs(path: Path) -> list[LabelledPair]:
     if not pairs:
         raise RelsimError(f"{path} has no pairs. Add rows like: sofa, couch, synonym")
     return pairs
+
+
+def _pairs_of_rules(path: Path) -> list[LabelledPair]:
+    rules = read_rules(path)
+    for rule in rules:
+        if rule.fault:
+            logger.warning("%s, line %d is left out: %s.", path, rule.line, rule.fault)
+    return [
+        LabelledPair(*pair, Relation.SYNONYM if rule.right is None else Relation.NEAR_SYNONYM)
+        for rule in rules
+        for pair in rule.pairs()
+    ]
 
 
 def read_rated_pairs(path: Path) -> list[RatedPair]:

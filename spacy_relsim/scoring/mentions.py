@@ -75,7 +75,10 @@ class MentionScorer:
             for entry in knowledge.members_of(concept)[:_NAMES_OF_A_SENSE]:
                 if entry < self._parts.metadata.common_terms and entry not in candidates:
                     other = self._resolver.of_id(entry)
-                    if term.key not in other.key.split(" "):  # "savings bank" only names a sense of "bank"
+                    # "savings bank" only names a sense of "bank", and "Nipper" reads as a name.
+                    if term.key not in other.key.split(" ") and other.name.istitle() <= (
+                        not term.name.islower()
+                    ):
                         candidates[entry] = other
         scored = [(other, self.score(mention, Mention(other))) for other in candidates.values()]
         return self._neighbours.best(term, scored, n)

@@ -52,7 +52,7 @@ class StoredModel:
 
     @property
     def decisions(self) -> list[Decision]:
-        return [saved.decision for saved in self.metadata.decisions]
+        return [saved.decision for saved in self.metadata.decisions if not saved.is_undone]
 
     @property
     def lang(self) -> str:

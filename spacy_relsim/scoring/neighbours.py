@@ -79,7 +79,9 @@ class NeighbourFinder:
         return best
 
     def may_offer(self, other: Term, term: Term) -> bool:
-        """An offensive term is offered only where the user accepted it."""
+        """Not against a one-way decision, and an offensive term only where the user accepted it."""
+        if (other.key, term.key) in self._one_way:
+            return False
         if not self._scorer.is_offensive(other.key, term.key):
             return True
         judged = self._scorer.judge(term, other)
@@ -115,6 +117,15 @@ class NeighbourFinder:
         return map(
             self._resolver.of_id, near[order[scores[order] <= ceiling]][: n + n // 2 + _SPARE].tolist()
         )
+
+    @cached_property
+    def _one_way(self) -> set[tuple[str, str]]:
+        key, rows = self._parts.vocabulary.key, self._parts.metadata.decisions
+        return {
+            (key(one.first), key(one.second))
+            for one, _, is_undone, _ in rows
+            if one.is_one_way and not is_undone
+        }
 
     @cached_property
     def _common_vectors(self) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Reads any text as a term. Every caller goes through this one resolver."""
 
 import math
+import re
 from dataclasses import replace
 from functools import cached_property
 from hashlib import blake2b
@@ -12,7 +13,7 @@ from ..model.format import Parts
 from ..model.normalise import bare, split_words
 from ..model.subwords import MIN_TYPO_LETTERS, ngram_hashes
 from ..model.vectors import UNIT
-from .spelling import chunks, english_stems, is_mark, is_slip, pieces, without_accents
+from .spelling import chunks, english_stems, is_mark, is_slip, pieces, with_signs_spelt_out, without_accents
 from .term import Reading, Term
 
 MAX_TEXT_CHARS = 1_000_000
@@ -20,6 +21,7 @@ MAX_SPAN_WORDS = 4  # of a known phrase inside a longer one
 _MAX_TERM_CHARS = 200  # a longer text is neither looked up whole nor cached
 _MAX_WORD_CHARS = 80
 _CACHED_TERMS = 50_000
+_CAPITALS_IN_S = re.compile(r"\b[A-Z]{2,}S\b")
 
 # Tuned on BiRD and EHR-Rel B, by Spearman.
 _FULL_WEIGHT_SHARE = 3e-6  # of the corpus. A commoner word counts less in a phrase, by its squared IDF
@@ -105,6 +107,8 @@ class Resolver:
         return term.vector
 
     def _read(self, text: str) -> Term:
+        if not text.isalpha() or text[-1] == "S":
+            text = _CAPITALS_IN_S.sub(self._apart_from_its_acronym, with_signs_spelt_out(text))
         key = self._vocabulary.key(text)
         if len(text) <= _MAX_TERM_CHARS:
             if known := self._known(key):
@@ -124,6 +128,11 @@ class Resolver:
             return replace(known, reading=Reading.TYPO, typed_key=key) if is_mended else known
         name = " ".join([word.name for word in words])
         return Term(Reading.PHRASE, name, joined, self._phrase_vector(words), words=words, typed_key=key)
+
+    def _apart_from_its_acronym(self, word: re.Match[str]) -> str:
+        """ "HTTPS" is no plural of "HTTP", though "SOFAS" is one of "sofa"."""
+        known = self._known(self._vocabulary.key(word[0]))
+        return f"{word[0][:-1]} S" if known and known.name == word[0][:-1] else word[0]
 
     def _known(self, key: str) -> Term | None:
         if known := self.find(key):
@@ -180,12 +189,18 @@ class Resolver:
         return Term(Reading.UNKNOWN, text, key, self._zero)
 
     def _meant(self, key: str) -> int | None:
-        """The commonest word that is one slip away. A plural of it counts too."""
+        """The commonest word that is one slip away. An inflection of it counts too."""
         if self._subwords and MIN_TYPO_LETTERS <= len(key) <= _MAX_WORD_CHARS and key.isascii():
             keys = self._vocabulary.keys
-            for typed in (key, key[:-1]) if key[-1] == "s" and len(key) > MIN_TYPO_LETTERS else (key,):
+            stems = [stem for stem in english_stems(key) if len(stem) >= MIN_TYPO_LETTERS]
+            for typed in (key, *stems):
                 if meant := [term for term in self._subwords.near_terms(typed) if is_slip(typed, keys[term])]:
                     return min(meant)
+            for slip, ending in (("d", "ed"), ("ng", "ing")):  # "deliverd"
+                if key.endswith(slip) and (
+                    base := self._vocabulary.inflections.get(key.removesuffix(slip) + ending)
+                ):
+                    return self._vocabulary.id_of_key(base)
         return None
 
     def _halves(self, key: str) -> list[int]:

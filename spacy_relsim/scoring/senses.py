@@ -86,7 +86,11 @@ class SenseScorer:
         if has_words:
             typical, log_odds = self._typical(term.id)
             mention.query = self._query(mention, topic, slot, reader.weights)
-            mention.offset = (1 - OWN_SHARE) * log_odds + reader.weights.bias - float(mention.query @ typical)
+            mention.offset = (
+                (1 - OWN_SHARE) * log_odds
+                + reader.weights.bias
+                - float(mention.query @ self._centre(mention, topic, typical))
+            )
             mention.gain = min(1.0, (1 - float(senses.prior @ senses.prior)) / _MIN_AMBIGUITY)
         return mention
 
@@ -144,8 +148,21 @@ class SenseScorer:
         fixed = OWN_SHARE * np.log(scores / (1 - scores)) + (1 - OWN_SHARE) * log_odds + SENSE_SHARE * ratios
         stems = [term.key[:4] == other.key[:4] for other in others]
         return np.column_stack(
-            [fixed, (np.array(list(map(self.row, others))) - typical) @ queries.T, shared, stems]
+            [
+                fixed,
+                (np.array(list(map(self.row, others))) - self._centre(mention, topic, typical)) @ queries.T,
+                shared,
+                stems,
+            ]
         )
+
+    def _centre(self, mention: Mention, topic: np.ndarray, typical: np.ndarray) -> np.ndarray:
+        """The term's neighbours may be of another sense. Against them, anything would seem to fit the topic."""
+        assert mention.senses is not None
+        part, centre = self.reader.topic, typical.copy()
+        if (likely := mention.posterior @ mention.senses.rows[:, part]) @ topic > typical[part] @ topic:
+            centre[part] = likely
+        return centre
 
     def _query(
         self, mention: Mention, topic: np.ndarray, slot: np.ndarray, weights: ContextWeights

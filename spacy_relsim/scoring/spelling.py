@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ..model.normalise import EDGE_MARKS, split_words
 
-_PIECE = re.compile(r"\d+(?:[.,/]\d+)*|[A-Z]+(?![a-z])[+#]*|[A-Z]?[^\W\dA-Z_]+[+#]*|[<>=%$€£+]")
+_PIECE = re.compile(r"\d+(?:[.,/]\d+)*|[A-Z]+(?![a-z])[+#]*|[A-Z]?[^\W\dA-Z_]+[+#]*|[<>=%$€£+−]")
 _MARK = re.compile(r"[\d.,/]+|\W|[a-z]|x{0,2}(?:ix|iv|v?i{0,3})|not?|non|never|without|nor|cannot|.*n't")
 _JOIN = re.compile(r"(?<!\d) | (?!\d)|'|(?<!\d)\.")
 _ENGLISH_ENDINGS = (
@@ -23,6 +23,24 @@ _MIN_STEM = 3
 _VOWELS = set("aeiouy")
 _CONFUSED = "qwertyuiop asdfghjkl zxcvbnm cs ck sz gj dt bp fv"  # keys side by side, and like sounds
 _MIN_LETTERS_FOR_ANY_SLIP = 7
+
+
+# What folding case and dropping punctuation would lose, and words that keep it.
+_FRAGILE = [
+    (re.compile(r"(?<![\w.])\.(?=\d)"), "0."),
+    (re.compile(r"(?<![^\s(\[=:])[-−](?=[$€£]?\d)"), "− "),
+    (re.compile(r"^([^'\"]*\d)'(?!\w)"), r"\1 foot"),
+    (re.compile(r"^([^\"]*\d)\""), r"\1 inch"),
+    (re.compile(r"(?<=\d) ?(M(?:W|V|J|Pa)|[kKMGT]b|[kKMGT]Bps)\b"), r" \1 ^"),
+]
+_DIGIT = re.compile(r"\d")
+
+
+def with_signs_spelt_out(text: str) -> str:
+    """Keeps "-5" from "5", ".5" from "5", and "5 MW" from "5 mW"."""
+    for pattern, replacement in _FRAGILE if _DIGIT.search(text) else ():
+        text = pattern.sub(replacement, text)
+    return text
 
 
 def chunks(text: str) -> list[str]:

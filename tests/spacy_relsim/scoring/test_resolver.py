@@ -16,7 +16,14 @@ def test_jargon_that_the_corpus_lacks_is_known(english, term):
 
 @pytest.mark.parametrize(
     ("typo", "meant"),
-    [("recieve", "receive"), ("pasword", "password"), ("soffa", "sofa"), ("hospitel", "hospital")],
+    [
+        ("recieve", "receive"),
+        ("pasword", "password"),
+        ("soffa", "sofa"),
+        ("refnuded", "refund"),
+        ("deliverd", "deliver"),
+        ("hospitel", "hospital"),
+    ],
 )
 def test_a_typo_scores_as_the_word_that_was_meant(english, typo, meant):
     assert typo not in english and english.similar(typo)[0][0] == meant

@@ -1,0 +1,132 @@
+"""A log of searches: a query a line, or a table with a column of queries and perhaps one of counts."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from ..errors import RelsimError
+from .delimited import likely_separators, split_rows
+from .files import content_suffix, read_lines
+from .tables import _WORKBOOK_SUFFIXES, MAX_ROW_CHARS, read_cells
+
+Rows = Iterator[tuple[int, list[str]]]
+
+_ROWS_SAMPLED = 100
+_TITLE_ROWS = 10
+_QUERY_HEADING = re.compile(
+    r"(?:top|user|search)?(?:query|queries|terms?|keywords?|phrases?)(?:text|string)?|q|search(?:text)?|text"
+)
+_COUNT_HEADING = re.compile(
+    r"(?:total|search|query|doc|num|numberof)?(?:counts?|searches|freq|frequency|volume|times|total)|n"
+)
+_COUNT = re.compile(r"(\d{1,15}|\d{1,3}(?:[,.' ’]\d{3}){1,4})(?:[.,]00?)?")
+_COUNTED_BY_UNIQ = re.compile(r"(?=[ \d]{7} ) *(\d+) (.*)")
+_REMEDY = "Head the columns 'query' and 'count', or give a .txt file with one query a line."
+
+
+def read_query_log(path: Path) -> Counter[str]:
+    """Returns how often each query was searched."""
+    rows = _rows(path)
+    sample = list(islice(rows, _ROWS_SAMPLED))
+    start, query_at, count_at = _find_columns(path, sample)
+    header = sample[start - 1][1] if start else []
+    width = len(header) or max(query_at, count_at or 0) + 1
+    searches: Counter[str] = Counter()
+    for number, cells in chain(sample[start:], rows):
+        if len(cells) > width:
+            raise RelsimError(
+                f"{path}, line {number}: more cells than the rows above. "
+                f"Put quotes around a query that holds the separator. {_REMEDY}"
+            )
+        padded = [*cells, *[""] * (width - len(cells))]
+        if cells == header or not padded[query_at]:
+            continue
+        if not (count := _COUNT.fullmatch("1" if count_at is None else padded[count_at] or "1")):
+            raise RelsimError(f"{path}, line {number}: the count is no whole number. Write it like 1200.")
+        searches[padded[query_at]] += int(re.sub(r"\D", "", count[1]))
+    if not +searches:
+        raise RelsimError(f"{path} has no queries. Put one on each line.")
+    return +searches
+
+
+def _rows(path: Path) -> Rows:
+    if path.suffix.lower() in _WORKBOOK_SUFFIXES:
+        yield from read_cells(path, MAX_ROW_CHARS)
+        return
+    for number, row in _text_rows(path):
+        cells = [" ".join(unicodedata.normalize("NFKC", cell).split()) for cell in row]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            yield number, cells
+
+
+def _text_rows(path: Path) -> Rows:
+    """In plain text, commas and quotes belong to the query."""
+    lines = (one for one in read_lines(path, max_chars=MAX_ROW_CHARS) if not one[1].startswith("sep="))
+    head = list(islice(lines, _ROWS_SAMPLED))
+    texts, lines = [line for _, line in head if line.strip()], chain(head, lines)
+    if texts and all(line.lstrip().startswith(('{"', "[")) for line in texts):
+        raise RelsimError(f"{path} is JSON. Give one query a line, or a CSV table.")
+    if all(map(_COUNTED_BY_UNIQ.match, texts)):
+        return ((number, line.strip().split(" ", 1)) for number, line in lines)
+    marks = [mark for mark in likely_separators(texts) if mark != " "]
+    for mark in marks:
+        rows = [[cell.strip(' "\n') for cell in line.split(mark)] for line in texts]
+        has_headings = any(row[1:] and _places(row, _QUERY_HEADING) for row in rows[:_TITLE_ROWS])
+        counted = sum(
+            bool(row[1:] and (_COUNT.fullmatch(row[0]) or _COUNT.fullmatch(row[-1]))) for row in rows
+        )
+        if has_headings or 2 * counted > len(rows):
+            return split_rows(path, lines, mark, is_prose=True)
+    if 2 * sum("\t" in line.strip() for line in texts) > len(texts):
+        return split_rows(path, lines, "\t", is_prose=True)
+    if content_suffix(path) == ".csv":
+        is_table = 2 * sum(marks[0] in line and '"' not in line for line in texts) > len(texts)
+        return split_rows(path, lines, marks[0] if is_table else "\t", is_prose=True)
+    return ((number, [line]) for number, line in lines)
+
+
+def _places(cells: list[str], heading: re.Pattern[str]) -> list[int]:
+    return [at for at, cell in enumerate(cells) if heading.fullmatch(re.sub(r"[\W_]", "", cell.casefold()))]
+
+
+def _find_columns(path: Path, sample: list[tuple[int, list[str]]]) -> tuple[int, int, int | None]:
+    """The first row of data, the column of the queries, and that of the counts if there is one."""
+    body = [cells for _, cells in sample[len(sample) // 2 :]]
+    used = sorted({at for cells in body for at, cell in enumerate(cells) if cell})
+    for index, (number, cells) in enumerate(sample[:_TITLE_ROWS]):
+        queries, counts = _places(cells, _QUERY_HEADING), _places(cells, _COUNT_HEADING)
+        # Further down a plain list, "keyword" is something that was searched for.
+        if queries and (cells[1:] or len(used) < 2) and (cells[1:] or not index or _is_query(cells[0])):
+            if queries[1:] or counts[1:]:
+                clash = " and ".join(repr(cells[at]) for at in (queries if queries[1:] else counts))
+                raise RelsimError(f"{path}, line {number}: the columns {clash} mean the same. Keep one.")
+            if not counts and (numbers := _numeric(body, [at for at in used if at != queries[0]])):
+                names = [cells[at] for at in numbers if at < len(cells)]
+                if len(used) == 2 and not re.search(r"id\b|time|date", " ".join(names).casefold()):
+                    raise RelsimError(
+                        f"{path}, line {number}: cannot tell whether {' '.join(names)!r} counts searches. "
+                        "Head it 'count', or remove it."
+                    )
+            return index + 1, queries[0], counts[0] if counts else None
+    if len(used) < 2:
+        return 0, used[0] if used else 0, None
+    if len(used) > 2 or len(numbers := _numeric(body, used)) != 1:
+        raise RelsimError(f"{path}: cannot tell which column holds the queries. {_REMEDY}")
+    return 0, sum(used) - numbers[0], numbers[0]
+
+
+def _is_query(cell: str) -> bool:
+    return cell.casefold() in ("query", "queries")
+
+
+def _numeric(body: list[list[str]], places: list[int]) -> list[int]:
+    """Those of the columns whose cells are mostly counts."""
+    columns = {at: [cells[at] for cells in body if cells[at:] and cells[at]] for at in places}
+    return [
+        at for at, cells in columns.items() if 2 * sum(map(bool, map(_COUNT.fullmatch, cells))) > len(cells)
+    ]
