@@ -73,6 +73,7 @@ def read_lines(
     on_progress: Callable[[int], None] | None = None,
     encoding: str | None = None,
     replace_bad_bytes: bool = False,
+    allow_nul: bool = False,
 ) -> Iterator[tuple[int, str]]:
     """Numbered lines of text, in `encoding` or else in UTF-8, UTF-16 or Windows-1252.
 
@@ -90,7 +91,7 @@ def read_lines(
                     raise RelsimError(
                         f"{path}, line {number}: over {max_chars:,} characters. Split it into lines."
                     )
-                if "\0" in line:
+                if "\0" in line and not allow_nul:
                     raise RelsimError(
                         f"{path}, line {number}: a NUL, which is no text. Save it as plain text."
                     )

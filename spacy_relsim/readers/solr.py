@@ -12,6 +12,7 @@ from .files import STANDARD_INPUT, content_suffix, read_lines
 MAX_RULE_TERMS, MAX_TERM_CHARS, MAX_PAIRS = 300, 200, 1_000_000
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 _PIECE = re.compile(r"\\(.)|(=>|,)|(.)", re.DOTALL)
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _CELL_GAP = re.compile(r"[,;|\t ]+")
 _HEADING = re.compile(r"(word|term)[ _]?[12]", re.IGNORECASE)
 _SAMPLED_LINES = 200
@@ -59,7 +60,8 @@ def read_rules(path: Path) -> list[Rule]:
 
 
 def _rule_lines(path: Path) -> Iterator[tuple[int, str]]:
-    lines = ((number, line.strip()) for number, line in read_lines(path))
+    # Lucene parts the words of a phrase with NUL, and some files are written so.
+    lines = ((number, line.replace("\0", " ").strip()) for number, line in read_lines(path, allow_nul=True))
     return ((number, line) for number, line in lines if line and not line.startswith("#"))
 
 
@@ -80,7 +82,7 @@ def _parsed(number: int, line: str) -> Rule:
         "a side of => is empty": not all(terms),
         f"it has over {MAX_RULE_TERMS} terms": len(every) > MAX_RULE_TERMS,
         f"a term has over {MAX_TERM_CHARS} characters": any(len(term) > MAX_TERM_CHARS for term in every),
-        "it has a control character": not all(map(str.isprintable, every)),
+        "it has a control character": bool(_CONTROL.search("".join(every))),
         "a term has no letter or digit": not all(any(map(str.isalnum, term)) for term in every),
         "it has only one term": len(set(every)) < 2,
     }

@@ -23,6 +23,7 @@ def written(tmp_path, text):
     ("line", "pairs"),
     [
         ("sofa,couch , love  seat,", [("sofa", "couch"), ("sofa", "love seat"), ("couch", "love seat")]),
+        ("o\0star,ostar", [("o star", "ostar")]),
         ("tv, telly => tv, television", [("tv", "television"), ("telly", "tv"), ("telly", "television")]),
         (r"\#1, 1\,000, a\=>b\\", [("#1", "1,000"), ("#1", "a=>b\\"), ("1,000", "a=>b\\")]),
     ],
