@@ -16,8 +16,11 @@ from spacy_relsim.util.atomic import write_text
 from spacy_relsim.util.progress import progress_bars
 
 from ..backend.server import connect
+from ..dsl.schema import Field
+from ..expander import DEFAULT_MAX_SYNONYMS
 from ..synonyms import solr_rules as rules
 from ..synonyms.index_terms import IndexTerms, likely_broken
+from ..synonyms.thesaurus import DEFAULT_THRESHOLD
 from ..synonyms.upload import upload as upload_rules
 from . import options as o
 
@@ -35,6 +38,10 @@ def synonyms(
     table: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Write what the model learned as a CSV table to review."),
+    ] = None,
+    queries: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A query log. --table then lists the pairs that its searches use."),
     ] = None,
     limit: Annotated[
         int | None, typer.Option(min=1, help="Keep this many rules or rows, the most used.")
@@ -64,16 +71,37 @@ def synonyms(
     if table:
         if table.suffix.lower() in (".xlsx", ".xls", ".ods"):
             raise RelsimError("--table writes text, which any spreadsheet opens. Name a .csv or .tsv file.")
-        for name in _FOR_RULES:
+        for name in ("output", "upload") if queries else _FOR_RULES:
             if is_given(context, name):
                 option = f"--{name.replace('_', '-')}"
                 raise RelsimError(f"{option} is for rules, and --table lists the model alone. Leave one out.")
+    elif queries:
+        raise RelsimError("--queries orders a table to review. Add --table review.csv.")
+    o.check_tls_options(url, ca_file, insecure)
+    if table and queries:
+        from spacy_relsim.readers.query_log import read_query_log
+
+        from .queue_table import queue_rows, write_queue_table
+
+        searches, client, searched = read_query_log(queries), None, {"text": Field(is_text=True)}
+        if url or index or field:
+            own_server, index = o.server_of(url, index, ca_file, insecure)
+            client, searched = own_server.client, own_server.text_fields(index, field or ["*"])
+        # The table is of what the expander adds, so its defaults hold, and not the stricter ones of rules.
+        least = threshold if is_given(context, "threshold") else DEFAULT_THRESHOLD
+        most = max_synonyms if is_given(context, "max_synonyms") else DEFAULT_MAX_SYNONYMS
+        chosen = o.pinned_and_blocked(pin, block)
+        expander = o.expander_of(load(model), client, index, None, least, most, chosen, field or None)
+        with _progress("Expanding queries") as on_progress:
+            rows = queue_rows(searches, expander, searched, on_progress)[:limit]
+        write_queue_table(table, rows)
+    elif table:
         from spacy_relsim.editing.review_table import review_rows, write_review_table
 
         rows = review_rows(load(model))[:limit]
         write_review_table(table, rows)
+    if table:
         return show(as_json, rows, f"Wrote {len(rows):,} pairs to {table}. Mark them accept or reject.")
-    o.check_tls_options(url, ca_file, insecure)
     if overwrite and not (output or upload):
         raise RelsimError("--overwrite has nothing to replace. Add --output, --table or --upload.")
     if (index or upload) and not url:
@@ -84,7 +112,7 @@ def synonyms(
     fields = server.text_fields(index, field or ["*"]) if server and index else {}
     if fields and not (fields := {name: own for name, own in fields.items() if not own.has_ngrams}):
         raise RelsimError("Rules do not work on n-grams or shingles. Name a field of words with --field.")
-    with _progress() as on_progress:
+    with _progress("Making rules") as on_progress:
         terms = IndexTerms(server, index, fields, on_progress) if server and index else None
         made = rules.safe_rules(
             load(model),
@@ -108,7 +136,7 @@ def synonyms(
 
 
 @contextmanager
-def _progress() -> Iterator[Callable[[str, int, int], None]]:
+def _progress(first_stage: str) -> Iterator[Callable[[str, int, int], None]]:
     """A bar for each stage on a terminal, and nothing in a pipe or a log."""
     tasks: dict[str, TaskID] = {}
     with progress_bars(quiet=not sys.stderr.isatty()) as bars:
@@ -118,9 +146,9 @@ def _progress() -> Iterator[Callable[[str, int, int], None]]:
                 tasks[stage] = bars.add_task(stage)
             bars.update(tasks[stage], completed=done, total=total)
 
-        on_progress("Making rules", 0, 1)
+        on_progress(first_stage, 0, 1)
         yield on_progress
-        on_progress("Making rules", 1, 1)
+        on_progress(first_stage, 1, 1)
 
 
 def _usable(

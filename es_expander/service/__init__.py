@@ -1,0 +1,1 @@
+"""`relsim serve`: the expander over HTTP, and the page on which a team curates its synonyms."""

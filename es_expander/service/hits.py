@@ -1,0 +1,72 @@
+"""The searches behind the page: plain and expanded hits, and those that each added term brings."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..backend.transport import msearch_request, read_msearch, read_total, send
+from ..dsl.clauses import Query
+from ..dsl.hits import hit_texts
+
+_TIMEOUT = 10.0
+_HITS, _SAMPLE_HITS = 10, 3
+_SHOWN_CHARS = 160
+
+Found = dict[str, Any]  # `total` and `hits`
+
+
+@dataclass(frozen=True)
+class HitFinder:
+    """Searches one index. Each method makes one request, and raises `RequestError`."""
+
+    client: Any
+    index: str
+    shown_fields: Sequence[str]
+    holding: Callable[[str], Query]  # the query for the documents with all the words of a term
+
+    def side_by_side(self, plain: Query, expanded: Query) -> list[Found]:
+        """The best hits of both. An expanded one `is_added` if the plain query does not find it."""
+        named = {"constant_score": {"filter": plain, "boost": 0, "_name": "plain"}}
+        return self._search(
+            [{"bool": {"must": query, "should": named}} for query in (plain, expanded)], _HITS
+        )
+
+    def brought(self, terms: Sequence[tuple[Query, Query, Sequence[str]]]) -> list[Found]:
+        """For each plain query, its expansion and the forms of an added term: the added hits with that term.
+
+        Where there are none, `total` is 0 and the hits are original ones that hold the term.
+        """
+        queries: list[Query] = []
+        for plain, expanded, forms in terms:
+            holders = {"bool": {"should": list(map(self.holding, forms))}}
+            queries.append({"bool": {"must": expanded, "filter": holders, "must_not": plain}})
+            queries.append({"bool": {"must": plain, "filter": holders}})
+        found = self._search(queries, _SAMPLE_HITS)
+        return [
+            new if new["total"] else old | {"total": 0}
+            for new, old in zip(found[::2], found[1::2], strict=True)
+        ]
+
+    def _search(self, queries: list[Query], size: int) -> list[Found]:
+        if not queries:
+            return []
+        options = {
+            "size": size,
+            "track_total_hits": True,
+            "_source": False,
+            "fields": list(self.shown_fields),
+        }
+        request = msearch_request(self.index, ({"query": query, **options} for query in queries))
+        return [
+            {"total": read_total(reply), "hits": list(map(_shown, read_msearch(reply)))}
+            for reply in send(self.client, request, _TIMEOUT)["responses"]
+        ]
+
+
+def _shown(hit: dict[str, Any]) -> dict[str, Any]:
+    text = " | ".join(hit_texts(hit))
+    return {
+        "id": hit["_id"],
+        "text": text[:_SHOWN_CHARS] + "…" * (len(text) > _SHOWN_CHARS),
+        "is_added": "plain" not in hit.get("matched_queries", ()),
+    }
