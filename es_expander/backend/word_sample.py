@@ -13,7 +13,7 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-MAX_WORD_CHARS = 40
+_MAX_WORD_CHARS = 40
 _WORD = re.compile(r"[^\W_]+(?:\.\d[^\W_]*)*")
 _CACHED_TERMS = 20_000
 _SERIALS = count()
@@ -80,9 +80,11 @@ class WordSample:
         self._rarity = np.log1p(len(self._tokens) / (2 * _COMPANY_WINDOW * np.maximum(uses, 1)))
         self._rarity[[not base.isalpha() for base in self._bases]] = 0
         self._by_initial: dict[str, list[str]] = {}
-        for word in self._word_ids:
-            if word.isalpha() and len(word) <= MAX_WORD_CHARS:
-                self._by_initial.setdefault(word[0], []).append(word)
+        self._plain_words = [
+            word for word in self._word_ids if word.isalpha() and len(word) <= _MAX_WORD_CHARS
+        ]
+        for word in self._plain_words:
+            self._by_initial.setdefault(word[0], []).append(word)
         self.count = lru_cache(_CACHED_TERMS)(self._count)
         self.company = lru_cache(_CACHED_TERMS // 10)(self._company)
 
@@ -91,9 +93,12 @@ class WordSample:
         return word in self._word_ids
 
     def near_words(self, word: str, edits: int) -> list[tuple[str, int]]:
-        """The words with the same first letter that are at most so many edits away, and how many."""
+        """The words within so many edits, and how many. With another first letter only if no other is near."""
         own = self._by_initial.get(word[0], ())
         found = process.extract(word, own, scorer=OSA.distance, score_cutoff=edits, limit=None)
+        found = found or process.extract(
+            word, self._plain_words, scorer=OSA.distance, score_cutoff=1, limit=None
+        )
         return [(other, int(distance)) for other, distance, _ in found]
 
     def together(self, term: str, other: str) -> int:
@@ -113,8 +118,9 @@ class WordSample:
 
     def _count(self, term: str, fields: tuple[str, ...] = (), as_written: bool = False) -> int:
         """The documents that hold the term, in these fields or in any."""
-        places = self._places(term)
-        if as_written and len(places):
+        if not len(places := self._places(term)):
+            return 0
+        if as_written:
             for offset, word in enumerate(words_of(term)):
                 places = places[self._words[places + offset] == self._word_ids.get(word, -1)]
         if fields and len(places) and not self._field_ids.keys() <= set(fields):

@@ -22,6 +22,8 @@ def added_query(group: Group, alternative: Alternative, boost: float) -> Query:
     options: Query = {} if boost == 1 else {"boost": boost}
     if alternative.field is None:
         return _match(group, group.open_fields, alternative.text, {"operator": "and", **options})
+    if alternative.slop:
+        options["slop"] = alternative.slop
     return {"match_phrase": {alternative.field: _options(group, alternative.text, options)}}
 
 

@@ -21,6 +21,7 @@ class Alternative(NamedTuple):
     text: str
     field: str | None  # a phrase is searched field by field, and a word in the whole group
     boost: float
+    slop: int = 0  # of a phrase
 
 
 class Slot(NamedTuple):

@@ -11,7 +11,7 @@ from ..backend.word_sample import WordSample, words_of
 from ..ranking.slots import probe_options
 from ..synonyms.repair import Option, Repair, Repairer
 from ..synonyms.sense_check import SURE_SCORE, SenseCheck
-from ..synonyms.spellings import typed_words
+from ..synonyms.spellings import size, typed_words
 from ..synonyms.thesaurus import MAX_CONCEPT_CHARS, SAME_WORD_SCORE, Concept, Synonym, Thesaurus
 from .query import Candidate, SearchText, TypedQuery
 
@@ -82,7 +82,8 @@ class CandidateFinder:
         """The terms that matter and that the sample cannot speak for. The analyzer may know more than it."""
         for option in options:
             terms = [word.text for word in typed_words(option.span.text)]
-            terms += [] if option.needs_absence and " " in option.text else [option.text]
+            is_loose = size(option.span.text) or (option.needs_absence and " " in option.text)
+            terms += [] if is_loose else [option.text]
             yield from (term for term in terms if not sample.count(term))
         for concept in self.thesaurus.concepts(typed):
             is_new = not sample.count(concept.text)
@@ -114,13 +115,13 @@ class CandidateFinder:
 
     def _candidates(self, typed: str, repairs: Sequence[Repair], words: IndexWords | None) -> list[Candidate]:
         candidates, concepts = [], [(concept, concept.text) for concept in self.thesaurus.concepts(typed)]
-        for span, term, is_correction, is_phrase in repairs:
+        for span, term, is_correction, slop in repairs:
             if self.thesaurus.may_respell(span.text, term):
                 relation, forms = (
                     "repair" if is_correction else "spelling",
                     self.thesaurus.forms_of(term, span.text),
                 )
-                synonym = Synonym(term, SAME_WORD_SCORE, relation, forms, is_phrase=is_phrase)
+                synonym = Synonym(term, SAME_WORD_SCORE, relation, forms, slop=slop)
                 concept = Concept(typed[span.start : span.end], span.start, span.end, ())
                 candidates.append(Candidate(concept, synonym))
                 if is_correction or span.text.replace("-", "").replace(" ", "").isalpha():
@@ -149,7 +150,13 @@ class CandidateFinder:
         owners = {key(word): key(word) for word in words if len(word) <= MAX_CONCEPT_CHARS}
         seen = set()
         numbered = [(number, candidate) for number, own in enumerate(found) for candidate in own]
-        numbered.sort(key=lambda one: (one[1].synonym.relation == "related", -one[1].synonym.score))
+        numbered.sort(
+            key=lambda one: (
+                one[1].synonym.relation == "related",
+                not one[1].synonym.is_chosen,
+                -one[1].synonym.score,
+            )
+        )
         for number, candidate in numbered[:_MAX_CANDIDATES]:
             typed = key(candidate.concept.text)
             term = key(candidate.synonym.text)

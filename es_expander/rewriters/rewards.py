@@ -16,7 +16,7 @@ from .query import SearchText, TypedQuery
 
 # Tuned on the development queries that docs/benchmarks.md names.
 _PRESENCE_BOOST = 0.5  # of a typed word's IDF
-_PHRASE_BOOST = 0.2
+_PHRASE_BOOST = 0.3
 _FULL_WORDS, _MAX_WORDS = 4, 10  # between which the rewards fade out
 
 

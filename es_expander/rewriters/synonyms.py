@@ -18,6 +18,7 @@ from ..synonyms.thesaurus import Concept, Synonym
 from .query import Addition, Candidate, SearchText, TypedQuery
 
 # Not tuned.
+_MAX_RELATED = 2  # for a concept: more cost time, and hardly change the order
 _FUZZY_SHARE = 0.75  # of the room, that the typed words' fuzzy variants may take
 
 _SPELLINGS = ("repair", "spelling")
@@ -53,7 +54,8 @@ class SynonymRewriter:
         text, added = query.texts[number], []
         terms: dict[Concept, list[tuple[Query, float]]] = defaultdict(list)
         for concept, synonym, meant in text.candidates:
-            if synonym.relation == "related" and taken[number, concept.start] < self.max_synonyms:
+            has_room = taken[number, concept.start] < self.max_synonyms
+            if synonym.relation == "related" and has_room and len(terms.get(concept, ())) < _MAX_RELATED:
                 is_phrase = len(tokens_in(synonym.text)) > 1
                 boosts = {
                     name: boost
@@ -170,14 +172,14 @@ def _alternatives(
     for term, field in _forms(group, synonym):
         fields = [field] if field else group.open_fields
         is_inflected = term != synonym.text
-        if words and synonym.is_phrase and not any(words.count(term, name, is_inflected) for name in fields):
+        if words and synonym.slop == 0 and not any(words.count(term, name, is_inflected) for name in fields):
             continue
         boost = synonym.score * (group.boosts[field] / (max(group.boosts.values()) or 1) if field else 1)
         meant = candidate.meant if candidate.meant != candidate.concept.text else ""
         boost *= ranking.weight(
             group, slot, Added(term, field, meant, synonym.relation in _SPELLINGS), words, counts
         )
-        found.append(Alternative(term, field, round(boost, 5)))
+        found.append(Alternative(term, field, round(boost, 5), synonym.slop or 0))
     return found
 
 
@@ -189,7 +191,7 @@ def _rarity_cap(typed: str, term: str, words: IndexWords | None) -> float:
 def _forms(group: Group, synonym: Synonym) -> Iterator[Term]:
     """A word once, and a phrase with each field that can be searched for it."""
     for term in synonym.forms:
-        if term.isalnum() or not synonym.is_phrase or len(split_words(term)) == 1:
+        if term.isalnum() or synonym.slop is None or len(split_words(term)) == 1:
             yield term, None
         else:
             yield from ((term, name) for name in group.open_fields if group.fields[name].has_positions)

@@ -13,14 +13,15 @@ from spacy_relsim.scoring.term import Reading
 
 from ..backend.index_words import IndexWords
 from ..backend.word_sample import WordSample
-from .spellings import UNIT_NAMES, Span, compounds, measures, spans, typed_words, unglued
+from .spellings import UNIT_NAMES, Span, compounds, measures, size, spans, typed_words, unglued
 
 MAX_REPAIRED_WORDS = 40  # of a text; later ones are left as typed
 _CACHED_WORDS = 20_000
 # Set on Home Depot's development queries.
 _MIN_LETTERS = 4
+_KNOWN_WORDS = 40_000  # the model's commonest terms
 _TWO_EDITS_FROM = 6  # letters, if the other typed words speak for the repair
-_TWO_EDITS_ALONE_FROM = 9
+_TWO_EDITS_ALONE_FROM = 8  # and one more if there are other words, which do not speak for it
 _EDIT_COST, _ODD_EDIT_COST, _COMPANY_GAIN = 3.0, 1.5, 4.0  # beside the log of a word's count
 
 
@@ -39,7 +40,7 @@ class Repair(NamedTuple):
     span: Span
     text: str
     is_correction: bool  # the index lacks what was typed, and this is the best stand-in
-    is_phrase: bool = True  # else its words may stand anywhere
+    slop: int | None = 0  # the other words that may stand between its own; None for any number
 
 
 class Repairer:
@@ -91,12 +92,15 @@ class Repairer:
             is_absent = not words.count(span.text)
             is_taken = any(r.span.start < span.end and span.start < r.span.end for r in repairs)
             same = [one for one in own if not one.needs_absence and words.count(one.text)]
-            if same:
+            if parted := size(span.text):
+                if all(map(words.count, parted.split())):  # a unit may stand before each "x"
+                    repairs.append(Repair(span, parted, is_absent, slop=parted.count(" x")))
+            elif same:
                 same.sort(key=lambda one: -words.count(one.text))
                 lacks_word = any(not words.count(word.text) for word in typed_words(span.text))
                 repairs += [Repair(span, one.text, lacks_word and one is same[0]) for one in same]
             elif is_absent and not is_taken and (best := self._likeliest(text, own, words)):
-                repairs.append(Repair(span, best.text, True, is_phrase=False))
+                repairs.append(Repair(span, best.text, True, slop=None))
         return repairs
 
     def _likeliest(self, text: str, options: list[Option], words: IndexWords) -> Option | None:
@@ -114,13 +118,20 @@ class Repairer:
             if not option.needs_absence or not (count := min(map(words.count, parts))):
                 continue
             met = [all(words.sample.together(part, other) for part in parts) for other in others]
+            met += [words.sample.together(*parts) > 0] if option.edits and parts[1:] else []
             company = sum(met) / len(met) if met else 0
             is_usual = is_slip(span.text, option.text)
-            is_long = len(span.text) >= _TWO_EDITS_ALONE_FROM and len(parts) == 1
+            is_long = len(span.text) >= _TWO_EDITS_ALONE_FROM + bool(met) and len(parts) == 1
             is_safe = is_long or (
                 option.edits == 1 and (not met or (is_usual and len(span.text) > _MIN_LETTERS))
             )
-            if option.edits and (is_listed or not is_safe) and company < 0.5:
+            if (
+                option.edits
+                and (is_listed or not is_safe)
+                and (company < 0.5 or (is_listed and option.edits > 1))
+            ):
+                continue
+            if option.text[0] != span.text[0] and company < 0.5 and not is_long:
                 continue
             cost = _EDIT_COST * option.edits + _ODD_EDIT_COST * (not is_usual)
             scored.append((math.log(count) + _COMPANY_GAIN * company - cost, option))
@@ -155,8 +166,8 @@ class Repairer:
         yield from ((other, 0, False) for other in others)
         if " " in typed or "-" in typed:
             return
-        if parted := unglued(typed, sample.has_word):
-            yield parted, 0, True
+        if parted := size(typed) or unglued(typed, sample.has_word):
+            yield parted, 0, not size(typed)
         if self._may_be_typo(typed, sample):
             yield from ((word, edits, True) for word, edits in sample.near_words(typed, _max_edits(typed)))
             if (meant := self._model.resolver.resolve(typed)).reading is Reading.TYPO and not sample.is_whole:
@@ -166,20 +177,24 @@ class Repairer:
                     yield f"{typed[:cut]} {typed[cut:]}", 2, True
 
     def _may_be_typo(self, word: str, sample: WordSample) -> bool:
-        """A code, and a word or name of the model's vocabulary, is taken as meant."""
+        """A code, a name that the model knows, and any but its rarest words are taken as meant."""
+        vocabulary = self._model.vocabulary
         return (
             word.isalpha()
             and _MIN_LETTERS <= len(word) <= 30
             and word not in UNIT_NAMES
             and not sample.count(word)
-            and self._model.vocabulary.find(word) is None
+            and (
+                (term := vocabulary.find(word)) is None
+                or (term > _KNOWN_WORDS and vocabulary.names[term].islower())
+            )
         )
 
     def _known_compounds(self, typed: str) -> tuple[str, ...]:
         vocabulary, find = self._model.vocabulary, self._model.resolver.find
 
         def is_known(term: str) -> bool:
-            return "-" in typed or (
+            return ("-" in typed and term.isalpha()) or (
                 find(vocabulary.key(term)) is not None
                 and not vocabulary.stop_words.intersection(term.split())
             )

@@ -19,7 +19,7 @@ _UNITS = """in inch inches | ft foot feet | yd yard yards | mm millimeter millim
 UNIT_NAMES = {name: row.split() for row in _UNITS.split("|") for name in row.split()}
 _NUMBER = r"\d+(?:[./]\d+)?"
 _MEASURE = re.compile(rf"({_NUMBER})([ -]?)([a-z]+)")
-_SIZE = re.compile(rf"{_NUMBER}(?:(?:in|ft|mm|cm)?x{_NUMBER})+(?:in|ft|mm|cm)?")
+_SIZE = re.compile(rf"x?{_NUMBER}(?:(?:in|ft|mm|cm)?x{_NUMBER})*(?:in|ft|mm|cm)?x?")
 _PIECE = re.compile(rf"{_NUMBER}|[^\W\d]+")
 _TYPED_WORD = re.compile(r"[^\W_]+(?:(?:(?<=\d)[./](?=\d)|['’])[^\W_]+)*")
 _MAX_WORD_CHARS = 40
@@ -59,13 +59,16 @@ def measures(typed: str) -> list[str]:
     return [one for one in written if one != number + " " * bool(gap) + unit]
 
 
+def size(typed: str) -> str | None:
+    """With the spaces put back and without units: "2 x 4" for "2x4"."""
+    return " ".join(re.findall(rf"{_NUMBER}|x", typed)) if "x" in typed and _SIZE.fullmatch(typed) else None
+
+
 def unglued(typed: str, is_word: Callable[[str], bool]) -> str | None:
-    """A size, or words and measures, with the spaces put back: "2 x 4" for "2x4". None for a part code."""
+    """Words and measures with the spaces put back: "white 5 gal" for "white5gal". None for a part code."""
     pieces = _PIECE.findall(typed)
     if len(pieces) < 2 or "".join(pieces) != typed:
         return None
-    if _SIZE.fullmatch(typed):
-        return " ".join(re.findall(rf"{_NUMBER}|x", typed))
     letters = [(at, piece) for at, piece in enumerate(pieces) if piece.isalpha()]
     is_long = [len(piece) >= _MIN_WORD_LETTERS and is_word(piece) for _, piece in letters]
     fits = (long or (at and piece in UNIT_NAMES) for long, (at, piece) in zip(is_long, letters, strict=True))
@@ -80,15 +83,16 @@ def compounds(model: Model, typed: str, has: Callable[[str], bool]) -> list[str]
         # An analyzer that drops "in" would find every swing for "inswing".
         others = [" ".join(cut) for cut in cuts if not any(map(MAY_BE_DROPPED.fullmatch, cut))]
     else:
-        is_loose = " " in typed and (not stop_words.isdisjoint(words[:1]) or not "".join(words).isalpha())
+        is_whole = model.vocabulary.find(words[1]) is not None
+        is_loose = " " in typed and ((words[0] in stop_words and is_whole) or not "".join(words).isalpha())
         others = [] if is_loose or (words[0][-1] + words[1][0]).isdigit() else ["".join(words)]
     return [other for other in others if has(other) and _mean_the_same(model, typed, other)]
 
 
 def _mean_the_same(model: Model, typed: str, other: str) -> bool:
-    """A "carpet" is no "car pet". A word that the model lacks can only be its parts."""
+    """A "carpet" is no "car pet". What the model lacks has no meaning of its own to lose."""
     parted, joined = sorted((typed, other), key=len, reverse=True)
-    if "-" in parted or model.vocabulary.find(joined) is None:
+    if "-" in parted or any(model.vocabulary.find(word) is None for word in (joined, *typed.split())):
         return True
     is_phrase = model.resolver.find(model.vocabulary.key(parted)) is not None
     first, last = parted.split()

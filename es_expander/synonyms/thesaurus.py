@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from spacy_relsim import Model, RelsimError
 from spacy_relsim.model.normalise import EDGE_MARKS, split_words
+from spacy_relsim.model.pair_table import Origin
 from spacy_relsim.model.relations import Relation
+from spacy_relsim.scoring.term import Term
 
 DEFAULT_THRESHOLD = 0.45  # tuned on the development queries that docs/benchmarks.md names
 # Not tuned.
@@ -15,10 +17,12 @@ _NEIGHBOURS = 16
 SAME_WORD_SCORE = 0.99  # of a pinned term, and of another spelling of the typed one
 
 _NEAR = (Relation.SYNONYM, Relation.NEAR_SYNONYM, Relation.NARROWER)
+_SAME_TERM = (Origin.ABBREVIATION, Origin.SPELLING, Origin.SAME_WORD)
 _MAX_CONCEPT_WORDS = 7
 MAX_CONCEPT_CHARS = 200
 _CACHED_TERMS = 50_000
 _CACHED_TEXTS = 1000
+_CODE = re.compile(r"[\d+#]")
 _ENDINGS = ("s", "ed", "ing", "er", "est")
 _WORD = re.compile(r"\S+?(?:(?<=[^\W\d]{2})(?=[-,;/][^\W\d]{2})|(?!\S))")  # "sofa-cover" is two
 
@@ -34,7 +38,7 @@ class Synonym(NamedTuple):
     forms: tuple[str, ...]  # `text`, and its inflection that matches the typed word's
     is_abbreviation: bool = False  # or a spelling, so that it is the same term in any sense
     is_common: bool = True  # in the model's corpus
-    is_phrase: bool = True  # else its words may stand anywhere
+    slop: int | None = 0  # the other words that may stand between its own; None for any number
 
     @property
     def is_same_term(self) -> bool:
@@ -79,9 +83,10 @@ class Thesaurus:
         self._blocked = {(key(typed), key(term)) for typed, terms in pairs.items() for term in _listed(terms)}
         chosen = [(typed, term, "pinned") for typed, terms in (pin or {}).items() for term in _listed(terms)]
         self._rejected = set()
-        for first, second, is_accepted in model.decisions:
+        for decision in model.decisions:
+            first, second, is_accepted = decision
             for typed, term in ((first, second), (second, first)):
-                if not is_accepted:
+                if not is_accepted or (decision.is_one_way and typed == second):
                     self._rejected.add((key(typed), key(term)))
                 elif term.casefold() not in self._stop_words:  # an analyzer takes "ALL" for "all"
                     chosen.append((typed, term, "accepted"))
@@ -99,7 +104,7 @@ class Thesaurus:
         self.concepts = lru_cache(_CACHED_TEXTS)(self._concepts)
 
     def _concepts(self, text: str) -> tuple[Concept, ...]:
-        """The concepts with synonyms. From left to right, the longest phrase wins over its words."""
+        """The concepts with synonyms. From left to right, a phrase wins over its words."""
         words = [_trimmed(match) for match in _WORD.finditer(text) if any(map(str.isalnum, match[0]))]
         is_shouted = len(words) > 2 and text.isupper()  # then "IT" is just "it"
         concepts, first = [], 0
@@ -115,8 +120,18 @@ class Thesaurus:
                 last -= 1
             if synonyms:
                 concepts.append(Concept(typed, start, end, synonyms))
+            if synonyms and last > first and self._may_be_literal(typed, synonyms):
+                own = ((text[slice(*word)], *word) for word in words[first : last + 1])
+                concepts += [Concept(*word, found) for word in own if (found := self.synonyms_of(word[0]))]
             first = last + 1
         return tuple(concepts)
+
+    def _may_be_literal(self, phrase: str, synonyms: tuple[Synonym, ...]) -> bool:
+        """Whether a phrase may be only its words: it is rare, or is like "used car" and "secondhand car"."""
+        is_rare = self._model.vocabulary.find(phrase) is None
+        head = self.key(phrase).rpartition(" ")[2]
+        keeps_head = all(self.key(one.text).endswith(f" {head}") for one in synonyms)
+        return (is_rare or keeps_head) and phrase[1:].islower() and not any(one.is_chosen for one in synonyms)
 
     def base_of(self, word: str) -> str:
         """Of a word in lower case."""
@@ -156,7 +171,7 @@ class Thesaurus:
             found += [
                 synonym
                 for synonym in self._from_model(typed, key)
-                if self._is_usable(synonym.text, key) and not self._model.is_offensive(synonym.text, typed)
+                if self._is_usable(synonym.text, key) and synonym.text in synonym.forms
             ]
         if not found:
             term = self._model.vocabulary.find(typed)
@@ -170,8 +185,8 @@ class Thesaurus:
         return tuple(best.values())
 
     def _from_model(self, typed: str, key: str) -> Iterator[Synonym]:
-        """A code with digits gets only what the user's own text says that it stands for."""
-        model, is_code = self._model, any(map(str.isdigit, key))
+        """A code with digits or signs gets only what the user's own text says that it stands for."""
+        model, is_code = self._model, bool(_CODE.search(key))
         # `resolve` would take "the sofa" for one concept, and `similar` may search all the vectors.
         if (own := model.resolver.find(key)) is None:
             return
@@ -181,12 +196,18 @@ class Thesaurus:
             own, [one for one in scored if one[1] >= self._threshold], _NEIGHBOURS
         ):
             is_full = score >= model.threshold
-            is_same = is_full and model.explain(typed, other.name).basis in ("abbreviation", "spelling")
+            is_same = is_full and self._is_same_term(own, other)
             if is_same or (not is_code and (is_full or model.pair_scorer.relation(own, other) in _NEAR)):
                 forms = self.forms_of(other.name, typed)
                 yield Synonym(
                     other.name, score, "synonym" if is_full else "related", forms, is_same, other.id >= 0
                 )
+
+    def _is_same_term(self, one: Term, other: Term) -> bool:
+        """Whether one is an abbreviation or a spelling of the other."""
+        judged = self._model.pair_scorer.judge(one, other)
+        origin = None if judged.row is None else self._model.parts.pairs.origin(judged.row)
+        return judged.basis == "spelling" or origin in _SAME_TERM
 
     def _is_usable(self, term: str, typed_key: str) -> bool:
         """An analyzer takes "US" for "us", and "laptop computer" finds nothing that "laptop" does not."""

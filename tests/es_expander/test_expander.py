@@ -117,9 +117,9 @@ def test_opposites_siblings_and_broader_terms_are_not_added(english, typed, trap
     assert english.vocabulary.find(trap) not in map(english.vocabulary.find, terms)
 
 
-def test_synonyms_and_narrower_terms_come_with_the_model_s_score(english, expander):
+def test_synonyms_and_related_terms_come_with_the_model_s_score(english, expander):
     additions = expander.explain({"match": {"title": "dog sofa"}}).added
-    assert {addition.relation for addition in additions} == {"synonym", "narrower"}
+    assert {addition.relation for addition in additions} == {"synonym", "related"}
     assert all(addition.score == english.score(addition.typed, addition.term) for addition in additions)
 
 
@@ -201,7 +201,7 @@ def test_faulty_options(english, options, message):
 def test_the_model_is_never_asked_about_a_very_long_word(english):
     model, asked = copy.copy(english), []
     model.vocabulary = copy.copy(english.vocabulary)
-    model.vocabulary.find = lambda text: asked.append(text) or english.vocabulary.find(text)
+    model.vocabulary.key = lambda text: asked.append(text) or english.vocabulary.key(text)
     expander = Expander(model)
     assert "couch" in added(expander, "sofa " + "x" * 5000) and max(map(len, asked)) < 200
     assert "10,000 characters" in expander.explain({"match": {"title": "sofa " + "x" * 20_000}}).notes[0]

@@ -21,27 +21,29 @@ def failed_shard(kind):
     return [{"shard": 0, "reason": {"type": kind}}]
 
 
-@pytest.mark.parametrize(("ranking", "again"), [("blend", []), ("feedback", ["search"])])
-def test_the_counts_of_a_new_query_go_in_one_request_and_are_kept(expander_for, ranking, again):
+@pytest.mark.parametrize("ranking", ["relevance", "blend", "exact_first"])
+def test_the_counts_of_a_new_query_go_in_one_request_and_are_kept(expander_for, ranking):
     spy = live.Spy(INDEX)
     expander = expander_for(INDEX, spy, ranking=ranking)
-    query = {"bool": {"should": [QUERY, {"match": {"body": "blue car"}}]}}
-    expander.expand({"multi_match": {"query": "doctor", "fields": ["title", "body"]}})
+    query = {"multi_match": {"query": "blue car soffa covver", "fields": ["title", "body"]}}
+    expander.expand({"multi_match": {"query": "sofa", "fields": ["title", "body"]}})
     spy.calls.clear()
     first = expander.explain(query)
-    assert first.added and spy.calls == ["analyze", "search", *again * 2]
+    assert first.corrected == "blue car sofa cover" and spy.calls == ["msearch"]
     spy.calls.clear()
-    assert expander.explain(query) == first and spy.calls == again
+    assert expander.explain(query) == first and not spy.calls
 
 
 @pytest.mark.parametrize(("options", "pause"), [({"cache_size": 2}, 0), ({"cache_seconds": 0.05}, 0.1)])
 def test_the_cache_is_bounded_and_expires(expander_for, options, pause):
     spy = live.Spy(INDEX)
     expander = expander_for(INDEX, spy, **options)
-    first = expander.expand(QUERY)
+    query = {"match": {"title": "soffa covver automobil"}}
+    first = expander.expand(query)
     time.sleep(pause)
-    assert expander.expand(QUERY) == first != QUERY
-    assert spy.calls.count("search") == 2
+    spy.calls.clear()
+    assert expander.expand(query) == first != query
+    assert "msearch" in spy.calls
 
 
 def test_after_a_failure_the_original_runs_and_after_three_the_index_is_spared(expander_for, caplog):

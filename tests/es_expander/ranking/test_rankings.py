@@ -8,7 +8,7 @@ import pytest
 from es_expander import Expander
 
 PINS = {"sofa": ["couch", "settee", "love seat"], "red": ["crimson"], "running shoes": ["trainers"]}
-RANKINGS = pytest.mark.parametrize("ranking", ["blend", "exact_first"])
+RANKINGS = pytest.mark.parametrize("ranking", ["relevance", "blend", "exact_first"])
 WORDS = ["red", "crimson", "grey", "sofa", "couch", "settee", "love", "seat", "running", "shoes", "trainers"]
 WORDS += ["wi-fi", "the", "of", "kettle", "12", "😀"]
 
@@ -199,7 +199,8 @@ def test_boost_name_and_highlights(english, shop, ranking):
 
 def test_blend_keeps_the_score_of_a_document_without_synonyms(english, shop):
     before, after = (
-        shop.scores(q) for q in (match("red sofa"), expander_for(english, shop).expand(match("red sofa")))
+        shop.scores(q)
+        for q in (match("red sofa"), expander_for(english, shop, ranking="blend").expand(match("red sofa")))
     )
     assert (after["red sofa"], after["red kettle"]) == pytest.approx(
         (before["red sofa"], before["red kettle"])
@@ -227,7 +228,8 @@ def test_nested_keyword_and_positionless_fields(english, shop, access):
     expander = expander_for(english, shop, access(shop.client))
     nested = {"nested": {"path": "reviews", "query": match("red sofa", "reviews.text", operator="and")}}
     assert shop.scores(expander.expand(nested)).keys() == {"reviewed"}
-    for field in ("sku", "whole", "price", "misspelt"):
+    assert not expander.explain(match("trainers sofa", "whole")).added
+    for field in ("sku", "price", "misspelt"):
         assert expander.expand(match("trainers sofa", field)) == match("trainers sofa", field)
     found = shop.scores(expander.expand(match("sofa", "tags")))
     assert "red couch" in found and "love seat" not in found
@@ -244,3 +246,17 @@ def test_a_stemmer_and_a_search_analyzer(english, make_index, opensearch_only):
     index = make_index(["red couch", "the kettle"], fields)
     query = match("the red sofas", minimum_should_match="100%")
     assert index.scores(expander_for(english, index).expand(query)).keys() == {"red couch"}
+
+
+def test_the_default_rewards_all_words_and_neighbours_but_adds_no_hit(english, make_index):
+    titles = ["steel pipe and brass cap", "steel cap and brass pipe", "pipe pipe", "steel bar", "steel rod"]
+    index = make_index([*titles, *(f"steel part{number}" for number in range(3))])
+    blend, default = (
+        index.scores(expander_for(english, index, ranking=name).expand(match("steel pipe")))
+        for name in ("blend", None)
+    )
+    assert blend.keys() == default.keys() and blend[titles[0]] == blend[titles[1]]
+    gains = [default[title] - blend[title] for title in titles[:3]]
+    assert gains[0] > gains[1] > gains[2] > 0
+    question = match("which steel pipe fits under old garden sheds near cold northern lakes best")
+    assert expander_for(english, index).expand(question) == question

@@ -1,0 +1,86 @@
+"""A synonym adds hits only in the sense that is meant."""
+
+from itertools import product
+
+import pytest
+from memory_index import MemoryIndex
+
+from es_expander import Expander
+
+
+def match(text):
+    return {"match": {"title": {"query": text, "operator": "and"}}}
+
+
+def titles(noun, before, after):
+    return [f"{one} {noun} {other}" for one, other in product(before.split(), after.split())]
+
+
+SEATS = "leather velvet linen tufted sectional sleeper", "cushion armrest slipcover upholstery ottoman"
+SHOP = MemoryIndex(
+    [
+        *titles("sofa", *SEATS),
+        *titles("couch", *SEATS),
+        *titles("tire", "pneumatic tubeless rubber mower tractor trailer", "tread rim valve inflator gauge"),
+        *titles("toilet", "elongated round porcelain flush piece comfort", "seat tank bowl flapper plunger"),
+        *titles(
+            "lavatory", "chrome nickel bronze widespread centerset brass", "faucet spout handle drain basin"
+        ),
+        "exhaust fan",
+        "bathroom mirror",
+        "electric oven",
+        "stone fireplace",
+        "pottery kiln",
+        "hand plane",
+        "hand jet sprayer",
+        "hand airplane toy",
+        "daily dose",
+        "overdose risk",
+        "pregnancy test",
+        "abortion law",
+    ]
+)
+
+
+@pytest.mark.parametrize("typed", ["tire", "toilet", "oven", "hand plane", "dose", "pregnancy"])
+def test_another_sense_and_a_near_term_add_no_hit(expander_for, typed):
+    found = SHOP.scores(expander_for(SHOP).expand(match(typed)))
+    assert found and found.keys() == SHOP.scores(match(typed)).keys()
+
+
+def test_a_doubtful_term_is_related_and_orders_the_hits(expander_for, make_index):
+    index = make_index(["oven timer", "oven stove", "stove pipe"])
+    expansion = expander_for(index).explain(match("oven"))
+    assert [(one.term, one.relation) for one in expansion.added] == [("stove", "related")]
+    assert list(index.scores(expansion.query)) == ["oven stove", "oven timer"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "other"), [("sofa", "couch"), ("couch", "sofa"), ("fridge", "refrigerator")]
+)
+@pytest.mark.parametrize("text", ["{}", "red {}"])
+@pytest.mark.parametrize("has_typed", [False, True])
+def test_a_plain_synonym_needs_no_large_index(expander_for, typed, other, text, has_typed):
+    others = [
+        "oak table",
+        "red kettle",
+        "floor lamp",
+        "wool rug",
+        f"grey {typed}" if has_typed else "grey bed",
+    ]
+    index = MemoryIndex([f"red {other}", *others])
+    assert f"red {other}" in index.scores(expander_for(index).expand(match(text.format(typed))))
+
+
+@pytest.mark.parametrize(("typed", "other"), [("sofa", "couch"), ("couch", "sofa")])
+def test_words_in_like_company_stand_for_each_other(expander_for, typed, other):
+    assert f"velvet {other} cushion" in SHOP.scores(expander_for(SHOP).expand(match(typed)))
+
+
+def test_the_other_typed_words_choose_the_sense(english):
+    def relation(text):
+        added = Expander(english).explain(match(text)).added
+        return next(one.relation for one in added if one.term == "airplane")
+
+    assert relation("plane pilot") == "synonym"
+    assert relation("carpenter wood chisel plane blade") == "related"
