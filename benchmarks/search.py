@@ -1,17 +1,24 @@
-"""Search with and without expansion on a live server with stemmers, beside WordNet and spaCy.
+"""Search with and without expansion on a live server with stemmers, beside its peers.
 
-python -m benchmarks.search DATA --url http://127.0.0.1:9255 [--vectors en_core_web_lg] [--model DIR]
+python -m benchmarks.search DATA --url http://127.0.0.1:9255 [--keep DIR] [--only PATTERN]
 """
 
+import json
+import re
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from statistics import mean, median
+from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
 import typer
+from scipy.stats import bootstrap
 
 from es_expander import Expander
 from es_expander.backend.server import TIMEOUT, Server, connect
@@ -19,10 +26,10 @@ from es_expander.dsl.clauses import Query
 from es_expander.evaluation.beir import Collection, read_collection
 from es_expander.evaluation.compare import (
     FIELD,
-    Comparison,
+    MEASURES,
     Run,
-    compare,
     expanded,
+    per_query,
     plain_query,
     scratch_index,
     search_all,
@@ -30,118 +37,171 @@ from es_expander.evaluation.compare import (
 from es_expander.synonyms import solr_rules as rules
 from es_expander.synonyms.index_terms import IndexTerms
 from models.wordnet.database import DEBIAN_FOLDER, WordNet
-from spacy_relsim import Explanation, Model, load
+from spacy_relsim import Model, load, train
+from spacy_relsim.model.related_tables import ENCODED_TOKENS
+from spacy_relsim.readers.encoder import read_encoder
 
-from . import datasets, quality
+from . import datasets
+from . import search_peers as peers
 
 COLLECTIONS = ("homedepot", "nfcorpus", "scifact", "cranfield", "med")
-_FILTERS = ["possessive", "lowercase", "rules", "stop", "porter_stem"]  # the english analyzer, with rules
+_PLAIN, _BEST, _HYBRID = (
+    "Plain query",
+    "The same, with the encoder on the query and `relax`",
+    "BM25 + MiniLM hybrid",
+)
+_TIMED_QUERIES = 300
+_encoder = cache(partial(read_encoder, "Xenova/all-MiniLM-L6-v2", ENCODED_TOKENS))
 
 
-class VectorNeighbours(Model):
-    """Offers spaCy's nearest words to the expander as synonyms."""
+@dataclass(frozen=True)
+class Bench:
+    """One collection in its index. Models, vectors and runs are kept in `folder`."""
 
-    def __init__(self, model: Model, vectors: str) -> None:
-        super().__init__(model.contents)
-        self._peer = quality.spacy_system(vectors, model)
+    server: Server
+    index: str
+    name: str
+    collection: Collection
+    folder: Path
 
-    def similar(self, term: str, n: int = 10) -> list[tuple[str, float]]:
-        words = self._peer.top_five(term.lower())
-        return list(
-            zip(words, self._peer.scores([(term.lower(), word) for word in words]).tolist(), strict=True)
-        )
+    def search(self, query_of: Callable[[str], Query]) -> Run:
+        return search_all(self.server, self.index, self.collection, query_of)
 
-    def explain(self, first: str, second: str) -> Explanation:
-        return Explanation(first, second, 0, "synonym", "vectors")
+    def expander(self, training: str | None = None, **options: Any) -> Expander:
+        """`training` is "corpus" or "encoder", or None for the packaged model."""
+        path = self.folder / "models" / f"{self.name}-{training}" if training else None
+        if path and not path.exists():
+            train(self._texts(), base="en", encoder=_encoder() if training == "encoder" else None).to_disk(
+                path
+            )
+        client = self.server.client
+        return Expander(load(path), client=client, index=self.index, fields=FIELD, timeout=TIMEOUT, **options)
+
+    def relsim(self, training: str | None = None, **options: Any) -> Run:
+        expander = self.expander(training, **options)
+        return self.search(lambda text: expanded(expander, plain_query(text)))
+
+    def hybrid(self) -> Run:
+        if not (path := self.folder / f"{self.name}.docs.npy").exists():
+            np.save(path, _encoder()(self._texts()))
+        queries = _encoder()(list(self.collection.queries.values()))
+        return peers.hybrid_run(self.server, self.index, self.collection, queries, np.load(path))
+
+    def exported_rules(self) -> Run:
+        terms = IndexTerms(self.server, self.index, self.server.text_fields(self.index, [FIELD]))
+        found = list(rules.safe_rules(load(), terms))
+        usable = rules.without(found, terms.broken(rules.terms_of(found)) or set())
+        return peers.run_with_rules(self.server, self.collection, usable)
+
+    def wordnet_rules(self) -> Run:
+        lines = peers.wordnet_rules(WordNet(DEBIAN_FOLDER), self.collection, load())
+        return peers.run_with_rules(self.server, self.collection, lines, lenient=True)
+
+    def systems(self) -> dict[str, Callable[[], Run]]:
+        rm3 = peers.RM3(self.server, self.index)
+        return {
+            _PLAIN: partial(self.search, plain_query),
+            "Packaged model": self.relsim,
+            "Trained without an encoder": partial(self.relsim, "corpus"),
+            "Trained with an encoder": partial(self.relsim, "encoder"),
+            _BEST: lambda: self.relsim("encoder", encoder=_encoder(), relax=True),
+            "Packaged model, `feedback`": partial(self.relsim, ranking="feedback"),
+            "Packaged model, `exact_first`": partial(self.relsim, ranking="exact_first"),
+            "Exported rules for the index": self.exported_rules,
+            _HYBRID: self.hybrid,
+            **{
+                f"RM3, tuned for {measure}": partial(self.search, partial(rm3.expand, setting))
+                for measure, setting in peers.RM3_SETTINGS.items()
+            },
+            "Fuzziness with a word bonus": partial(self.search, peers.fuzzy_query),
+            "WordNet's synsets as rules": self.wordnet_rules,
+        }
+
+    def measured(self, system: str, run: Callable[[], Run]) -> dict[str, np.ndarray]:
+        """Each measure for each query."""
+        path = self.folder / f"{self.name}.{'-'.join(re.findall('[a-z0-9]+', system.lower()))}.json"
+        if not path.exists():
+            path.write_text(json.dumps(run()))
+        return per_query(self.collection, json.loads(path.read_text()))
+
+    def _texts(self) -> list[str]:
+        return [text for _, text in self.collection.documents()]
 
 
-def run_with(server: Server, index: str, collection: Collection, model: Model, **options: Any) -> Run:
-    expander = Expander(model, client=server.client, index=index, fields=FIELD, timeout=TIMEOUT, **options)
-    return search_all(server, index, collection, lambda text: expanded(expander, plain_query(text)))
-
-
-def run_with_rules(
-    server: Server, collection: Collection, lines: Iterable[object], lenient: bool = False
-) -> Run:
-    analysis = {
-        "filter": {
-            "possessive": {"type": "stemmer", "language": "possessive_english"},
-            "rules": {"type": "synonym_graph", "synonyms": list(map(str, lines)), "lenient": lenient},
-        },
-        "analyzer": {"expanding": {"tokenizer": "standard", "filter": _FILTERS}},
-    }
-    mapping = {"analyzer": "english", "search_analyzer": "expanding"}
-    with scratch_index(server, collection, mapping, analysis) as index:
-        return search_all(server, index, collection, plain_query)
-
-
-def wordnet_rules(wordnet: WordNet, collection: Collection, model: Model) -> set[str]:
-    """The synsets of the queries' words. All of WordNet would not fit in an index's settings."""
-    typed = {
-        model.vocabulary.key(word.strip(".,?"))
-        for text in collection.queries.values()
-        for word in text.split()
-    }
-    synsets = ([word.lower() for word in synset.words] for synset in wordnet.synsets.values())
-    return {", ".join(words) for words in synsets if words[1:] and not typed.isdisjoint(words)}
-
-
-def print_changes(results: dict[str, dict[str, dict[str, Comparison]]]) -> None:
-    """`results` are by system, collection and measure."""
-    first = next(iter(results.values()))
-    print(f"| nDCG@10 / recall@100 | {' | '.join(first)} | Mean |\n{'|---' * (len(first) + 2)}|")
-    plain = (" / ".join(f"{result.plain:.3f}" for result in own.values()) for own in first.values())
-    print(f"| Plain query | {' | '.join(plain)} | |")
-    for system, by_collection in results.items():
-        changes = [[result.change or 0 for result in own.values()] for own in by_collection.values()]
+def print_quality(benches: Sequence[Bench], only: str) -> None:
+    results: dict[str, list[dict[str, np.ndarray]]] = {}
+    for bench in benches:
+        for system, run in bench.systems().items():
+            if system == _PLAIN or re.search(only, system):
+                results.setdefault(system, []).append(bench.measured(system, run))
+    plain = results.pop(_PLAIN)
+    print(f"| nDCG@10 / recall@100 | {' | '.join(bench.name for bench in benches)} | Mean |")
+    print(f"{'|---' * (len(benches) + 2)}|")
+    cells = (" / ".join(f"{own[measure].mean():.3f}" for measure in MEASURES) for own in plain)
+    print(f"| {_PLAIN} | {' | '.join(cells)} | |")
+    for system, measured in results.items():
+        pairs = zip(measured, plain, strict=True)
+        changes = [[own[name].mean() / base[name].mean() - 1 for name in MEASURES] for own, base in pairs]
         changes.append([mean(column) for column in zip(*changes, strict=True)])
         print(f"| {system} | {' | '.join(' / '.join(f'{c:+.1%}' for c in pair) for pair in changes)} |")
+    for name in MEASURES if {_BEST, _HYBRID} <= results.keys() else ():
+        runs = zip(results[_BEST], results[_HYBRID], plain, strict=True)
+        leads = [(best[name] - hybrid[name]) / base[name].mean() for best, hybrid, base in runs]
+        low, high = bootstrap(
+            leads, _mean_lead, n_resamples=2000, method="percentile", rng=0
+        ).confidence_interval
+        print(f"Lead of the best row over hybrid, {name}: 95% interval {low:+.1%} to {high:+.1%}")
 
 
-def print_product_search(server: Server, index: str, collection: Collection, model: Model) -> None:
-    expander = Expander(model, client=server.client, index=index, fields=FIELD, timeout=TIMEOUT)
-    strict = search_all(server, index, collection, partial(plain_query, operator="and"))
-    widened = search_all(server, index, collection, lambda text: expanded(expander, plain_query(text, "and")))
-    empty = [key for key, hits in strict.items() if not hits]
-    rescued = sum(any(collection.judgements[key].get(hit, 0) > 0 for hit in widened[key]) for key in empty)
-    print(
-        f"Of {len(empty)} queries with no hit under `operator: and`, {rescued} now find a relevant product."
-    )
-
-    def search(query: Query) -> None:
-        server.ask("search", index=index, body={"query": query})
-
-    queries = [plain_query(text) for text in collection.queries.values()]
-    feedback = Expander(
-        model, client=server.client, index=index, fields=FIELD, timeout=TIMEOUT, ranking="feedback"
-    )
-
-    def search_expanded(own: Expander, query: Query) -> None:
-        search(own.expand(query))
-
-    calls: list[Callable[[Query], object]] = [
-        search,
-        partial(search_expanded, expander),
-        partial(search_expanded, feedback),
-    ]
-    _medians(calls, queries)  # fills the caches and warms the server
-    plain, *slower = _medians(calls, queries)
-    for name, cost in zip(("blend", "feedback"), slower, strict=True):
-        print(f"Median search: {plain:.2f} ms plain, {cost:.2f} ms with {name}, {cost / plain:.2f} times.")
-    five_words = [query for query in queries if len(query["match"][FIELD]["query"].split()) == 5]
-    (cost,) = _medians([expander.expand], five_words * 5)
-    print(f"Median `expand` on five words: {cost:.3f} ms, {cost / plain:.2f} of a plain search.")
+def _mean_lead(*samples: np.ndarray, axis: int) -> np.ndarray:
+    return np.mean([sample.mean(axis=axis) for sample in samples], axis=0)
 
 
-def _medians(calls: Sequence[Callable[[Query], object]], queries: list[Query]) -> list[float]:
-    """Milliseconds. The calls take turns, so that a busy moment slows each alike."""
-    times: list[list[float]] = [[] for _ in calls]
-    for query in queries:
-        for call, own in zip(calls, times, strict=True):
-            start = time.perf_counter()
-            call(query)
-            own.append(1000 * (time.perf_counter() - start))
-    return [median(own) for own in times]
+def print_rescues(bench: Bench) -> None:
+    """Of the queries that find nothing under `operator: and`."""
+    strict = bench.search(partial(plain_query, operator="and"))
+    texts = {key: bench.collection.queries[key] for key, hits in strict.items() if not hits}
+    empty = Collection(bench.collection.corpus, texts, bench.collection.judgements)
+
+    def rescued(expander: Expander) -> int:
+        run = search_all(
+            bench.server, bench.index, empty, lambda text: expanded(expander, plain_query(text, "and"), 10)
+        )
+        return sum(any(empty.judgements[key].get(hit, 0) > 0 for hit in run[key][:10]) for key in run)
+
+    for relax in (False, True):
+        count = rescued(bench.expander(relax=relax))
+        print(f"Of {len(texts)} empty queries, {count} get a relevant hit in the top ten, relax={relax}.")
+
+
+def print_costs(bench: Bench) -> None:
+    """The setups take turns, so that a busy moment slows each alike."""
+    expanders = {
+        _PLAIN: None,
+        "Packaged model": bench.expander(),
+        "Packaged model, `relax`": bench.expander(relax=True),
+        "Packaged model, `feedback`": bench.expander(ranking="feedback"),
+        "Trained without an encoder": bench.expander("corpus"),
+        "Trained with an encoder": bench.expander("encoder"),
+        _BEST: bench.expander("encoder", encoder=_encoder(), relax=True),
+    }
+
+    def medians(texts: Sequence[str]) -> dict[str, float]:
+        times: dict[str, list[float]] = {name: [] for name in expanders}
+        for query in map(plain_query, texts):
+            for name, expander in expanders.items():
+                start = time.perf_counter()
+                body = {"query": expanded(expander, query, 10) if expander else query}
+                bench.server.ask("search", index=bench.index, body=body)
+                times[name].append(1000 * (time.perf_counter() - start))
+        return {name: median(own) for name, own in times.items()}
+
+    texts = list(bench.collection.queries.values())
+    medians(texts[-50:])  # reads the samples, and warms the server
+    new, repeated = medians(texts[:_TIMED_QUERIES]), medians(texts[:_TIMED_QUERIES])
+    print(f"Median plain search: {new[_PLAIN]:.2f} ms, and repeated {repeated[_PLAIN]:.2f} ms.")
+    for name in list(expanders)[1:]:
+        print(f"| {name} | {new[name] / new[_PLAIN]:.1f} | {repeated[name] / repeated[_PLAIN]:.1f} |")
 
 
 def print_traps(model: Model, data: Path) -> None:
@@ -150,7 +210,9 @@ def print_traps(model: Model, data: Path) -> None:
         rows, added = datasets.labelled(data, name, *splits), Counter[str]()
         for typed, other, label in rows:
             added[label] += key(other) in {
-                key(one.term) for one in expander.explain(plain_query(typed)).added
+                key(one.term)
+                for one in expander.explain(plain_query(typed)).added
+                if one.relation != "related"
             }
         totals = Counter(label for *_, label in rows)
         print(
@@ -158,43 +220,22 @@ def print_traps(model: Model, data: Path) -> None:
         )
 
 
-def main(
-    data: Path,
-    url: str = "http://127.0.0.1:9255",
-    vectors: str = "en_core_web_lg",
-    model: Path | None = None,
-    wordnet: Path = DEBIAN_FOLDER,
-) -> None:
-    server, scorer, database = connect(url), load(model), WordNet(wordnet)
-    peer = VectorNeighbours(scorer, vectors)
-    exported = list(rules.safe_rules(scorer))
-    results: dict[str, dict[str, dict[str, Comparison]]] = {}
-    for name in COLLECTIONS:
-        collection = read_collection(data / "retrieval" / name)
-        with scratch_index(server, collection, {"analyzer": "english"}) as index:
-            plain = search_all(server, index, collection, plain_query)
-            terms = IndexTerms(server, index, server.text_fields(index, [FIELD]))
-            limited = list(rules.safe_rules(scorer, terms))
-            unusable = terms.broken(rules.terms_of(limited))
-            runs = {
-                "relsim, `feedback`": run_with(server, index, collection, scorer, ranking="feedback"),
-                "relsim, `blend`": run_with(server, index, collection, scorer),
-                "relsim, `exact_first`": run_with(server, index, collection, scorer, ranking="exact_first"),
-                "spaCy's five nearest words, `blend`": run_with(server, index, collection, peer),
-                "relsim's rules for the index": run_with_rules(
-                    server, collection, rules.without(limited, unusable or set())
-                ),
-                "relsim's rules for any index": run_with_rules(server, collection, exported),
-                "WordNet's synsets as rules": run_with_rules(
-                    server, collection, wordnet_rules(database, collection, scorer), lenient=True
-                ),
-            }
-            if name == "homedepot":
-                print_product_search(server, index, collection, scorer)
-        for system, run in runs.items():
-            results.setdefault(system, {})[name] = compare(collection, plain, run)
-    print_changes(results)
-    print_traps(scorer, data)
+def main(data: Path, url: str = "http://127.0.0.1:9255", keep: Path | None = None, only: str = "") -> None:
+    """--keep saves models and runs for the next time. --only prints just the rows that match."""
+    server = connect(url)
+    with ExitStack() as stack:
+        folder = keep or Path(stack.enter_context(TemporaryDirectory()))
+        folder.mkdir(parents=True, exist_ok=True)
+        benches = []
+        for name in COLLECTIONS:
+            collection = read_collection(data / "retrieval" / name)
+            index = stack.enter_context(scratch_index(server, collection, {"analyzer": "english"}))
+            benches.append(Bench(server, index, name, collection, folder))
+        print_quality(benches, only)
+        if not only:
+            print_rescues(benches[0])
+            print_costs(benches[0])
+            print_traps(load(), data)
 
 
 if __name__ == "__main__":

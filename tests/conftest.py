@@ -3,6 +3,7 @@ import os
 import clinic
 import live
 import pytest
+import shop
 import toy_language
 from typer.testing import CliRunner
 
@@ -101,3 +102,8 @@ def adapted(english):
 def adapted_folder(adapted, tmp_path_factory):
     adapted.to_disk(folder := tmp_path_factory.mktemp("adapted"))
     return folder
+
+
+@pytest.fixture(scope="session")
+def distilled(english):
+    return train(shop.TITLES, base=english, encoder=shop.encoder, workers=1)

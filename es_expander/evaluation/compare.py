@@ -29,7 +29,7 @@ logger = logging.getLogger("spacy_relsim")  # which the command line shows
 
 FIELD = "text"
 MEASURES = {"nDCG@10": ir_measures.nDCG @ 10, "recall@100": ir_measures.R @ 100}
-_DEPTH = 100
+DEPTH = 100
 
 Run = dict[str, list[str]]  # each query's documents, best first
 
@@ -97,19 +97,22 @@ def plain_query(text: str, operator: str = "or") -> Query:
     return {"match": {FIELD: {"query": text, "operator": operator}}}
 
 
-def expanded(expander: Expander, query: Query) -> Query:
-    """The expanded query, or an error, since falling back on the original would pass for "no change"."""
-    expansion = expander.explain(query)
+def expanded(expander: Expander, query: Query, size: int = DEPTH) -> Query:
+    """The query as it is expanded for a page of `size` hits.
+
+    A failure is an error, since falling back on the original would pass for "no change".
+    """
+    expansion = expander.explain({"query": query, "size": size})
     if expansion.error:
         raise RelsimError(expansion.error)
-    return expansion.query
+    return expansion.query["query"]
 
 
 def search_all(server: Server, index: str, collection: Collection, query_of: Callable[[str], Query]) -> Run:
     """The best documents for each of the collection's texts, searched as `query_of` writes it."""
     run = {}
     for key, text in collection.queries.items():
-        body = {"query": query_of(text), "size": _DEPTH, "_source": False, "track_total_hits": False}
+        body = {"query": query_of(text), "size": DEPTH, "_source": False, "track_total_hits": False}
         hits = check_complete(server.ask("search", index=index, body=body))["hits"]["hits"]
         run[key] = [hit["_id"] for hit in hits]
     return run

@@ -1,13 +1,15 @@
 """Pseudo-relevance feedback: searches once, and rewards the words that the top hits share. It adds no hit."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
 from spacy_relsim.model import bm25
 from spacy_relsim.model.related_tables import content_keys, words_of
 from spacy_relsim.model.vocabulary import Vocabulary
+from spacy_relsim.scoring.related import trust_in
 
 from ..backend.index_words import IndexWords
 from ..backend.lookups import Lookups
@@ -22,6 +24,7 @@ from .related import MAX_TYPED_WORDS, WordRewards
 _HITS = 10
 _WORDS = 30
 _FOCUS = 4  # the power of a hit's score by which it counts
+_LONE_SHARE = 0.2  # what the hit that stands most for a word counts, since one hit may be a stray
 _BOOST = 1.0  # of all the words together, for a query of one word
 
 _MAX_CHARS_OF_A_HIT = 10_000
@@ -52,31 +55,32 @@ class FeedbackRewriter:
         hits = yield from self.lookups.hits(query.render_search() | options)
         for number, (text, length) in enumerate(zip(query.texts, lengths, strict=True)):
             # A hit's fields hold all its nested children, also those that the query hides.
-            if length and text.words and not text.place.shares_nested:
-                weights = self._shared_words(hits, query.schema.holders_of(text.fields))
-                rewards = _rewards(weights, text.words, _BOOST * length**0.5)
+            if hits and length and text.words and not text.place.shares_nested:
+                fields = query.schema.holders_of(text.fields)
+                documents = [words_of(_text_of(hit, fields)) for hit in hits]
+                weights = self._shared_words(documents, [hit["_score"] for hit in hits])
+                boost = _BOOST * length**0.5 * trust_in(fmean(len(set(words)) for words in documents))
+                rewards = _rewards(weights, text.words, boost)
                 allowed = self.rewards.allowed(text.corrected, rewards)
                 query = self.rewards.added_to(query, number, allowed, "feedback")
         return query
 
-    def _shared_words(self, hits: Sequence[dict[str, Any]], fields: Collection[str]) -> Counter[str]:
+    def _shared_words(self, documents: Sequence[list[str]], scores: Sequence[float]) -> dict[str, float]:
         """Each word's BM25 without IDF, summed over the hits. Its commonest form speaks for the others."""
-        documents = [words_of(_text_of(hit, fields)) for hit in hits]
         forms = Counter(word for words in documents for word in words if len(word) > 1)
         usual = {
             key: form
             for form, _ in reversed(forms.most_common())
             for key in content_keys([form], self.vocabulary)
         }
-        weights: Counter[str] = Counter()
-        top_score = max((hit["_score"] for hit in hits), default=0)
-        for hit, words in zip(hits, documents, strict=True):
-            share = (hit["_score"] / top_score) ** _FOCUS if top_score else 1
-            length = len(words) * len(hits) / max(forms.total(), 1)
+        votes: dict[str, list[float]] = defaultdict(list)
+        for score, words in zip(scores, documents, strict=True):
+            share = (score / scores[0]) ** _FOCUS if scores[0] else 1
+            length = len(words) * len(documents) / max(forms.total(), 1)
             for key, count in Counter(content_keys(words, self.vocabulary)).items():
-                if key in usual:
-                    weights[usual[key]] += share * bm25.saturated(count, length)
-        return +weights
+                if key in usual and share:
+                    votes[usual[key]].append(share * bm25.saturated(count, length))
+        return {word: sum(own) - (1 - _LONE_SHARE) * max(own) for word, own in votes.items()}
 
 
 def _text_of(hit: dict[str, Any], fields: Collection[str]) -> str:
@@ -84,11 +88,11 @@ def _text_of(hit: dict[str, Any], fields: Collection[str]) -> str:
     return "\n".join(dict.fromkeys(texts))[:_MAX_CHARS_OF_A_HIT]
 
 
-def _rewards(weights: Counter[str], words: IndexWords, boost: float) -> dict[str, float]:
+def _rewards(weights: dict[str, float], words: IndexWords, boost: float) -> dict[str, float]:
     """For the words with the highest weight times IDF, the highest first."""
     values = {
-        word: weight * idf(max(1, words.count(word)), words.documents)
-        for word, weight in weights.most_common(4 * _WORDS)
+        word: weights[word] * idf(max(1, words.count(word)), words.documents)
+        for word in sorted(weights, key=lambda word: -weights[word])[: 4 * _WORDS]
     }
     best = sorted(values, key=lambda word: -values[word])[:_WORDS]
     total = sum(weights[word] for word in best)

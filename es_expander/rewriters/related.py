@@ -94,7 +94,7 @@ class WordRewards:
             for word, reward in rewards.items()
         ]
         # Unlike a clause, the filter of a function is never highlighted.
-        scored = {"function_score": {"functions": functions, "score_mode": "sum", "boost_mode": "replace"}}
+        scored = {"function_score": {"functions": functions, "score_mode": "sum"}}
         rewarded = query.with_rewards(number, [scored], self._max_clauses)
         if rewarded is query:
             return query

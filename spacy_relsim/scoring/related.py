@@ -18,12 +18,18 @@ _TEMPERATURE = 0.07  # the drop in fit at which a document counts 1/e as much
 _COMMONNESS_POWER = 0.15
 _WORDS = 25  # of each of the two kinds
 _TOPIC_BOOST = 2.0  # of all the topic's words together, for a query of one word
-_BOOST_WITHOUT_VECTORS = 1.2
+_BOOST_WITHOUT_VECTORS = 1.1
+_ENCODER_WEIGHT = 1.5  # of its vector of the query, against the sum of the words' vectors
 _TAPER = 0.7  # the share of its weight that the last word loses, so that the cut is not abrupt
 # Not tuned.
 _SHORTLIST = 300
 _FITTED_WORDS = (80, 50, _WORDS, _WORDS)  # that are left in each round
 _SAME_ENCODER_FROM = 0.95  # a cosine that quantised weights of one model reach
+
+
+def trust_in(words_per_document: float) -> float:
+    """A factor for rewards. In a title every word is rare, and says less of the topic than in an article."""
+    return (min(words_per_document, 100) / 50) ** 0.25
 
 
 class RelatedFinder:
@@ -49,6 +55,7 @@ class RelatedFinder:
         self._holders = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)[by_term]
         self._holder_weights = tables.document_weights[by_term]
         self._usual_weight = float(tables.document_weights.mean()) / 255
+        self._trust = trust_in(float(sizes.mean()))
         if encoder:
             _check_encoder(encoder, tables.encoder_probe)
 
@@ -69,16 +76,18 @@ class RelatedFinder:
         if shortlist and vector is not None:
             terms, fitted = self._telling_words(shortlist)
             rewards[terms] += shortlist.top_score * fitted
+        rewards *= self._trust
         return {self._forms[term]: float(rewards[term]) for term in _highest(rewards, 2 * _WORDS).tolist()}
 
     def _vector(self, text: str, rows: list[int]) -> np.ndarray | None:
         tables = self._tables
+        if not (tables.query_vectors.size and (rows or self._encoder)):
+            return None
+        vector = _unit(tables.query_vectors[rows].sum(axis=0, dtype=np.float32))
         if self._encoder:
             encoded = _unit(np.asarray(self._encoder([text]), np.float32)[0])
-            return _unit(encoded @ tables.encoder_axes - tables.encoder_mean)
-        if not (rows and tables.query_vectors.size):
-            return None
-        return _unit(tables.query_vectors[rows].sum(axis=0, dtype=np.float32))
+            vector += _ENCODER_WEIGHT * _unit(encoded @ tables.encoder_axes - tables.encoder_mean)
+        return _unit(vector)
 
     def _shortlist(self, terms: list[int], vector: np.ndarray | None) -> "_Shortlist | None":
         tables = self._tables

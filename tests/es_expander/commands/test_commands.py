@@ -3,6 +3,7 @@ from itertools import product
 
 import live
 import pytest
+import shop
 
 from es_expander.evaluation.beir import read_collection
 from es_expander.synonyms.solr_rules import Rule
@@ -178,6 +179,16 @@ def test_evaluate_search_counts_every_judged_query_and_cleans_up(relsim, collect
         corpus.write("\n{")
     assert "line 6" in relsim(*arguments).stderr
     assert server.ask("indices.get", index="relsim-scratch-*").keys() <= indices
+
+
+def test_evaluate_search_compares_every_setup(relsim, collection, server_options, monkeypatch):
+    monkeypatch.setattr("spacy_relsim.readers.encoder.read_encoder", lambda *_: shop.encoder)
+    arguments = ["evaluate-search", collection, *server_options, "--analyzer", "standard", "--all"]
+    setups = json.loads(relsim(*arguments, "--encoder", "stand-in", "--json").stdout)["setups"]
+    assert {"packaged, feedback", "packaged, relax", "trained", "distilled, encoder, relax"} <= setups.keys()
+    assert setups["packaged, blend"]["recall@100"]["expanded"] == 0.75
+    assert "Leave out --ranking" in relsim(*arguments, "--relax").stderr
+    assert "trained with it" in relsim(*arguments[:-1], "--encoder", "stand-in").stderr
 
 
 @pytest.mark.parametrize(

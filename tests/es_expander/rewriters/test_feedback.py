@@ -103,7 +103,7 @@ def test_the_boost_and_the_name_cover_the_whole_clause(feedback, library):
 
 def test_it_keeps_to_the_clause_limit(feedback, library):
     assert len(learned(feedback(library, max_clauses=6).explain(match("kettle")))) == 1
-    expansion = feedback(library).explain(match("kettle " * 60))
+    expansion = feedback(library).explain(match("kettle " * 101))
     assert not learned(expansion) and "too long for feedback" in expansion.notes[-1]
 
 
@@ -142,3 +142,11 @@ def test_a_nested_child_that_the_query_hides_lends_no_word(feedback, make_index)
     assert "merger" not in learned(
         feedback(index).explain({"nested": {"path": "reviews", "query": {"bool": shown}}})
     )
+
+
+def test_its_words_are_not_highlighted_and_markup_lends_none(feedback, make_index):
+    index = make_index(["kettle &amp; spout", "kettle <strong>spout</strong> &amp; lid", "lawn mower"])
+    expansion = feedback(index).explain(match("kettle"))
+    assert learned(expansion) == {"spout", "lid"}
+    for hit in index.hits(expansion.query, highlight={"fields": {"title": {}}}):
+        assert hit["highlight"]["title"][0].count("<em>") == 1

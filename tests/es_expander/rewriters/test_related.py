@@ -1,0 +1,101 @@
+"""Related words from a trained model, on a live server."""
+
+import live
+import pytest
+import shop
+
+from es_expander import Expander
+from spacy_relsim import RelsimError, train
+from spacy_relsim.editing.decisions import apply_decisions
+from spacy_relsim.model.metadata import Decision
+
+
+@pytest.fixture(scope="module")
+def index(make_index):
+    return make_index(shop.TITLES)
+
+
+@pytest.fixture(scope="module")
+def expander(distilled, index):
+    def make(model=distilled, client=index.client, **options):
+        return Expander(model, client=client, index=index.name, fields="title", timeout=30, **options)
+
+    return make
+
+
+def match(text, **options):
+    return {"match": {"title": {"query": text, **options}}}
+
+
+def related(expansion):
+    return {one.term for one in expansion.added if one.relation == "related"}
+
+
+@pytest.mark.parametrize("has_vectors", [True, False])
+def test_they_order_the_hits_and_add_none(expander, index, english, distilled, has_vectors):
+    model = distilled if has_vectors else train(shop.TITLES, base=english, workers=1)
+    plain = index.scores(match("kettle"))
+    scores = index.scores(expander(model).expand(match("kettle")))
+    assert scores.keys() == index.scores(expander(model, ranking="blend").expand(match("kettle"))).keys()
+    assert plain["acme kettle spout"] == plain["acme kettle mulch"]
+    assert scores["acme kettle spout"] > scores["acme kettle mulch"]
+
+
+def test_they_are_not_highlighted(expander, index):
+    expansion = expander().explain(match("spout"))
+    assert "kettle" in related(expansion)
+    for hit in index.hits(expansion.query, highlight={"fields": {"title": {}}}):
+        assert hit["highlight"]["title"][0].count("<em>") == 1
+
+
+def test_they_cost_no_request(expander, index, english):
+    calls = []
+    for model in ({"model": english}, {}):
+        own = expander(client=(spy := live.Spy(index.client)), **model)
+        own.expand(match("mower"))
+        spy.calls.clear()
+        expansion = own.explain(match("spout infuser"))
+        calls.append(spy.calls)
+    assert related(expansion) and calls[0] == calls[1]
+
+
+def test_what_is_never_offered(expander, distilled):
+    found = related(expander().explain(match("hot")))
+    assert {"kettle", "spout"} <= found and found.isdisjoint({"cold", "bitch", "amp"})
+    rejected = apply_decisions(distilled, [Decision("hot", "spout", False)])
+    assert related(expander(rejected).explain(match("hot"))) == found - {"spout"}
+    assert "spout" in related(expander().explain(match("hot kettle")))
+    for block in (["spout"], {"hot": "spout"}, {"hot kettle": "spout"}):
+        assert "spout" not in related(expander(block=block).explain(match("hot kettle")))
+
+
+def test_they_lift_no_document_over_a_min_score(expander, index):
+    body = {"query": match("kettle"), "min_score": index.scores(match("kettle"))["acme kettle spout"] - 0.01}
+    expansion = expander().explain(body)
+    assert related(expansion)
+    assert index.scores(**expansion.query).keys() == index.scores(**body).keys()
+
+
+def test_the_encoder_reads_a_word_that_the_model_lacks(expander):
+    assert not related(expander().explain(match("zzbrew")))
+    added = expander(encoder=shop.encoder).explain(match("zzbrew")).added
+    assert added[0].term in shop.KITCHEN
+
+
+def test_an_encoder_that_fails_breaks_no_search(expander, index):
+    def encoder(texts):
+        return 1 / 0 if texts == ["kettle"] else shop.encoder(texts)
+
+    expansion = expander(encoder=encoder).explain(match("kettle"))
+    assert "ZeroDivisionError" in expansion.notes[-1] and index.scores(expansion.query)
+
+
+def test_an_encoder_that_does_not_fit_is_refused(expander, english):
+    for options, message in [
+        ({"model": english, "encoder": shop.encoder}, "--encoder MODEL"),
+        ({"encoder": lambda texts: -shop.encoder(texts)}, "another encoder"),
+        ({"encoder": shop.encoder, "ranking": "blend"}, "'relevance'"),
+        ({"encoder": 3}, "Give a folder"),
+    ]:
+        with pytest.raises(RelsimError, match=message):
+            expander(**options)
