@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from spacy_relsim import Decision, Model, RelsimError, load
+from spacy_relsim.api import review_folder
 from spacy_relsim.model.storage import folder_stamp
 
 from ..dsl.clauses import Query
@@ -50,8 +51,6 @@ class Current:
 
     async def decide(self, decisions: Sequence[Decision] = (), undo: Sequence[tuple[str, str]] = ()) -> None:
         """Saves the change to the folder. The next request obeys it."""
-        from spacy_relsim.api import review_folder
-
         if self.folder is None:
             raise RelsimError(HOW_TO_WRITE)
         async with self._changing:

@@ -34,13 +34,13 @@ class HitFinder:
     def brought(self, terms: Sequence[tuple[Query, Query, Sequence[str]]]) -> list[Found]:
         """For each plain query, its expansion and the forms of an added term: the added hits with that term.
 
-        Where there are none, `total` is 0 and the hits are original ones that hold the term.
+        Where there are none, `total` is 0 and the hits are other documents that hold the term.
         """
         queries: list[Query] = []
         for plain, expanded, forms in terms:
             holders = {"bool": {"should": list(map(self.holding, forms))}}
             queries.append({"bool": {"must": expanded, "filter": holders, "must_not": plain}})
-            queries.append({"bool": {"must": plain, "filter": holders}})
+            queries.append({"bool": {"must": holders, "should": plain}})
         found = self._search(queries, _SAMPLE_HITS)
         return [
             new if new["total"] else old | {"total": 0}

@@ -42,11 +42,14 @@ def read_query_log(path: Path) -> Counter[str]:
                 f"Put quotes around a query that holds the separator. {_REMEDY}"
             )
         padded = [*cells, *[""] * (width - len(cells))]
-        if cells == header or not padded[query_at]:
+        if cells == header or not any(map(str.isalnum, padded[query_at])):
             continue
         if not (count := _COUNT.fullmatch("1" if count_at is None else padded[count_at] or "1")):
             raise RelsimError(f"{path}, line {number}: the count is no whole number. Write it like 1200.")
         searches[padded[query_at]] += int(re.sub(r"\D", "", count[1]))
+    for label in ("Total", "TOTAL", "Totals", "Grand Total"):
+        if count_at is not None and 2 * searches[label] >= searches.total():  # a report's sum of the rest
+            del searches[label]
     if not +searches:
         raise RelsimError(f"{path} has no queries. Put one on each line.")
     return +searches
@@ -113,6 +116,8 @@ def _find_columns(path: Path, sample: list[tuple[int, list[str]]]) -> tuple[int,
                         "Head it 'count', or remove it."
                     )
             return index + 1, queries[0], counts[0] if counts else None
+    if len(used) == 1 and _numeric(body, used) and _places(sample[0][1], _COUNT_HEADING):
+        raise RelsimError(f"{path} has counts and no queries. {_REMEDY}")
     if len(used) < 2:
         return 0, used[0] if used else 0, None
     if len(used) > 2 or len(numbers := _numeric(body, used)) != 1:

@@ -103,7 +103,7 @@ function hitList(hits, isMarked) {
 
 function pairRow({ typed, term, score, relation, reason, brought, searches, example }) {
   const use = searches ? `In ${counted(searches, "search", "searches")}, such as “${example}”. ` : "";
-  const effect = brought?.total ? `Brings ${counted(brought.total, "new hit")}` : "Brings no new hit, and only lifts others";
+  const effect = brought?.total ? `Brings ${counted(brought.total, "new hit")}` : "Brings no new hit to this query. See where it occurs";
   const about = element("div", { className: "about" },
     element("p", {}, element("strong", {}, `${typed} → ${term}`), element("span", { className: "quiet" }, ` ${relation}, ${score.toFixed(2)}`)),
     element("p", {}, use, element("span", { className: "quiet" }, reason)),
