@@ -44,7 +44,7 @@ class IndexWords:
         return term in self.counted and not self.count(term)
 
     def is_merged(self, term: str) -> bool:
-        """Whether the server counts far more than the sample allows, as a stemmer takes "bushed" for "bush"."""
+        """Whether the server counts far more than the sample allows, as if "bushed" were "bush"."""
         sample = self.sample
         if term not in self.counted or not sample.documents or sample.count(term):
             return False

@@ -93,7 +93,7 @@ class WordSample:
         return word in self._word_ids
 
     def near_words(self, word: str, edits: int) -> list[tuple[str, int]]:
-        """The words within so many edits, and how many. With another first letter only if no other is near."""
+        """The words within so many edits, and how many. Those with its first letter, if there are any."""
         own = self._by_initial.get(word[0], ())
         found = process.extract(word, own, scorer=OSA.distance, score_cutoff=edits, limit=None)
         found = found or process.extract(

@@ -72,7 +72,12 @@ def expand(
         "Nothing to add."
     ]
     query = json.dumps(expansion.query, indent=2)
-    data = {"query": expansion.query, "added": added, "notes": expansion.notes}
+    data = {
+        "query": expansion.query,
+        "added": added,
+        "notes": expansion.notes,
+        "corrected": expansion.corrected,
+    }
     show(as_json, data, query if dsl or not is_text else "\n".join(lines))
 
 
@@ -135,11 +140,13 @@ def search(
     ]
     totals = {"total": found["total"]["value"], "plain_total": hits_of(plain)["total"]["value"]}
     terms = ", ".join(dict.fromkeys(addition.term for addition in expansion.added)) or "nothing"
+    showing = [f"Showing results for {expansion.corrected!r}."] if expansion.corrected else []
     summary = (
         f"{totals['total']:,} hits, of which the plain query finds {totals['plain_total']:,}. Added: {terms}."
     )
     data = {**totals, "added": [addition._asdict() for addition in expansion.added], "hits": hits}
-    show(as_json, data, "\n".join([*(_line(hit) for hit in hits), summary]))
+    data["corrected"] = expansion.corrected
+    show(as_json, data, "\n".join([*showing, *(_line(hit) for hit in hits), summary]))
 
 
 def _query(text: str, fields: dict[str, Field], operator: o.Operator) -> Query:

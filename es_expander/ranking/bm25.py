@@ -3,6 +3,6 @@
 import math
 
 
-def idf(matches: int, documents: int) -> float:
+def idf(matches: float, documents: int) -> float:
     """The inverse document frequency of a term that `matches` of the documents hold."""
     return math.log(1 + (max(documents, matches) - matches + 0.5) / (matches + 0.5))

@@ -18,6 +18,7 @@ from .query import Candidate, SearchText, TypedQuery
 # Not tuned.
 _MAX_CANDIDATES = 100  # of a query, which also bounds what is asked of the index
 _MAX_FUZZY_SEARCHES = 3
+_LIKELY_REPAIRS = 3  # whose synonyms are counted before one is chosen
 _CONTEXT_WORDS = 8  # on each side
 
 
@@ -85,13 +86,16 @@ class CandidateFinder:
             is_loose = size(option.span.text) or (option.needs_absence and " " in option.text)
             terms += [] if is_loose else [option.text]
             yield from (term for term in terms if not sample.count(term))
-        for concept in self.thesaurus.concepts(typed):
-            is_new = not sample.count(concept.text)
-            for synonym in concept.synonyms:
+        meant = sorted((one.text for one in options if one.edits == 1), key=sample.count, reverse=True)
+        concepts = [(concept.text, concept.synonyms) for concept in self.thesaurus.concepts(typed)]
+        concepts += [(word, self.thesaurus.synonyms_of(word) or ()) for word in meant[:_LIKELY_REPAIRS]]
+        for concept, synonyms in concepts:
+            is_new = not sample.count(concept)
+            for synonym in synonyms:
                 if synonym.is_chosen:
                     yield from synonym.forms
                 elif sample.count(synonym.text):
-                    yield from [concept.text] * (is_new and synonym.relation == "synonym")
+                    yield from [concept] * (is_new and synonym.relation == "synonym")
                 elif not sample.is_whole and synonym.is_common and synonym.relation == "synonym":
                     is_worth_it = synonym.is_same_term or synonym.score >= SURE_SCORE or not sample.documents
                     yield from [synonym.text] * is_worth_it

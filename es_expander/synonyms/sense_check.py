@@ -52,15 +52,15 @@ class SenseCheck:
 
     def _holds_in_index(self, typed: str, synonym: Synonym, sample: WordSample | None) -> bool:
         """Whatever else was typed."""
-        words, other, resolver = words_of(typed), synonym.text, self._model.resolver
+        words, other = words_of(typed), synonym.text
         if words[1:] and not self._model.vocabulary.stop_words.isdisjoint((words[0], words[-1])):
             return False  # "all in" is seldom the idiom
-        is_plain = all(len(resolver.senses(resolver.resolve(text))) <= 1 for text in (typed, other))
+        is_plain = self._has_one_sense(typed) and self._has_one_sense(other)
         if sample is None:
             return is_plain or synonym.score >= _UNCHECKED_SCORE
         if sample.count(typed) and set(words_of(other)) < set(words):
-            # "bulb" may stand for "light bulb" where most bulbs are that, but "charger" not for one kind.
-            return 2 * sample.count(typed) > sample.count(other)
+            # "mower" may stand for "lawn mower" where most are that, but "charger" not for one kind.
+            return self._has_one_sense(other) and 2 * sample.count(typed) > sample.count(other)
         is_told = [
             min(company.uses, len(company.weights)) >= _ENOUGH
             for company in map(sample.company, (typed, other))
@@ -68,7 +68,7 @@ class SenseCheck:
         is_alike = sample.likeness(typed, other) >= _LIKENESS
         if is_plain:
             return is_alike or not all(is_told)
-        if all(is_told):
+        if all(is_told) or (is_told[0] and " " in other):  # a rare phrase is often two words by chance
             is_likely = is_alike and synonym.score >= _LIKELY_SCORE
         else:
             least = _UNCHECKED_SCORE if not is_told[0] else _LIKELY_SCORE if is_alike else SURE_SCORE
@@ -76,6 +76,10 @@ class SenseCheck:
         return is_likely and self._keeps_score(
             synonym, *(self._in_index(text, sample) for text in (typed, other))
         )
+
+    def _has_one_sense(self, text: str) -> bool:
+        resolver = self._model.resolver
+        return len(resolver.senses(resolver.resolve(text))) <= 1
 
     def _keeps_score(self, synonym: Synonym, typed: Mention, other: Mention) -> bool:
         return self._model.mentions.score(typed, other) >= synonym.score - _MAX_LOSS

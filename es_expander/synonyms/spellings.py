@@ -10,7 +10,8 @@ from spacy_relsim import Model
 from ..dsl.clause_count import MAY_BE_DROPPED
 
 # Each row names one unit.
-_UNITS = """in inch inches | ft foot feet | yd yard yards | mm millimeter millimetre | cm centimeter centimetre
+_UNITS = """in inch inches | ft foot feet | yd yard yards
+| mm millimeter millimetre | cm centimeter centimetre
 | m meter metre meters metres | km kilometer kilometre | gal gallon gallons | qt quart quarts
 | oz ounce ounces | l liter litre liters litres | ml milliliter millilitre | lb lbs pound pounds
 | kg kilogram kilo | g gram grams | mg milligram | v volt volts | w watt watts | kw kilowatt | ah | mah

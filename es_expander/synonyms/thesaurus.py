@@ -17,7 +17,7 @@ _NEIGHBOURS = 16
 SAME_WORD_SCORE = 0.99  # of a pinned term, and of another spelling of the typed one
 
 _NEAR = (Relation.SYNONYM, Relation.NEAR_SYNONYM, Relation.NARROWER)
-_SAME_TERM = (Origin.ABBREVIATION, Origin.SPELLING, Origin.SAME_WORD)
+_SAME_TERM = (Origin.ABBREVIATION, Origin.SPELLING)
 _MAX_CONCEPT_WORDS = 7
 MAX_CONCEPT_CHARS = 200
 _CACHED_TERMS = 50_000
@@ -204,10 +204,9 @@ class Thesaurus:
                 )
 
     def _is_same_term(self, one: Term, other: Term) -> bool:
-        """Whether one is an abbreviation or a spelling of the other."""
-        judged = self._model.pair_scorer.judge(one, other)
-        origin = None if judged.row is None else self._model.parts.pairs.origin(judged.row)
-        return judged.basis == "spelling" or origin in _SAME_TERM
+        """Whether the user's own text shows one to be an abbreviation or a spelling of the other."""
+        row = self._model.pair_scorer.judge(one, other).row
+        return row is not None and self._model.parts.pairs.origin(row) in _SAME_TERM
 
     def _is_usable(self, term: str, typed_key: str) -> bool:
         """An analyzer takes "US" for "us", and "laptop computer" finds nothing that "laptop" does not."""

@@ -40,7 +40,8 @@ def _matches(document, query):
         case "dis_max":
             return any(_matches(document, child) for child in body["queries"])
         case "constant_score" | "function_score":
-            return _matches(document, body.get("filter") or body["query"])
+            inner = body.get("filter") or body.get("query")
+            return not inner or _matches(document, inner)
         case "bool":
             required = _listed(body.get("must", [])) + _listed(body.get("filter", []))
             held = sum(_matches(document, child) for child in _listed(body.get("should", [])))

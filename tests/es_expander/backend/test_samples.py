@@ -66,10 +66,11 @@ def test_a_slow_sample_holds_up_no_query(expander_for):
 def test_words_beyond_the_sample_are_repaired_added_and_respected(make_index, expander_for, monkeypatch):
     monkeypatch.setattr("es_expander.backend.sample_store.FIRST_DOCUMENTS", 2)
     monkeypatch.setattr("es_expander.backend.sample_store.MAX_DOCUMENTS", 2)
-    index = make_index([*FILLER, "zorblatt", "red couch", "gardn brand"], shards=2)
+    index = make_index([*FILLER, "zorblatt", "red couch", "grey sofa", "gardn brand"], shards=2)
     expander = expander_for(index, fields="title")
     assert index.scores(expander.expand(TYPO)).keys() == {"zorblatt"}
-    assert index.scores(expander.expand({"match": {"title": "sofa"}})).keys() == {"red couch"}
+    for typed in ("sofa", "soffa"):
+        assert "red couch" in index.scores(expander.expand({"match": {"title": typed}}))
     assert index.scores(expander.expand({"match": {"title": "gardn"}})).keys() == {"gardn brand"}
 
 
