@@ -20,6 +20,7 @@ MAX_DOCUMENTS, MAX_CHARS = 20_000, 4_000_000
 MAX_SAMPLES = 8
 _PAGE_DOCUMENTS, _PAGE_CHARS = 5000, 500_000
 _CHARS_OF_A_TEXT = 10_000
+_READING_SECONDS = 600
 
 
 class Source(NamedTuple):
@@ -52,7 +53,8 @@ class SampleStore:
     def __init__(self, index: str, seconds: float, base_of: Callable[[str], str]) -> None:
         self._index, self._seconds, self._base_of = index, seconds, base_of
         self._entries: LRUCache[Source, _Entry] = LRUCache(MAX_SAMPLES)
-        self._lock, self._is_reading = Lock(), False
+        self._lock = Lock()
+        self._busy_until = 0.0  # a time, since a task that is cancelled before it starts never reports back
 
     def sample(self, source: Source) -> Steps[WordSample]:
         """The latest sample of these fields."""
@@ -73,9 +75,10 @@ class SampleStore:
     def due(self) -> Reading | None:
         """The next sample to read in full, unless one is being read. The caller must run its steps."""
         with self._lock:
-            for source, entry in () if self._is_reading else list(self._entries.items()):
+            now = time.monotonic()
+            for source, entry in () if now < self._busy_until else list(self._entries.items()):
                 if entry.is_due:
-                    entry.is_due, self._is_reading = False, True
+                    entry.is_due, self._busy_until = False, now + max(self._seconds, _READING_SECONDS)
                     return Reading(self._renew(source, entry), entry.is_first)
         return None
 
@@ -84,7 +87,7 @@ class SampleStore:
         try:
             entry.sample = yield from self._read(source, MAX_DOCUMENTS)
         finally:
-            entry.read_at, entry.is_first, self._is_reading = time.monotonic(), False, False
+            entry.read_at, entry.is_first, self._busy_until = time.monotonic(), False, 0.0
 
     def _read(self, source: Source, limit: int) -> Steps[WordSample]:
         body, read, chars, total, is_cut = _random_search(source), SampleBuilder(), 0, 0, False
