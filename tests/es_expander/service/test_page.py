@@ -155,9 +155,12 @@ def test_a_model_saved_by_another_process_is_taken_up_and_a_broken_one_is_not(se
 
 
 def test_without_the_server_queries_come_back_the_page_says_why_and_no_text_is_logged(page, service):
-    query = {"match": {"title": {"query": "confidential sofa", "operator": "and"}}}
+    query = {"match": {"title": "confidential sofa"}}
     service.forwarder.stop()
     try:
+        decision = {"first": "car", "second": "van", "verdict": "reject"}  # which empties the caches
+        headers = {"authorization": f"Bearer {TOKEN}"}
+        service.http.post("/page/decide", json=decision, headers=headers).raise_for_status()
         assert service.http.post("/expand", json=query).json() == query
         service.http.post("/score", json={"first": "confidential☃☃", "second": "☃"}).raise_for_status()
         enter(page, "text", "confidential sofa")
