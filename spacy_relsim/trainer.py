@@ -107,7 +107,7 @@ def train_on(inputs: Inputs, work: Work) -> Model:
     settings = settings.changed(**{name: asked[name] for name in _FREE_WITH_A_BASE})
     sample = DocumentSample(settings.seed)
     adapted = adapt(base, sample.watching(inputs.texts), inputs.lexicon, settings, inputs.sources, work)
-    return Model(with_related_words(adapted, sample.texts(), inputs.encoder, settings.seed, work).contents)
+    return Model(with_related_words(adapted, sample, inputs.encoder, settings.seed, work).contents)
 
 
 def check_base(base: StoredModel, lang: str, given: Collection[str]) -> None:

@@ -9,7 +9,6 @@ from typing import Any
 from spacy_relsim.model import bm25
 from spacy_relsim.model.related_tables import content_keys, words_of
 from spacy_relsim.model.vocabulary import Vocabulary
-from spacy_relsim.scoring.related import trust_in
 
 from ..backend.index_words import IndexWords
 from ..backend.lookups import Lookups
@@ -26,6 +25,7 @@ _WORDS = 30
 _FOCUS = 4  # the power of a hit's score by which it counts
 _LONE_SHARE = 0.2  # what the hit that stands most for a word counts, since one hit may be a stray
 _BOOST = 1.0  # of all the words together, for a query of one word
+_FULL_LENGTH = 150  # words; shorter hits say less of their topic, and count in proportion
 
 _MAX_CHARS_OF_A_HIT = 10_000
 
@@ -59,7 +59,7 @@ class FeedbackRewriter:
                 fields = query.schema.holders_of(text.fields)
                 documents = [words_of(_text_of(hit, fields)) for hit in hits]
                 weights = self._shared_words(documents, [hit["_score"] for hit in hits])
-                boost = _BOOST * length**0.5 * trust_in(fmean(len(set(words)) for words in documents))
+                boost = _BOOST * length**0.5 * min(1, fmean(map(len, documents)) / _FULL_LENGTH)
                 rewards = _rewards(weights, text.words, boost)
                 allowed = self.rewards.allowed(text.corrected, rewards)
                 query = self.rewards.added_to(query, number, allowed, "feedback")

@@ -15,7 +15,7 @@ from ..model.storage import pack_strings
 from ..model.vocabulary import Vocabulary
 from ..scoring.model import StoredModel
 from ..work import Work
-from .document_sample import ENCODED_CHARS
+from .document_sample import ENCODED_CHARS, DocumentSample
 
 # Tuned on the development queries that docs/benchmarks.md names.
 _TERM_RIDGE = 0.3
@@ -32,10 +32,10 @@ _SOLVER_STEPS = 12
 
 
 def with_related_words(
-    model: StoredModel, texts: Sequence[str], encoder: Encoder | None, seed: int, work: Work
+    model: StoredModel, sample: DocumentSample, encoder: Encoder | None, seed: int, work: Work
 ) -> StoredModel:
-    """Returns `model` with the tables of related words for `texts`, in place of any that it had."""
-    vocabulary, tables = model.vocabulary, None
+    """Returns `model` with the tables of related words for the sample, in place of any that it had."""
+    vocabulary, texts, tables = model.vocabulary, sample.texts(), None
     with work.step("Indexing a sample"):
         documents = [content_keys(words_of(text), vocabulary) for text in texts]
         holders = Counter(key for keys in documents for key in dict.fromkeys(keys))
@@ -51,6 +51,7 @@ def with_related_words(
             weights.indptr.astype(np.int32),
             weights.indices.astype(np.uint16),
             np.ceil(weights.data * 255).astype(np.uint8),
+            np.array([sample.coverage], np.float32),
             *[nothing] * 6,
         )
         if encoder:

@@ -30,6 +30,11 @@ class DocumentSample:
         """The sample, in a random order."""
         return [text for _, text in sorted(self._heap)]
 
+    @property
+    def coverage(self) -> float:
+        """About what share of the distinct texts it holds, by the share of hashes that it still takes."""
+        return 1 - int.from_bytes(self._floor) / 2**64
+
     def _offer(self, text: str) -> None:
         lot = blake2b((self._salt + text).encode(), digest_size=8).digest()
         if not text or lot <= self._floor or lot in self._kept:

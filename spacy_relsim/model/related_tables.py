@@ -36,6 +36,7 @@ class RelatedTables:
     document_starts: np.ndarray  # a sparse matrix of the sampled documents by their terms
     document_terms: np.ndarray
     document_weights: np.ndarray  # BM25 without IDF, in 255ths
+    coverage: np.ndarray  # one number: the sample's share of the corpus
     document_vectors: np.ndarray  # in 127ths
     term_vectors: np.ndarray  # a document's add up to its vector
     query_vectors: np.ndarray  # of each key; a query's add up to its vector

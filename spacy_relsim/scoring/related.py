@@ -22,14 +22,10 @@ _BOOST_WITHOUT_VECTORS = 1.1
 _ENCODER_WEIGHT = 1.5  # of its vector of the query, against the sum of the words' vectors
 _TAPER = 0.7  # the share of its weight that the last word loses, so that the cut is not abrupt
 # Not tuned.
+_LEAST_TRUST_IN_A_SAMPLE = 0.3
 _SHORTLIST = 300
 _FITTED_WORDS = (80, 50, _WORDS, _WORDS)  # that are left in each round
 _SAME_ENCODER_FROM = 0.95  # a cosine that quantised weights of one model reach
-
-
-def trust_in(words_per_document: float) -> float:
-    """A factor for rewards. In a title every word is rare, and says less of the topic than in an article."""
-    return (min(words_per_document, 100) / 50) ** 0.25
 
 
 class RelatedFinder:
@@ -55,7 +51,10 @@ class RelatedFinder:
         self._holders = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)[by_term]
         self._holder_weights = tables.document_weights[by_term]
         self._usual_weight = float(tables.document_weights.mean()) / 255
-        self._trust = trust_in(float(sizes.mean()))
+        # The words of a title say less of its topic than those of an article.
+        self._trust = (min(float(sizes.mean()), 100) / 50) ** 0.25
+        # A sample often lacks the document that is sought, and then points to others.
+        self._trust *= max(float(tables.coverage[0]) ** 0.5, _LEAST_TRUST_IN_A_SAMPLE)
         if encoder:
             _check_encoder(encoder, tables.encoder_probe)
 

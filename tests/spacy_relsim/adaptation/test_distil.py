@@ -14,6 +14,7 @@ from spacy_relsim.scoring.related import RelatedFinder
 def sampled(texts, seed=0):
     sample = document_sample.DocumentSample(seed)
     assert list(sample.watching(texts)) == texts
+    assert sample.coverage == pytest.approx(len(sample.texts()) / len(set(texts)), rel=0.3)
     return sample.texts()
 
 
