@@ -8,6 +8,7 @@ import numpy as np
 
 from ..model.format import Parts
 from ..model.knowledge import Kind
+from ..model.pair_table import Origin
 from ..model.relations import Relation
 from .pair_scores import PairScorer
 from .spelling import letters_of
@@ -16,12 +17,14 @@ from .term import Reading, Term
 Scored = tuple[Term, float]
 
 _NAMES_OF_A_CONCEPT = 4  # the later ones are obscure
+_FADED_UNDER = 0.45
 _SPARE = 24  # further candidates, for those that are passed over
 
 
 class NeighbourFinder:
     def __init__(self, parts: Parts, scorer: PairScorer) -> None:
         self._parts, self._scorer, self._resolver = parts, scorer, scorer.resolver
+        self._is_adapted = "base" in parts.metadata.sources
         self._lists, self._groups = parts.neighbours, parts.vocabulary.variant_groups
 
     def similar(self, term: Term, n: int) -> list[Scored]:
@@ -36,7 +39,8 @@ class NeighbourFinder:
         else:
             offered = islice((other for other in listed if self.may_offer(other, term)), n)
             best = [(other, self._scorer.score(term, other)) for other in offered]
-        if len(best) < n and self._lists[term.id, -1] >= 0:
+        # A short list means that there is no more, unless the knowledge has thinned it.
+        if len(best) < n and self._lists[term.id, 0 if self._parts.knowledge else -1] >= 0:
             # The stored list passed over some higher scores, for want of evidence or as likely opposites.
             *_, last = self.listed(term)
             ceiling = min([self._scorer.score(term, last), *(score for _, score in best)])
@@ -79,14 +83,22 @@ class NeighbourFinder:
         return best
 
     def may_offer(self, other: Term, term: Term) -> bool:
-        """Not against a one-way decision, and an offensive term only where the user accepted it."""
+        """Not against a one-way decision or the corpus, and an offensive term only if it was accepted."""
         if (other.key, term.key) in self._one_way:
+            return False
+        if self._is_adapted and self._has_faded(term, other):
             return False
         if not self._scorer.is_offensive(other.key, term.key):
             return True
         judged = self._scorer.judge(term, other)
         is_decided = judged.row is not None and self._parts.pairs.is_decided(judged.row)
         return is_decided and judged.score >= self._parts.metadata.threshold
+
+    def _has_faded(self, term: Term, other: Term) -> bool:
+        """Whether the two are alike only in a sense that the user's corpus does not use."""
+        table = self._parts.pairs
+        row = table.find(term.id, other.id) if min(term.id, other.id) >= 0 else None
+        return row is not None and table.score(row) < _FADED_UNDER and table.origin(row) == Origin.DOMAIN
 
     def _is_barred(self, term: Term, other: Term) -> bool:
         if min(term.id, other.id) >= 0 and (row := self._parts.pairs.find(term.id, other.id)) is not None:

@@ -157,7 +157,7 @@ class SenseScorer:
         )
 
     def _centre(self, mention: Mention, topic: np.ndarray, typical: np.ndarray) -> np.ndarray:
-        """The term's neighbours may be of another sense. Against them, anything would seem to fit the topic."""
+        """The neighbours may be of another sense, and then anything would seem to fit beside them."""
         assert mention.senses is not None
         part, centre = self.reader.topic, typical.copy()
         if (likely := mention.posterior @ mention.senses.rows[:, part]) @ topic > typical[part] @ topic:
