@@ -125,8 +125,8 @@ class Chain:
 
     def _may_not_fit(self, query: TypedQuery) -> bool:
         """Whether an analyzer might make so many tokens that only the server can count the clauses."""
-        schema = query.schema
-        return (self.max_clauses - query.room) * _MAX_TOKENS_PER_WORD > self.max_clauses and any(
+        schema, clauses = query.schema, self.max_clauses - query.room - query.in_functions
+        return clauses * _MAX_TOKENS_PER_WORD > self.max_clauses and any(
             not schema.field(name).is_word_for_word or "analyzer" in own.options or "~" in own.text
             for _, own, _ in query.tree.leaves
             for name in schema.text_fields(own.fields or {"*": 1})

@@ -89,6 +89,7 @@ class TypedQuery(NamedTuple):
     room: int  # the clauses that may still be added
     added: tuple[Addition, ...] = ()
     notes: tuple[str, ...] = ()
+    in_functions: int = 0  # clauses in the filters of score functions, which the server counts one by one
 
     def with_notes(self, *notes: str) -> "TypedQuery":
         """The query with these notes too."""

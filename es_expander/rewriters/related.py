@@ -45,7 +45,7 @@ def related_finder(
         encoder = read_encoder(fspath(encoder), ENCODED_TOKENS)
     elif not (encoder is None or callable(encoder)):
         raise RelsimError(f"encoder is {encoder!r}. Give a folder, a name on the hub, or a function.")
-    return tables and RelatedFinder(tables, model.vocabulary, encoder)
+    return RelatedFinder(tables, model.vocabulary, encoder) if tables else None
 
 
 class WordRewards:
@@ -106,7 +106,8 @@ class WordRewards:
             for word, reward in rewards.items()
             if word not in listed and inflections.get(word, word) not in listed
         ]
-        return rewarded._replace(added=(*query.added, *added))
+        in_functions = query.in_functions + len(rewards) * len(fields)
+        return rewarded._replace(added=(*query.added, *added), in_functions=in_functions)
 
     def _vetoes(self, typed: str, word: str) -> bool:
         relation = self._model.pair_scorer.relation(self._term(typed), self._term(word))

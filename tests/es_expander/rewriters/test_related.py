@@ -48,13 +48,14 @@ def test_they_are_not_highlighted(expander, index):
         assert hit["highlight"]["title"][0].count("<em>") == 1
 
 
-def test_they_cost_no_request(expander, index, english):
+@pytest.mark.parametrize("options", [{}, {"analyzer": "simple"}])
+def test_they_cost_no_request(expander, index, english, options):
     calls = []
     for model in ({"model": english}, {}):
-        own = expander(client=(spy := live.Spy(index.client)), **model)
-        own.expand(match("mower"))
+        own = expander(client=(spy := live.Spy(index.client)), max_clauses=250, **model)
+        own.expand(match("mower", **options))
         spy.calls.clear()
-        expansion = own.explain(match("spout infuser"))
+        expansion = own.explain(match("spout infuser", **options))
         calls.append(spy.calls)
     assert related(expansion) and calls[0] == calls[1]
 
