@@ -1,6 +1,6 @@
 """What `relsim serve` adds to an expansion, the load that it holds, its memory, and whether a request fails.
 
-python benchmarks/service.py DATA/retrieval/homedepot --url http://localhost:9200 --index NAME
+python -m benchmarks.service DATA/retrieval/homedepot --url http://localhost:9200 --index NAME
 The index holds that collection in the field `text`. All load is on loopback.
 """
 
@@ -20,7 +20,6 @@ from urllib.request import urlopen
 import numpy as np
 import psutil
 import uvloop
-from service_rig import Forwarder, serving
 
 from es_expander import Expander
 from es_expander.backend.server import connect
@@ -28,6 +27,8 @@ from es_expander.evaluation.beir import read_collection
 from es_expander.evaluation.compare import plain_query
 from spacy_relsim import Decision, load
 from spacy_relsim.api import review_folder
+
+from .service_rig import Forwarder, serving
 
 CACHED_QUERIES = 200
 CONNECTIONS = 64

@@ -12,6 +12,7 @@ from spacy_relsim.model.storage import folder_stamp
 
 from ..dsl.clauses import Query
 from ..expander import AsyncExpander
+from ..rewriters.query import Expansion
 from .review_queue import ReviewQueue
 
 logger = logging.getLogger(__name__)
@@ -70,11 +71,17 @@ class Current:
             queue = self.queue
             while queue is self.queue and (text := queue.next_query()) is not None:
                 try:
-                    queue.record(await self.expander.explain(self.query_of(text)))
+                    queue.record(await self._explain(text))
                 except RelsimError:
                     await asyncio.sleep(_RETRY_SECONDS)
                 await asyncio.sleep(0)
             await asyncio.sleep(POLL_SECONDS)
+
+    async def _explain(self, text: str) -> Expansion:
+        try:
+            return await self.expander.explain(self.query_of(text))
+        except Exception as error:  # one odd query must not end the queue, or be logged with a traceback
+            return Expansion({}, error=type(error).__name__)
 
     async def _reload(self) -> None:
         if self.folder is None or (stamp := folder_stamp(self.folder)) == self._stamp:

@@ -69,9 +69,9 @@ def _rows(path: Path) -> Rows:
 
 def _text_rows(path: Path) -> Rows:
     """In plain text, commas and quotes belong to the query."""
-    lines = (one for one in read_lines(path, max_chars=MAX_ROW_CHARS) if not one[1].startswith("sep="))
-    head = list(islice(lines, _ROWS_SAMPLED))
-    texts, lines = [line for _, line in head if line.strip()], chain(head, lines)
+    rest = (one for one in read_lines(path, max_chars=MAX_ROW_CHARS) if not one[1].startswith("sep="))
+    head = list(islice(rest, _ROWS_SAMPLED))
+    texts, lines = [line for _, line in head if line.strip()], chain(head, rest)
     if texts and all(line.lstrip().startswith(('{"', "[")) for line in texts):
         raise RelsimError(f"{path} is JSON. Give one query a line, or a CSV table.")
     if all(map(_COUNTED_BY_UNIQ.match, texts)):
