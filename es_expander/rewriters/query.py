@@ -194,9 +194,11 @@ class Rewriter(Protocol):
 
     def propose(self, query: TypedQuery) -> TypedQuery:
         """Notes what it might add, without the index. A text with no proposal is left alone."""
+        return query
 
     def probes(self, query: TypedQuery) -> Iterable[Probe]:
         """The counts that it needs. Those of all the rewriters go to the server in one request."""
+        return ()
 
     def rewrite(self, query: TypedQuery, counts: Counts | None) -> Steps[TypedQuery]:
         """Makes its changes, and may ask the index for more. `counts` is None without a client."""

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ..backend.index_words import IndexWords
-from ..backend.probes import Counts, Probe
+from ..backend.probes import Counts
 from ..backend.steps import Steps
 from ..dsl.clauses import Query
 from ..dsl.schema import Schema
 from ..ranking import bm25
 from ..ranking.query_builders import added_query, any_of, constant, in_fields
 from ..synonyms.spellings import typed_words
-from .query import SearchText, TypedQuery
+from .query import Rewriter, SearchText, TypedQuery
 
 # Tuned on the development queries that docs/benchmarks.md names.
 _PRESENCE_BOOST = 0.5  # of a typed word's IDF
@@ -21,17 +21,11 @@ _FULL_WORDS, _MAX_WORDS = 4, 10  # between which the rewards fade out
 
 
 @dataclass(frozen=True)
-class RewardRewriter:
-    """A `Rewriter` that needs no request."""
+class RewardRewriter(Rewriter):
+    """It needs no request."""
 
     stop_words: Collection[str]
     max_clauses: int
-
-    def propose(self, query: TypedQuery) -> TypedQuery:
-        return query
-
-    def probes(self, query: TypedQuery) -> Iterator[Probe]:
-        return iter(())
 
     def rewrite(self, query: TypedQuery, counts: Counts | None) -> Steps[TypedQuery]:
         yield from ()

@@ -15,7 +15,7 @@ from ..ranking.query_builders import in_fields
 from ..ranking.rankings import Added, Ranking, Term
 from ..ranking.slots import Alternative, Group, Slot
 from ..synonyms.thesaurus import Concept, Synonym
-from .query import Addition, Candidate, SearchText, TypedQuery
+from .query import Addition, Candidate, Rewriter, SearchText, TypedQuery
 
 # Not tuned.
 _MAX_RELATED = 2  # for a concept: more cost time, and hardly change the order
@@ -26,14 +26,11 @@ _SlotNumber = tuple[int, int, int]  # of its text, of its group, and its own
 
 
 @dataclass(frozen=True)
-class SynonymRewriter:
-    """A `Rewriter` that adds up to `max_synonyms` terms for each typed concept, and its other spellings."""
+class SynonymRewriter(Rewriter):
+    """Adds up to `max_synonyms` terms for each typed concept, and its other spellings."""
 
     max_synonyms: int
     max_clauses: int
-
-    def propose(self, query: TypedQuery) -> TypedQuery:
-        return query
 
     def probes(self, query: TypedQuery) -> Iterator[Probe]:
         for text in query.texts:

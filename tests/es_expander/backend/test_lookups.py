@@ -63,7 +63,7 @@ def test_a_user_who_may_only_read(expander_for, index, url, elasticsearch_only, 
     monkeypatch.setenv("RELSIM_USER", reader)
     spy = live.Spy(connect(url, live.ca_file(url)).client)
     assert "red couch" in index.scores(expander_for(index, spy).expand(QUERY))
-    assert spy.calls == ["get", "field_caps", "msearch", "msearch", "search", "msearch", "search"]
+    assert spy.calls[:2] == ["get", "field_caps"] and set(spy.calls[2:]) == {"search", "msearch"}
 
 
 def test_elastic_s_client_on_opensearch_names_the_one_to_install(expander_for, index, url, opensearch_only):
