@@ -16,7 +16,7 @@ import typer
 from scipy.stats import binomtest
 from sklearn.model_selection import StratifiedKFold, StratifiedShuffleSplit
 
-from models.wordnet import DEBIAN_FOLDER, WordNet
+from models.wordnet.database import DEBIAN_FOLDER, WordNet
 from spacy_relsim import Model, load
 from spacy_relsim.evaluation.correlation import pearson, spearman
 from spacy_relsim.measures import trained

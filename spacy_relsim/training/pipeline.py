@@ -16,10 +16,10 @@ from ..embeddings.pretrained import Encoder, completed, encode_terms, listed_vec
 from ..errors import RelsimError
 from ..labels.labelled import Labelled, term_ids
 from ..labels.splits import Split
-from ..model.base import StoredModel
 from ..model.pair_keys import distinct, pair_keys
 from ..model.vocabulary import Vocabulary
 from ..readers.pairs import LabelledPair, default_pairs
+from ..scoring.model import StoredModel
 from ..settings import Settings
 from ..work import Work
 from .assemble import assemble
