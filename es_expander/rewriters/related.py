@@ -15,6 +15,7 @@ from spacy_relsim.scoring.related import RelatedFinder
 
 from ..backend.probes import Counts, Probe
 from ..backend.steps import Steps
+from ..dsl.clause_count import clause_count
 from ..dsl.clauses import Query
 from ..ranking.query_builders import in_fields
 from ..synonyms.thesaurus import Thesaurus
@@ -106,12 +107,18 @@ class WordRewards:
             for word, reward in rewards.items()
             if word not in listed and inflections.get(word, word) not in listed
         ]
-        in_functions = query.in_functions + len(rewards) * len(fields)
+        in_functions = query.in_functions + clause_count(scored, query.schema)
         return rewarded._replace(added=(*query.added, *added), in_functions=in_functions)
 
     def _vetoes(self, typed: str, word: str) -> bool:
-        relation = self._model.pair_scorer.relation(self._term(typed), self._term(word))
-        return relation in _UNWANTED or self._thesaurus.is_barred(typed, word)
+        scorer, thesaurus = self._model.pair_scorer, self._thesaurus
+        if scorer.relation(self._term(typed), self._term(word)) in _UNWANTED:
+            return True
+        # As `is_barred`, which is several times slower, since it folds the words anew for each pair.
+        is_named = thesaurus.has_rule_on(typed) or thesaurus.has_rule_on(word)
+        may_offend = scorer.is_offensive(thesaurus.key(word), thesaurus.key(typed))
+        may_offend = may_offend or scorer.is_offensive(word, thesaurus.key(typed))
+        return may_offend or (is_named and thesaurus.is_barred(typed, word))
 
 
 @dataclass(frozen=True)
