@@ -33,7 +33,7 @@ def generalised_average_precision(ranked: Sequence[str], gold: Mapping[str, int]
 
 
 def measure(nlp: spacy.Language, items: Sequence[datasets.Substitution]) -> tuple[list[float], list[bool]]:
-    """Each item's GAP over its one-word candidates, as published, and whether its first suggestion is gold."""
+    """Each item's GAP over its one-word candidates, as published, and whether its first guess is gold."""
     key = nlp.get_pipe("relsim").scorer.vocabulary.key  # type: ignore[attr-defined]
     gaps, hits = [], []
     for item, token in zip(items, datasets.targets(nlp, items), strict=True):

@@ -69,7 +69,7 @@ def train_measure(
     listed = read_labelled_pairs(pairs) if pairs else trained.common_synonyms(default_pairs(), load())
     measure = trained.train_measure(name.lower(), opened, *trained.sample_of(listed, size), theta=theta)
     measure.to_disk(output)
-    facts: dict[str, float] = {"patterns": measure.arrays["texts"].tobytes().count(b"\n")}
+    facts: dict[str, float | None] = {"patterns": measure.arrays["texts"].tobytes().count(b"\n")}
     facts |= {"theta": measure.settings.theta} if "clusters" in measure.arrays else {}
     text = ", ".join(f"{fact} {value:,}" for fact, value in facts.items())
     show(as_json, {"output": str(output), "name": measure.name, **facts}, f"Saved {output}: {text}.")
