@@ -18,7 +18,7 @@ MARKUP = '<img src=x onerror="document.title=1"><b>'
 TITLES = ["red sofa", "red couch", "wool carpet", "blue rug", f"green zabuton {MARKUP}"]
 TOKEN = "p" * 16
 
-pytestmark = pytest.mark.parametrize("url", live.URLS[:1] or [None], indirect=True)
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("url", live.URLS[:1] or [None], indirect=True)]
 
 
 @pytest.fixture(scope="module")
