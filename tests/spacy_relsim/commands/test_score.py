@@ -20,7 +20,7 @@ def test_similar_with_another_model(relsim, toy_folder):
 def test_explain(relsim, english):
     explanation = english.explain("cheap", "expensive")
     text = relsim("explain", "cheap", "expensive").stdout
-    assert "antonym" in text and explanation.patterns[0].pattern in text and "Eq. 3" in text
+    assert "antonym" in text and explanation.patterns[0].pattern in text and "Eq. 3" not in text
     assert json.loads(relsim("explain", "cheap", "expensive", "--json").stdout) == explanation.to_dict()
 
 
