@@ -1,21 +1,16 @@
 """`relsim synonyms --table --queries`: the review queue for a spreadsheet."""
 
-import csv
-import io
 from collections import Counter
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from spacy_relsim.commands.common import warn
-from spacy_relsim.editing.review_table import _guarded
-from spacy_relsim.util.atomic import write_text
 
 from ..dsl.schema import Field
 from ..expander import Expander
 from ..service.review_queue import ReviewQueue
 from .options import Operator
-from .search import _query
+from .search import text_query
 
 COLUMNS = "decision", "word1", "word2", "score", "relation", "searches", "example"
 
@@ -29,7 +24,7 @@ def queue_rows(
     """The undecided pairs that the searches bring into play, those in the most searches first."""
     queue = ReviewQueue(expander.model, searches)
     while (text := queue.next_query()) is not None:
-        queue.record(expander.explain(_query(text, fields, Operator.OR)))
+        queue.record(expander.explain(text_query(text, fields, Operator.OR)))
         on_progress("Expanding queries", queue.done, queue.total)
     if queue.total < len(searches):
         warn(f"Only the {queue.total:,} commonest of {len(searches):,} queries were expanded.")
@@ -41,11 +36,3 @@ def queue_rows(
         for added in [pair.addition]
     ]
     return [dict(zip(COLUMNS, row, strict=True)) for row in rows]
-
-
-def write_queue_table(path: Path, rows: list[dict[str, Any]]) -> None:
-    """Writes a table that `relsim review` reads."""
-    delimiter = "\t" if path.suffix.lower() == ".tsv" else ","
-    writer = csv.writer(text := io.StringIO(), delimiter=delimiter, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows([COLUMNS, *(map(_guarded, row.values()) for row in rows)])
-    write_text(path, "\ufeff" + text.getvalue())

@@ -61,7 +61,7 @@ def expand(
     if text is None or text == "-":
         given = _piped_query()
     else:
-        given = _query(text, fields, operator) if is_text else o.parse_query(text, "TEXT")
+        given = text_query(text, fields, operator) if is_text else o.parse_query(text, "TEXT")
     terms, named = o.pinned_and_blocked(pin, block), list(fields) if is_text else field or None
     expander = o.expander_of(
         load(model), client, index, ranking, threshold, max_synonyms, terms, named, relax, encoder
@@ -117,7 +117,7 @@ def search(
         relax,
         encoder,
     )
-    plain = _query(text, fields, operator)
+    plain = text_query(text, fields, operator)
     expansion = _explain(expander, plain)
 
     def hits_of(query: Query, **body: Any) -> dict[str, Any]:
@@ -149,7 +149,7 @@ def search(
     show(as_json, data, "\n".join([*showing, *(_line(hit) for hit in hits), summary]))
 
 
-def _query(text: str, fields: dict[str, Field], operator: o.Operator) -> Query:
+def text_query(text: str, fields: dict[str, Field], operator: o.Operator) -> Query:
     options, by_path = {"query": text, "operator": operator.value}, dict[str | None, list[str]]()
     for name, field in fields.items():
         by_path.setdefault(field.nested_path, []).append(name)

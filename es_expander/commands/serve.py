@@ -14,7 +14,7 @@ from spacy_relsim.util.packaged import packaged
 from ..expander import DEFAULT_MAX_SYNONYMS, AsyncExpander
 from ..synonyms.thesaurus import DEFAULT_THRESHOLD
 from . import options as o
-from .search import _query
+from .search import text_query
 
 app = typer.Typer()
 
@@ -69,7 +69,7 @@ def serve(
         timeout=timeout,
         **o.pinned_and_blocked(pin, block),
     )
-    query_of = partial(_query, fields=fields, operator=operator)
+    query_of = partial(text_query, fields=fields, operator=operator)
     current = Current(_own_folder(model), make_expander, query_of, searches)
     shown = server.schema(index).holders_of([name.split("^")[0] for name in fields])
     finder = HitFinder(server.client, index, shown, partial(query_of, operator=o.Operator.AND))

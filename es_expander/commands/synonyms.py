@@ -79,9 +79,10 @@ def synonyms(
         raise RelsimError("--queries orders a table to review. Add --table review.csv.")
     o.check_tls_options(url, ca_file, insecure)
     if table and queries:
+        from spacy_relsim.editing.review_table import write_review_table
         from spacy_relsim.readers.query_log import read_query_log
 
-        from .queue_table import queue_rows, write_queue_table
+        from .queue_table import COLUMNS, queue_rows
 
         searches, client, searched = read_query_log(queries), None, {"text": Field(is_text=True)}
         if url or index or field:
@@ -94,7 +95,7 @@ def synonyms(
         expander = o.expander_of(load(model), client, index, None, least, most, chosen, field or None)
         with _progress("Expanding queries") as on_progress:
             rows = queue_rows(searches, expander, searched, on_progress)[:limit]
-        write_queue_table(table, rows)
+        write_review_table(table, rows, COLUMNS)
     elif table:
         from spacy_relsim.editing.review_table import review_rows, write_review_table
 

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -79,13 +79,13 @@ def review_rows(model: StoredModel) -> list[dict[str, Any]]:
     return [*(row(explanation, "") for explanation in learned), *decided]
 
 
-def write_review_table(path: Path, rows: list[dict[str, Any]]) -> None:
+def write_review_table(path: Path, rows: list[dict[str, Any]], columns: Sequence[str] = COLUMNS) -> None:
     text = io.StringIO("\ufeff")  # without the mark, Excel does not take it for UTF-8
     text.seek(1)
     delimiter = "\t" if path.suffix.lower() == ".tsv" else ","
     # Quotes keep a semicolon in a cell from starting a new one where that is the usual separator.
     writer = csv.writer(text, delimiter=delimiter, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(COLUMNS)
+    writer.writerow(columns)
     writer.writerows(map(_guarded, row.values()) for row in rows)
     write_text(path, text.getvalue())
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..errors import RelsimError
 from .delimited import likely_separators, split_rows
 from .files import content_suffix, read_lines
-from .tables import _WORKBOOK_SUFFIXES, MAX_ROW_CHARS, read_cells
+from .tables import MAX_ROW_CHARS, WORKBOOK_SUFFIXES, read_cells
 
 Rows = Iterator[tuple[int, list[str]]]
 
@@ -56,7 +56,7 @@ def read_query_log(path: Path) -> Counter[str]:
 
 
 def _rows(path: Path) -> Rows:
-    if path.suffix.lower() in _WORKBOOK_SUFFIXES:
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
         yield from read_cells(path, MAX_ROW_CHARS)
         return
     for number, row in _text_rows(path):

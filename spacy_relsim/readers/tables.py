@@ -17,7 +17,7 @@ from .files import read_lines
 MAX_ROW_CHARS = 100_000
 MAX_TERM_CHARS = 200
 _ROWS_SAMPLED = 100
-_WORKBOOK_SUFFIXES = {".xlsx", ".xls", ".ods"}
+WORKBOOK_SUFFIXES = {".xlsx", ".xls", ".ods"}
 _HEADING_WORDS = re.compile(r"word|term|score|rat(?:ing|ed)|sim|mean|average|human|relation|label|type|col")
 _TERM_COLUMNS = {
     "first": {"word1", "term1", "w1", "worda", "terma", "first"},
@@ -93,7 +93,7 @@ def read_rows(path: Path, names: Mapping[str, set[str]], is_value: Callable[[str
 
 def read_cells(path: Path, max_chars: int) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not empty, with the line that it starts on. Trailing empty cells are dropped."""
-    is_workbook = path.suffix.lower() in _WORKBOOK_SUFFIXES
+    is_workbook = path.suffix.lower() in WORKBOOK_SUFFIXES
     for number, row in _workbook_rows(path) if is_workbook else _text_rows(path, max_chars):
         cells = [" ".join(unicodedata.normalize("NFKC", cell).split()) for cell in row]
         while cells and not cells[-1]:
