@@ -71,6 +71,7 @@ def expand(
     lines = [f"{a.typed} -> {a.term}  {a.score:.2f}  {a.relation}" for a in expansion.added] or [
         "Nothing to add."
     ]
+    lines += [f"Corrected to {expansion.corrected!r}."] if expansion.corrected else []
     query = json.dumps(expansion.query, indent=2)
     data = {
         "query": expansion.query,

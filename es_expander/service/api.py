@@ -112,6 +112,8 @@ def _query_in(body: bytes) -> dict[str, Any]:
         ) from None
     if not isinstance(query, dict):
         raise RelsimError(f"The body is not a JSON object. Send one like {to_json(_EXAMPLE).decode()}.")
+    if isinstance(query.get("query"), str):
+        raise RelsimError(f"'query' holds bare text. Send a query like {to_json(_EXAMPLE).decode()}.")
     return query
 
 

@@ -71,14 +71,21 @@ def _file_route(name: str, media_type: str) -> Callable[[], Response]:
     return lambda: Response(content, media_type=media_type)
 
 
-async def _error_reply(_: Request, error: Exception) -> Response:
+async def _error_reply(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return JSONResponse(
             {"error": f"{error.detail}. See /openapi.json."}, error.status_code, error.headers
         )
     if isinstance(error, RequestValidationError):
-        faults = "; ".join(f"{one['loc'][-1]!a}: {one['msg']}" for one in error.errors()[:5])
-        return JSONResponse({"error": f"{faults}. Send it as application/json."}, 422)
+        if "json" not in request.headers.get("content-type", "").lower():
+            return JSONResponse(
+                {"error": "The body is not marked as JSON. Send it as application/json."}, 422
+            )
+        faults = "; ".join(
+            "The body is not JSON" if one["type"] == "json_invalid" else f"{one['loc'][-1]!a}: {one['msg']}"
+            for one in error.errors()[:5]
+        )
+        return JSONResponse({"error": f"{faults}. See /openapi.json for what to send."}, 422)
     return JSONResponse({"error": str(error)}, 502 if isinstance(error, RequestError) else 400)
 
 

@@ -36,6 +36,7 @@ class ReviewQueue:
 
     def __init__(self, model: Model, searches: Counter[str]) -> None:
         self._model, self._pairs = model, dict[frozenset[str], QueuedPair]()
+        self._decided = decisions_by_pair(model)
         self._queries = searches.most_common(MAX_QUERIES)
         self.total, self.done = len(self._queries), 0
         self.failed = 0  # queries that were passed over, since the server gave no answer about them
@@ -62,7 +63,8 @@ class ReviewQueue:
             if one.relation not in (*ONLY_ORDERING, "pinned")
         }
         for key, addition in added.items():
-            if len(key) == 2:  # no decision can part two forms of one term
+            is_typo_of_decided = addition.relation == "accepted" and key not in self._decided
+            if len(key) == 2 and not is_typo_of_decided:  # no decision can part two forms of one term
                 self._pairs.setdefault(key, QueuedPair(addition, text)).searches += count
 
     def undecided(self, model: Model) -> list[QueuedPair]:

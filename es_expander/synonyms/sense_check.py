@@ -53,8 +53,9 @@ class SenseCheck:
     def _holds_in_index(self, typed: str, synonym: Synonym, sample: WordSample | None) -> bool:
         """Whatever else was typed."""
         words, other = words_of(typed), synonym.text
-        if words[1:] and not self._model.vocabulary.stop_words.isdisjoint((words[0], words[-1])):
-            return False  # "all in" is seldom the idiom
+        edges = {words[0], words[-1]}.difference(words_of(other)) if words[1:] else ()
+        if not self._model.vocabulary.stop_words.isdisjoint(edges):
+            return False  # "all in" is seldom the idiom, but "trash can" keeps the word of "garbage can"
         is_plain = self._has_one_sense(typed) and self._has_one_sense(other)
         if sample is None:
             return is_plain or synonym.score >= _UNCHECKED_SCORE

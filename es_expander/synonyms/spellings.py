@@ -84,9 +84,11 @@ def compounds(model: Model, typed: str, has: Callable[[str], bool]) -> list[str]
         # An analyzer that drops "in" would find every swing for "inswing".
         others = [" ".join(cut) for cut in cuts if not any(map(MAY_BE_DROPPED.fullmatch, cut))]
     else:
-        is_whole = model.vocabulary.find(words[1]) is not None
-        is_loose = " " in typed and ((words[0] in stop_words and is_whole) or not "".join(words).isalpha())
-        others = [] if is_loose or (words[0][-1] + words[1][0]).isdigit() else ["".join(words)]
+        joined, find = "".join(words), model.vocabulary.find
+        # After a stop word, only the model can tell a compound ("back pack") from two words.
+        is_untold = words[0] in stop_words and find(words[1]) is not None and find(joined) is None
+        is_loose = " " in typed and (is_untold or joined in stop_words or not joined.isalpha())
+        others = [] if is_loose or (words[0][-1] + words[1][0]).isdigit() else [joined]
     return [other for other in others if has(other) and _mean_the_same(model, typed, other)]
 
 

@@ -90,6 +90,7 @@ async def in_chunks():
         ("/expand", rb'{"match": {"title": "\ud800"}}', 400),
         pytest.param("/expand", b" " * (MAX_BODY_BYTES + 1), 413, id="large"),
         ("/expand", in_chunks(), 413),
+        ("/explain", b'{"query": "sofa"}', 400),
         ("/score", b"{", 422),
         ("/score", b"[" * 9999, 400),
         ("/score", b'{"first": "a", "second": "b", "model": "other"}', 422),
@@ -101,6 +102,7 @@ async def in_chunks():
 def test_a_bad_body_gets_an_error(ask, path, body, status):
     reply = ask("POST", path, content=body, headers={"content-type": "application/json"})
     assert reply.status_code == status and reply.json()["error"]
+    assert "application/json" not in reply.json()["error"]
 
 
 @pytest.mark.parametrize(

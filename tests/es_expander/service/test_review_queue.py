@@ -27,6 +27,12 @@ def test_a_pair_counts_each_search_once_in_either_order_and_any_form(english):
     assert found == [("sofa", "couch", 5, "sofa sofas"), ("rug", "carpet", 4, "rug")]
 
 
+def test_a_typo_of_an_accepted_pair_is_not_queued(english):
+    queue = ReviewQueue(english, Counter(["soffa"]))
+    queue.record(adding(("soffa", "couch"), relation="accepted"))
+    assert not queue.undecided(english)
+
+
 def test_one_failure_is_passed_over_and_an_outage_loses_no_query(english):
     queue, failure = ReviewQueue(english, Counter("abcdefgh")), Expansion({}, error="It is down.")
     for expansion in (failure, adding(), *[failure] * 4):

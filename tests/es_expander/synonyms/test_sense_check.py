@@ -84,3 +84,11 @@ def test_the_other_typed_words_choose_the_sense(english):
 
     assert relation("plane pilot") == "synonym"
     assert relation("carpenter wood chisel plane blade") == "related"
+
+
+@pytest.mark.parametrize(
+    ("typed", "title"), [("garbage can", "kitchen trash can"), ("back pack", "laptop backpack")]
+)
+def test_a_noun_may_hold_a_stop_word(english, typed, title):
+    shop = MemoryIndex([title, "oak table"])
+    assert title in shop.scores(Expander(english, client=shop, index="shop").expand(match(typed)))
