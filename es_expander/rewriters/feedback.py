@@ -1,7 +1,7 @@
 """Pseudo-relevance feedback: searches once, and rewards the words that the top hits share. It adds no hit."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
@@ -12,11 +12,11 @@ from spacy_relsim.model.vocabulary import Vocabulary
 
 from ..backend.index_words import IndexWords
 from ..backend.lookups import Lookups
-from ..backend.probes import Counts, Probe
+from ..backend.probes import Counts
 from ..backend.steps import Steps
 from ..dsl.hits import strings_in
 from ..ranking.bm25 import idf
-from .query import TypedQuery
+from .query import Rewriter, TypedQuery
 from .related import MAX_TYPED_WORDS, WordRewards
 
 # Tuned on the development queries that docs/benchmarks.md names.
@@ -31,18 +31,12 @@ _MAX_CHARS_OF_A_HIT = 10_000
 
 
 @dataclass(frozen=True)
-class FeedbackRewriter:
-    """A `Rewriter` that costs a first search."""
+class FeedbackRewriter(Rewriter):
+    """It costs a first search."""
 
     lookups: Lookups
     vocabulary: Vocabulary
     rewards: WordRewards
-
-    def propose(self, query: TypedQuery) -> TypedQuery:
-        return query
-
-    def probes(self, query: TypedQuery) -> Iterator[Probe]:
-        return iter(())
 
     def rewrite(self, query: TypedQuery, counts: Counts | None) -> Steps[TypedQuery]:
         lengths = [len(self.rewards.keys_in(text.corrected)) for text in query.texts]

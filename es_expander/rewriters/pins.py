@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from spacy_relsim.scoring.spelling import without_accents
 
@@ -10,7 +10,7 @@ from ..backend.lookups import Lookups
 from ..backend.probes import Counts, Probe
 from ..backend.steps import Steps
 from ..synonyms.thesaurus import MAX_CONCEPT_CHARS, Concept, Thesaurus
-from .query import Candidate, SearchText, TypedQuery
+from .query import Candidate, Rewriter, SearchText, TypedQuery
 
 _WORD = re.compile(r"[\w\u0300-\u036f]+")
 _EDGE_SIGNS = re.compile(r"(?<![^\s])[.+#$%&@*]+|[+#$%&@*]+(?![^\s])")
@@ -20,8 +20,8 @@ class _AccentedCandidate(Candidate):
     """It was pinned for the same word with other accents, and so needs a field that folds them."""
 
 
-class AccentedPins:
-    """A `Rewriter` that proposes a pin for a word that was typed with other accents than the pin has."""
+class AccentedPins(Rewriter):
+    """It proposes a pin for a word that was typed with other accents than the pin has."""
 
     def __init__(self, thesaurus: Thesaurus) -> None:
         self._thesaurus = thesaurus
@@ -38,9 +38,6 @@ class AccentedPins:
                 for text in query.texts
             ]
         )
-
-    def probes(self, query: TypedQuery) -> Iterable[Probe]:
-        return ()
 
     def rewrite(self, query: TypedQuery, counts: Counts | None) -> Steps[TypedQuery]:
         yield from ()

@@ -1,7 +1,7 @@
 """Rewards a hit for the words that go with the query in the model's documents. It adds no hit."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -13,13 +13,13 @@ from spacy_relsim.model.related_tables import ENCODED_TOKENS, content_keys, word
 from spacy_relsim.model.relations import Relation
 from spacy_relsim.scoring.related import RelatedFinder
 
-from ..backend.probes import Counts, Probe
+from ..backend.probes import Counts
 from ..backend.steps import Steps
 from ..dsl.clause_count import clause_count
 from ..dsl.clauses import Query
 from ..ranking.query_builders import in_fields
 from ..synonyms.thesaurus import Thesaurus
-from .query import Addition, TypedQuery
+from .query import Addition, Rewriter, TypedQuery
 
 logger = logging.getLogger("es_expander")
 
@@ -122,8 +122,8 @@ class WordRewards:
 
 
 @dataclass(frozen=True)
-class RelatedRewriter:
-    """A `Rewriter` that needs no request."""
+class RelatedRewriter(Rewriter):
+    """It needs no request."""
 
     rewards: WordRewards
     words_for: Callable[[str], Mapping[str, float]]
@@ -132,12 +132,6 @@ class RelatedRewriter:
     def of(cls, rewards: WordRewards, find: Callable[[str], Mapping[str, float]]) -> "RelatedRewriter":
         """`find` gives a text's related words with their rewards, the highest first."""
         return cls(rewards, lru_cache(_CACHED_TEXTS)(lambda text: rewards.allowed(text, find(text))))
-
-    def propose(self, query: TypedQuery) -> TypedQuery:
-        return query
-
-    def probes(self, query: TypedQuery) -> Iterator[Probe]:
-        return iter(())
 
     def rewrite(self, query: TypedQuery, counts: Counts | None) -> Steps[TypedQuery]:
         yield from ()

@@ -1,6 +1,6 @@
 """Fills a page that would be nearly empty: lets the least telling words go, and then admits related words."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
@@ -9,13 +9,13 @@ from spacy_relsim import Model
 from spacy_relsim.model.knowledge import Kind
 
 from ..backend.lookups import Lookups
-from ..backend.probes import Counts, Probe
+from ..backend.probes import Counts
 from ..backend.steps import Steps
 from ..dsl.clause_count import MAY_BE_DROPPED, clause_count
 from ..dsl.clauses import Query, in_nested
 from ..ranking.query_builders import any_of, best_of, in_fields
 from ..synonyms.spellings import typed_words
-from .query import SearchText, TypedQuery
+from .query import Rewriter, SearchText, TypedQuery
 
 _USUAL_PAGE, _MAX_PAGE = 10, 100
 _ADMITTED_WORDS = 15
@@ -27,17 +27,11 @@ _NO_CONTENT = {"_source": False, "track_total_hits": False}
 
 
 @dataclass(frozen=True)
-class RelaxRewriter:
-    """A `Rewriter` that costs a search, and another if that finds too little. It runs last."""
+class RelaxRewriter(Rewriter):
+    """It costs a search, and another if that finds too little. It runs last."""
 
     lookups: Lookups
     model: Model
-
-    def propose(self, query: TypedQuery) -> TypedQuery:
-        return query
-
-    def probes(self, query: TypedQuery) -> Iterator[Probe]:
-        return iter(())
 
     def rewrite(self, query: TypedQuery, counts: Counts | None) -> Steps[TypedQuery]:
         if not query.texts:
