@@ -37,10 +37,15 @@ class Model(StoredModel):
             write_folder(with_saved_decisions(self, folder).contents, folder)
 
 
+def model_folder(path: str | PathLike[str] | None) -> Path:
+    """The folder that `load` reads for this path."""
+    is_packaged = path is None or (str(path) == "en" and not Path("en", storage.MANIFEST).exists())
+    return packaged("en") if is_packaged else Path(path or "").expanduser()
+
+
 def load(path: str | PathLike[str] | None = None) -> Model:
     """The model in a folder, or else the packaged English one, whose name is "en"."""
-    is_packaged = path is None or (str(path) == "en" and not Path("en", storage.MANIFEST).exists())
-    return Model(storage.read_folder(packaged("en") if is_packaged else Path(path or "").expanduser()))
+    return Model(storage.read_folder(model_folder(path)))
 
 
 def review_folder(

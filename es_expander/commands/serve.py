@@ -8,6 +8,7 @@ from typing import Annotated, Any, cast
 import typer
 
 from spacy_relsim import RelsimError
+from spacy_relsim.api import model_folder
 from spacy_relsim.commands.common import ModelOption
 from spacy_relsim.util.packaged import packaged
 
@@ -81,6 +82,5 @@ def serve(
 
 def _own_folder(model: Path | None) -> Path | None:
     """None for the packaged model, by whatever name."""
-    if model is None or (str(model) == "en" and not (model / "model.json").exists()):
-        return None
-    return None if model.expanduser().resolve() == packaged("en").resolve() else model.expanduser()
+    folder = model_folder(model)
+    return None if folder.resolve() == packaged("en").resolve() else folder
