@@ -13,7 +13,7 @@ from es_expander import Expander
 
 for folder in (Path(spacy_relsim.__file__).parent, Path.home()):
     assert not os.access(folder, os.W_OK), f"{folder} can be written, so this would check nothing"
-assert "couch" in str(Expander(spacy_relsim.load()).expand({"match": {"title": "sofa"}}))
+assert "couch" in str(Expander(spacy_relsim.load(), fields="title").expand({"match": {"title": "sofa"}}))
 
 with tempfile.TemporaryDirectory() as name:
     work, family = Path(name), toy_language.UNTAUGHT[0]

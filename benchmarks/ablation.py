@@ -11,12 +11,12 @@ from models.build import ENCODER
 from models.wordnet.database import DEBIAN_FOLDER, WordNet
 from models.wordnet.inflections import derive_inflections
 from models.wordnet.pairs import as_lexicon, derive_pairs
+from spacy_relsim import Model
 from spacy_relsim.readers.corpus import corpus_files, read_corpus
 from spacy_relsim.readers.encoder import read_encoder
 from spacy_relsim.readers.vectors import read_vectors
 from spacy_relsim.settings import Settings
-from spacy_relsim.trainer import train_on
-from spacy_relsim.training.pipeline import Inputs
+from spacy_relsim.training.pipeline import Inputs, train_from_scratch
 from spacy_relsim.util.progress import progress_bars
 from spacy_relsim.work import working
 
@@ -48,13 +48,15 @@ def main(
             use_vectors, use_lexicon, settings = VARIANTS[name]
             inputs = Inputs(
                 read_corpus(corpus_files([data / "corpus"])),
+                pairs=None,
                 lexicon=lexicon if use_lexicon else (),
                 vectors=read_vectors(vectors) if use_vectors else None,
                 encoder=encoder if use_vectors else None,
                 holdout=datasets.held_out_pairs(data),
                 settings=settings,
+                sources={},
             )
-            systems[name] = quality.relsim_system(model := train_on(inputs, work))
+            systems[name] = quality.relsim_system(model := Model(train_from_scratch(inputs, work).contents))
     print(quality.table(systems, model, data, database))
 
 

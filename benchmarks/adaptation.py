@@ -18,8 +18,8 @@ import typer
 
 from es_expander.evaluation.beir import read_collection
 from spacy_relsim import Model, UnknownTermWarning, load
-from spacy_relsim.editing.review_table import review_rows
 from spacy_relsim.evaluation.correlation import evaluate
+from spacy_relsim.review.table import review_rows
 
 from . import datasets, footprint
 

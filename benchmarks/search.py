@@ -205,7 +205,7 @@ def print_costs(bench: Bench) -> None:
 
 
 def print_traps(model: Model, data: Path) -> None:
-    expander, key = Expander(model), model.vocabulary.key
+    expander, key = Expander(model, fields=FIELD), model.vocabulary.key
     for name, splits in (("bless", ("train", "val", "test")), ("antsyn", ("test",))):
         rows, added = datasets.labelled(data, name, *splits), Counter[str]()
         for typed, other, label in rows:

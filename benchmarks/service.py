@@ -14,8 +14,9 @@ import time
 from collections.abc import Iterable
 from itertools import cycle, islice
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
-from urllib.request import urlopen
+from urllib.request import Request, urlopen
 
 import numpy as np
 import psutil
@@ -25,13 +26,16 @@ from es_expander import Expander
 from es_expander.backend.server import connect
 from es_expander.evaluation.beir import read_collection
 from es_expander.evaluation.compare import plain_query
-from spacy_relsim import Decision, load
-from spacy_relsim.api import review_folder
+from spacy_relsim import load, train
+from spacy_relsim.decisions.lines import text_of
+from spacy_relsim.decisions.rule import Rule, Verdict, now
 
 from .service_rig import Forwarder, serving
 
+PARTS = "speed", "changes", "memory", "decisions"
 CACHED_QUERIES = 200
 CONNECTIONS = 64
+RULES = 30_000
 
 
 class Caller:
@@ -75,6 +79,11 @@ class Caller:
             tasks.append(asyncio.create_task(self.expand(text, due)))
         return await asyncio.gather(*tasks)
 
+    def post(self, path: str, body: object) -> Any:
+        request = Request(self.url + path, json.dumps(body).encode(), {"Content-Type": "application/json"})
+        with urlopen(request) as reply:
+            return json.load(reply)
+
     def metric(self, name: str) -> int:
         with urlopen(f"{self.url}/metrics") as reply:
             return next(int(float(line.split()[1])) for line in reply if line.startswith(name.encode()))
@@ -108,9 +117,9 @@ async def throughput(caller: Caller, texts: list[str], process: psutil.Process) 
 
 
 async def changes(caller: Caller, texts: list[str], folder: Path, forwarder: Forwarder) -> None:
-    fallbacks = caller.metric("relsim_fallbacks_total")
+    fallbacks, other = caller.metric("relsim_fallbacks_total"), train(texts, base="en", workers=1)
     load_on_it = asyncio.create_task(caller.at_rate(islice(cycle(texts), 5000), 200))
-    await asyncio.to_thread(review_folder, folder, [Decision("sofa", "couch", False)])
+    await asyncio.to_thread(other.to_disk, folder)
     while not caller.metric("relsim_model_reloads") and not load_on_it.done():
         await asyncio.sleep(0.05)
     forwarder.stop()  # now, while the new expander's caches are empty
@@ -119,6 +128,35 @@ async def changes(caller: Caller, texts: list[str], folder: Path, forwarder: For
     print(
         f"{len(await load_on_it):,} requests, {caller.metric('relsim_model_reloads')} new model, a restart: "
         f"{caller.metric('relsim_fallbacks_total') - fallbacks:,} got the original query"
+    )
+
+
+def write_rules(path: Path) -> None:
+    """Of three rare words each."""
+    words = [name for name in load().vocabulary.names[::-1] if name.isalpha()]
+    sides = (tuple(words[2 * number : 2 * number + 3]) for number in range(RULES))
+    path.write_text(text_of(Rule(Verdict.ACCEPT, side, (), "import of rules.txt", now()) for side in sides))
+
+
+async def decisions(caller: Caller, texts: list[str]) -> None:
+    """Each time runs from the click to an expansion that obeys it."""
+    for text in texts * 3:
+        await caller.expand(text)
+    times, query = [], plain_query("sofa")
+    change = {"add": [{"verdict": "reject", "left": ["sofa"], "right": ["couch"]}]}
+    for number in range(100):
+        start = time.perf_counter()
+        saved = caller.post("/page/decide", change)
+        has_couch = "couch" in str(caller.post("/expand", query))
+        times.append(1000 * (time.perf_counter() - start))
+        caller.failures += has_couch != number % 2
+        change = {"add": saved["removed"], "remove": saved["added"]}
+    cached = caller.metric("relsim_cache_hits_total")
+    for text in texts:
+        await caller.expand(text)
+    print(
+        f"With {RULES:,} rules, a decision or its undoing: median {np.median(times):.0f} ms, most {max(times):.0f} ms. "
+        f"Then {caller.metric('relsim_cache_hits_total') - cached} of {len(texts)} known queries need no request."
     )
 
 
@@ -148,7 +186,7 @@ async def main() -> None:
     parser.add_argument("collection", type=Path)
     parser.add_argument("--url", required=True)
     parser.add_argument("--index", required=True)
-    parser.add_argument("--only", choices=["speed", "changes", "memory"])
+    parser.add_argument("--only", choices=PARTS)
     parser.add_argument("--distinct", type=int, default=200_000, help="Queries for the memory figure.")
     parser.add_argument("--seconds", type=int, default=1800, help="After which it sends no more of them.")
     options = parser.parse_args()
@@ -158,7 +196,9 @@ async def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         load().to_disk(folder := Path(scratch))
         served = "--index", options.index, "--field", "text", "--model", folder
-        for part in [options.only] if options.only else ["speed", "changes", "memory"]:
+        for part in [options.only] if options.only else PARTS:
+            if part == "decisions":
+                write_rules(folder / "decisions.tsv")
             with serving("--url", forwarder.url if part == "changes" else options.url, *served) as (url, pid):
                 caller, process = Caller(url), psutil.Process(pid)
                 await caller.expand(texts[0])
@@ -167,6 +207,8 @@ async def main() -> None:
                     await throughput(caller, cached, process)
                 elif part == "changes":
                     await changes(caller, cached, folder, forwarder)
+                elif part == "decisions":
+                    await decisions(caller, cached)
                 else:
                     await memory(caller, texts, process, options.distinct, options.seconds)
                 print(f"Failed requests: {caller.failures}")

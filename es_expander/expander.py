@@ -3,17 +3,23 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future, wait
 from contextlib import closing, contextmanager
 from contextvars import copy_context
+from copy import copy
+from dataclasses import replace
 from functools import partial
 from numbers import Integral, Real
-from os import PathLike
+from os import PathLike, fspath
 from threading import BoundedSemaphore, Thread
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from spacy_relsim import Model, RelsimError, load
+from spacy_relsim.decisions.overlay import Decisions
+from spacy_relsim.model.related_tables import ENCODED_TOKENS
+from spacy_relsim.scoring.related import RelatedFinder
+from spacy_relsim.scoring.topics import Encoder
 
 from .backend.lookups import Lookups
 from .backend.steps import Steps, advance, drive, drive_async
@@ -21,28 +27,19 @@ from .backend.transport import ClientMismatchError, Request, RequestError, send,
 from .dsl.clauses import Query, read_boosts
 from .dsl.schema import Schema
 from .dsl.tree import TooDeepError, plain_copy
-from .ranking.rankings import Blend, ExactFirst, Ranking
-from .rewriters.candidates import CandidateFinder
-from .rewriters.chain import Chain
-from .rewriters.feedback import FeedbackRewriter
-from .rewriters.pins import AccentedPins
-from .rewriters.query import Expansion, Rewriter
-from .rewriters.related import RelatedRewriter, WordRewards, related_finder
-from .rewriters.relax import RelaxRewriter
-from .rewriters.rewards import RewardRewriter
-from .rewriters.synonyms import SynonymRewriter
+from .ranking.rankings import Blend, ExactFirst
+from .rewriters.chain import chain_of, expand
+from .rewriters.query import Addition, Expansion
+from .rewriters.setup import Setup
+from .synonyms.added_as import AddedAs
+from .synonyms.pins import Terms, pin_rules
 from .synonyms.repair import Repairer
 from .synonyms.sense_check import SenseCheck
-from .synonyms.thesaurus import DEFAULT_THRESHOLD, Terms, Thesaurus
+from .synonyms.thesaurus import DEFAULT_THRESHOLD, Thesaurus
 
 logger = logging.getLogger("es_expander")
 
-RANKINGS: dict[str, Ranking] = {
-    "relevance": Blend(),
-    "blend": Blend(),
-    "exact_first": ExactFirst(),
-    "feedback": Blend(),
-}
+RANKINGS = ("relevance", "blend", "exact_first", "feedback")
 DEFAULT_MAX_SYNONYMS = 6
 MAX_IN_FLIGHT = 16  # queries that one expander asks the server about at a time
 _FAILURES_BEFORE_PAUSE = 3
@@ -54,6 +51,26 @@ def _check_numbers(kind: type, **options: object) -> None:
     for name, value in options.items():
         if not isinstance(value, kind):
             raise RelsimError(f"{name} is {value!r}. Give a {'whole ' * (kind is Integral)}number.")
+
+
+def _field_names(fields: str | Iterable[str] | None) -> list[str]:
+    listed = [fields] if isinstance(fields, str) else list(dict.fromkeys(fields or ()))
+    if not (names := list(read_boosts(listed) or ())):
+        raise RelsimError(
+            "fields names no field. Name those that hold what your users type, so that a condition on any "
+            'other is never widened. Write Expander(..., fields=["title", "description"]).'
+        )
+    return names
+
+
+def _encoder_of(encoder: str | PathLike[str] | Encoder | None) -> Encoder | None:
+    if isinstance(encoder, str | PathLike):
+        from spacy_relsim.readers.encoder import read_encoder
+
+        return read_encoder(fspath(encoder), ENCODED_TOKENS)
+    if not (encoder is None or callable(encoder)):
+        raise RelsimError(f"encoder is {encoder!r}. Give a folder, a name on the hub, or a function.")
+    return encoder
 
 
 @contextmanager
@@ -85,9 +102,10 @@ class _Base:
         ranking: Literal["relevance", "blend", "exact_first", "feedback"] | None = None,
         threshold: float = DEFAULT_THRESHOLD,
         max_synonyms: int = DEFAULT_MAX_SYNONYMS,
+        approved_only: bool = False,
         repair: bool = True,
         relax: bool = False,
-        encoder: str | PathLike[str] | Callable[[Sequence[str]], Any] | None = None,
+        encoder: str | PathLike[str] | Encoder | None = None,
         pin: Terms | None = None,
         block: Terms | Iterable[str] = (),
         field_types: Mapping[str, str | Mapping[str, Any]] | None = None,
@@ -99,11 +117,12 @@ class _Base:
     ) -> None:
         """Makes an expander. It asks the server nothing until the first query.
 
-        model: By default the packaged English one.
+        model: By default the packaged English one. Its decisions outrank all else.
         client, index: An Elasticsearch or OpenSearch client, and the index or alias that is searched.
-        fields: Names or patterns of the fields that hold the user's search text. No other gets a term.
+        fields: Names or patterns of the fields that hold the user's search text. It is required.
         ranking: How added terms count. By default "relevance", or "exact_first" without a client.
         threshold, max_synonyms: The least score of a synonym, and the most to add for a typed term.
+        approved_only: Whether only your own pairs, and repairs, may add hits. Other synonyms then order them.
         repair: Whether to mend typos, and to add other spellings of compounds and units.
         relax: Whether to fill a nearly empty page with hits that lack a word, or hold only related ones.
         encoder: The one that the model was trained with, to run on each query: a folder, name or function.
@@ -114,7 +133,9 @@ class _Base:
         cache_size, cache_seconds: How many counts and tokens are remembered, and for how long.
         """
         if not isinstance(model, Model | None):
-            raise TypeError("The first argument is the model. Write Expander(client=client, index='name').")
+            raise TypeError(
+                "The first argument is the model. Name the others, as in Expander(client=client, ...)."
+            )
         if client is not None and not hasattr(client, "search"):
             raise TypeError("client is an Elasticsearch or OpenSearch object, like Elasticsearch(url).")
         if (client is None) != (index is None):
@@ -123,7 +144,7 @@ class _Base:
             raise RelsimError(
                 f"There is no ranking {ranking!r}. Choose 'relevance', 'blend', 'exact_first' or 'feedback'."
             )
-        if ranking and RANKINGS[ranking].needs_counts and client is None:
+        if ranking not in (None, "exact_first") and client is None:
             raise RelsimError(
                 f"{ranking!r} needs the index's statistics. Give a client, or use 'exact_first'."
             )
@@ -143,60 +164,74 @@ class _Base:
             raise RelsimError("max_synonyms must be 0 or more, and the limits, timeout and cache above 0.")
         if isinstance(stop_words, str):
             raise RelsimError("stop_words is one string. Give a list of words.")
-        named = (
-            None
-            if fields is None
-            else list(read_boosts([fields] if isinstance(fields, str) else list(dict.fromkeys(fields))) or ())
-        )
-        if named == []:
-            raise RelsimError(
-                'fields names no field. Write it like fields=["title", "body"], or leave it out.'
-            )
         self.model = load() if model is None else model
         self.ranking = ranking or ("exact_first" if client is None else "relevance")
+        self._pins = pin_rules(pin, block)
         dropped = None if stop_words is None else frozenset(word.lower() for word in stop_words)
-        thesaurus = Thesaurus(self.model, threshold, pin, block, dropped or ())
+        thesaurus = Thesaurus(self.model, threshold, dropped or ())
         lookups = None if index is None else Lookups(index, cache_size, cache_seconds, thesaurus.base_of)
-        rewriters: list[Rewriter] = [SynonymRewriter(max_synonyms, max_clauses), AccentedPins(thesaurus)]
-        if self.ranking in ("relevance", "feedback"):
-            rewriters.append(RewardRewriter(self.model.vocabulary.stop_words, max_clauses))
-            rewards = WordRewards(self.model, thesaurus, max_clauses)
-            if related := related_finder(self.model, encoder):
-                rewriters.append(RelatedRewriter.of(rewards, related.find))
-            if ranking == "feedback" and lookups:
-                rewriters.append(FeedbackRewriter(lookups, self.model.vocabulary, rewards))
-        if relax and lookups:
-            rewriters.append(RelaxRewriter(lookups, self.model))
-        schema = Schema.from_types(field_types or {})
-        finder = CandidateFinder(
-            thesaurus, Repairer(self.model) if repair else None, SenseCheck(self.model), lookups
+        self._setup = Setup(
+            model=self.model,
+            decisions=self.model.overlay.changed(self._pins),
+            approved_only=approved_only,
+            thesaurus=thesaurus,
+            repairer=Repairer(self.model) if repair else None,
+            senses=SenseCheck(self.model),
+            related=RelatedFinder(self.model, _encoder_of(encoder)),
+            related_as=AddedAs.FEEDBACK if ranking == "feedback" else AddedAs.RELATED,
+            ranking=ExactFirst() if self.ranking == "exact_first" else Blend(),
+            fields=_field_names(fields),
+            max_synonyms=max_synonyms,
+            lookups=lookups,
+            schema=Schema.from_types(field_types or {}),
+            stop_words=dropped,
         )
-        self._samples = lookups.samples if lookups else None
-        self._chain = Chain(
-            finder, rewriters, RANKINGS[self.ranking], max_clauses, named, lookups, schema, dropped
-        )
+        rewards = self.ranking in ("relevance", "feedback")
+        related_words = ranking == "feedback" or (rewards and self.model.metadata.is_adapted)
+        self._chain = chain_of(rewards=rewards, related_words=related_words, relaxes=relax)
+        self._samples, self._max_clauses = lookups.samples if lookups else None, max_clauses
         self._client, self._timeout = client, timeout
         self._free_threads = BoundedSemaphore(MAX_IN_FLIGHT)
         self._tasks: set[asyncio.Task[Expansion]] = set()
         # Threads may race on these two, which at worst moves a pause by one request.
         self._failures, self._paused_until = 0, 0.0
 
+    @property
+    def decisions(self) -> Decisions:
+        """The model's, with the pins and blocks."""
+        return self._setup.decisions
+
+    def with_overlay(self, decisions: Decisions, approved_only: bool | None = None) -> Self:
+        """A copy under these decisions in place of the model's. It shares all the caches."""
+        expander = copy(self)
+        expander.model = self.model.with_overlay(decisions)
+        expander._setup = replace(
+            self._setup,
+            decisions=decisions.changed(self._pins) if self._pins else decisions,
+            approved_only=self._setup.approved_only if approved_only is None else approved_only,
+        )
+        return expander
+
+    def forms_of(self, addition: Addition) -> list[str]:
+        """The added term, and the inflection of it that is searched for too."""
+        return [addition.term, *self._setup.thesaurus.forms_of(addition.term, addition.typed)]
+
     def _start(self, query: Any) -> Expansion | tuple[Steps[Expansion], Request]:
         """The expansion if it needs no request, or else its steps and the first request."""
         try:
-            copy = plain_copy(query)
+            body = plain_copy(query)
         except TooDeepError as error:
             return Expansion(query, notes=[str(error)])
-        if not isinstance(copy, dict):
+        if not isinstance(body, dict):
             raise TypeError(
                 f"A query is a dict or an elasticsearch.dsl query, not {type(query).__name__}. "
                 'Wrap text like {"match": {"title": text}}.'
             )
-        steps = self._chain.expand(copy)
+        steps = expand(body, self._chain, self._setup, self._max_clauses)
         if not isinstance(step := advance(steps), Request):
             return step
         if time.monotonic() < self._paused_until:
-            return Expansion(copy, error="The index failed to answer lately, so it was not asked.")
+            return Expansion(body, error="The index failed to answer lately, so it was not asked.")
         return steps, step
 
     def _fall_back(self, query: Any, error: Exception) -> Expansion:

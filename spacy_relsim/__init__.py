@@ -3,9 +3,9 @@
 from typing import Any
 
 from .api import Model, load
+from .decisions.pairs import Decision, OneWay
 from .errors import RelsimError, UnknownTermWarning
 from .model.explanation import Explanation
-from .model.metadata import Decision, OneWay
 
 __all__ = ["Decision", "Explanation", "Model", "OneWay", "RelsimError", "UnknownTermWarning", "load", "train"]
 

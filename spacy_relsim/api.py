@@ -1,12 +1,11 @@
 """The model that users hold: a stored one that can also be saved, and joined to a source."""
 
-from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from .errors import RelsimError
 from .model import storage
-from .model.metadata import Decision
 from .scoring.model import StoredModel
 from .util.packaged import packaged
 
@@ -25,43 +24,41 @@ class Model(StoredModel):
 
         return SourcedModel(self, source, measure)
 
-    def to_disk(self, path: str | PathLike[str]) -> None:
-        """Save to a new or empty folder, or over another model, whose decisions and permissions are kept.
+    def with_decisions(self, path: str | PathLike[str]) -> "Model":
+        """The same model under the decisions in this file, in place of its own."""
+        from .review.decisions_file import DecisionsFile
 
-        A failure leaves that model whole.
+        file = DecisionsFile(Path(path), self.overlay)
+        if not file.path.is_file():
+            raise RelsimError(f"There is no decisions file {path}. Check the path, or make an empty file.")
+        return self.with_overlay(file.read(), file.path.resolve())
+
+    def to_disk(self, path: str | PathLike[str], *, keep_decisions: bool = True) -> None:
+        """Saves to a new or empty folder, or over another model, which a failure leaves whole.
+
+        The folder keeps its permissions. Its decisions are joined to this model's, or else replaced.
         """
-        from .editing.decisions import with_saved_decisions
-        from .model.folder import locked, write_folder
+        from .review.saving import save
 
-        with locked(folder := Path(path).expanduser()):
-            write_folder(with_saved_decisions(self, folder).contents, folder)
+        save(self, Path(path).expanduser(), keep_decisions=keep_decisions)
 
 
-def model_folder(path: str | PathLike[str] | None) -> Path:
-    """The folder that `load` reads for this path."""
-    is_packaged = path is None or (str(path) == "en" and not Path("en", storage.MANIFEST).exists())
-    return packaged("en") if is_packaged else Path(path or "").expanduser()
+def own_folder(path: str | PathLike[str] | None) -> Path | None:
+    """The folder that `load` reads for this path. None stands for the packaged model, by whatever name."""
+    if path is None or (str(path) == "en" and not Path("en", storage.MANIFEST).exists()):
+        return None
+    folder = Path(path).expanduser()
+    return None if folder.resolve() == packaged("en").resolve() else folder
 
 
-def load(path: str | PathLike[str] | None = None) -> Model:
-    """The model in a folder, or else the packaged English one, whose name is "en"."""
-    return Model(storage.read_folder(model_folder(path)))
+def load(path: str | PathLike[str] | None = None, *, decisions: str | PathLike[str] | None = None) -> Model:
+    """The model in a folder, or else the packaged English one, whose name is "en".
 
-
-def review_folder(
-    folder: Path,
-    decisions: Iterable[Decision] = (),
-    undo: Iterable[tuple[str, str]] = (),
-    *,
-    base: str | PathLike[str] | None = None,
-) -> Model:
-    """Applies decisions to the model in a folder, or to `base`, saves the result there, and returns it.
-
-    The folder stays locked from loading to saving, so a training that ends meanwhile is not lost.
+    `decisions` is a file that overlays it. By default that is the folder's own decisions.tsv, if it has one.
     """
-    from .editing.decisions import apply_decisions
-    from .model.folder import locked
-
-    with locked(folder):
-        apply_decisions(load(base or folder.absolute()), decisions, undo).to_disk(folder)
-        return load(folder.absolute())
+    folder = own_folder(path) or packaged("en")
+    model = Model(storage.read_folder(folder))
+    if decisions is None and not (folder / storage.DECISIONS).exists():
+        model.decisions_path = (folder / storage.DECISIONS).resolve()
+        return model
+    return model.with_decisions(folder / storage.DECISIONS if decisions is None else decisions)

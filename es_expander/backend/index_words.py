@@ -1,8 +1,11 @@
 """How common words are in the fields of a search text: by the sample, or by counts where it lacks them."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+
+import numpy as np
+
+from spacy_relsim.model import bm25
 
 from ..dsl.hits import hit_texts
 from ..dsl.schema import Schema
@@ -52,13 +55,16 @@ class IndexWords:
 
     def idf(self, term: str, field: str | None = None, as_written: bool = False) -> float:
         """As Lucene's BM25 has it."""
-        matches = self.count(term, field, as_written) or self.count(term, field)
-        return math.log(1 + (max(self.documents, matches) - matches + 0.5) / (matches + 0.5))
+        return bm25.idf(self.count(term, field, as_written) or self.count(term, field), self.documents)
+
+    def holders(self, bases: list[str]) -> np.ndarray:
+        """As `count`, for many words in their base forms, and by the sample alone."""
+        return self.sample.holders(bases) * (self.sample.total / max(1, self.sample.documents))
 
     def ask(self, lookups: Lookups, terms: Iterable[str]) -> Steps[None]:
         """Has the server count these terms, in one request at most."""
         terms = [*terms, *[""] * (not self.sample.documents)]
-        probes = {term: [self._probe(name, term) for name in self.source.fields] for term in terms}
+        probes = {term: [self.probe(name, term) for name in self.source.fields] for term in terms}
         if probes:
             counts = yield from lookups.counts({probe for own in probes.values() for probe in own})
             self.counted |= {term: {one.field: counts[one] for one in own} for term, own in probes.items()}
@@ -74,7 +80,7 @@ class IndexWords:
         hits = yield from lookups.hits(body | {"_source": False, "fields": list(self.source.holders)})
         return {word for hit in hits for text in hit_texts(hit) for word in words_of(text)}
 
-    def _probe(self, name: str, term: str) -> Probe:
-        is_phrase = " " in term and self.schema.field(name).has_positions
+    def probe(self, name: str, term: str, in_order: bool = True) -> Probe:
+        is_phrase = in_order and " " in term and self.schema.field(name).has_positions
         kind = "exists" if not term else "phrase" if is_phrase else "all"
         return Probe(kind, name, term, self.source.nested_path, self.options)

@@ -5,20 +5,24 @@ import json
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Hashable
 from itertools import accumulate
+from operator import itemgetter
 from threading import Lock
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from cachetools import TTLCache
 
 from ..dsl.clauses import Query
 from ..dsl.schema import Field, Schema
-from .probes import Counts, Probe, count_each_request, read_each_count
+from .probes import Counts, Probe
+from .reader_schema import reader_schema
 from .sample_store import SampleStore
-from .sampling import Profile, profiles, reader_schema
 from .steps import Steps
-from .transport import Request, RequestError, check_complete
+from .transport import Request, RequestError, check_complete, msearch_request, read_msearch, read_total
 
-_MAX_COMPARED_FIELDS = 50
+Key = TypeVar("Key", bound=Hashable)
+
+_COUNT = {"size": 0, "track_total_hits": True}
+_FIRST_HIT = {"size": 1, "terminate_after": 1, "_source": False}
 
 
 class Token(NamedTuple):
@@ -38,12 +42,8 @@ class Lookups:
         """`base_of` gives the base form of a word in lower case."""
         self._index = index
         self.samples = SampleStore(index, cache_seconds, base_of)
-        self._cache: TTLCache[Hashable, Any] = TTLCache(
-            cache_size,
-            cache_seconds,
-            getsizeof=lambda v: min(1 + len(v), cache_size) if type(v) is list else 1,
-        )
-        self._facts: TTLCache[str, Any] = TTLCache(3, cache_seconds)  # apart, so that counts never evict them
+        self._cache: TTLCache[Hashable, Any] = TTLCache(cache_size, cache_seconds, getsizeof=itemgetter(1))
+        self._facts: TTLCache[str, Any] = TTLCache(2, cache_seconds)  # apart, so that counts never evict them
         self._lock = Lock()
 
     def schema(self) -> Steps[Schema]:
@@ -63,44 +63,12 @@ class Lookups:
                 self._facts["schema"] = schema
         return schema
 
-    def holds_prose(self, schema: Schema, names: Collection[str]) -> Steps[dict[str, bool | None]]:
-        """Whether each text field holds prose, or values such as tenants. None where no sample tells.
-
-        An index that is searched has its text somewhere. So a field of short or repeated titles counts too,
-        if it is the only one that is filled, or has longer values and more words than every other.
-        """
-        own = dict(zip(names, (yield from self._profiles(schema, names)), strict=True))
-        if all(profile.is_prose for profile in own.values()):
-            return dict.fromkeys(names, True)
-
-        def root(name: str) -> str:
-            """A multi-field or an alias is no other field."""
-            name = schema.field(name).alias_of or name
-            return schema.parent_of(name) or name
-
-        others = list({root(name): name for name in reversed(schema.text_fields({"*": 1}))}.values())[::-1]
-        others = others[:_MAX_COMPARED_FIELDS]
-        rivals = dict(zip(map(root, others), (yield from self._profiles(schema, others)), strict=True))
-        return {
-            name: is_prose
-            or all(length > r.length and words > r.words for key, r in rivals.items() if key != root(name))
-            if words
-            else None
-            for name, (is_prose, length, words) in own.items()
-        }
-
-    def _profiles(self, schema: Schema, names: Collection[str]) -> Steps[list[Profile]]:
-        with self._lock:
-            known = self._facts.setdefault("profiles", {})
-        if missing := [name for name in names if name not in known]:
-            known.update((yield from profiles(self._index, schema, missing)))
-        return [known[name] for name in names]
-
     def tokens(self, field: Field, analyzer: str, text: str) -> Steps[list[Token] | None]:
         """What the analyzer makes of the text, or None if the server will not say."""
         key = analyzer, text
+        tokens = self.recall(key)
         with self._lock:
-            if (tokens := self._cache.get(key)) is not None or self._facts.get("may not analyse"):
+            if tokens is not None or self._facts.get("may not analyse"):
                 return tokens
         try:
             body = {"analyzer": analyzer, "text": text}
@@ -112,36 +80,23 @@ class Lookups:
                 self._facts["may not analyse"] = True
             return None
         tokens = read_tokens(text, reply["tokens"])
-        with self._lock:
-            self._cache[key] = tokens
+        self.keep(key, tokens, len(tokens))
         return tokens
 
     def counts(self, probes: Collection[Probe]) -> Steps[Counts]:
         """The documents that each probe finds, in one request at most."""
-        counts, missing = {}, []
-        with self._lock, self._cache.timer:
-            for probe in probes:
-                try:  # twice as fast as `get`, which looks twice
-                    counts[probe] = self._cache[probe]
-                except KeyError:
-                    missing.append(probe)
-        if missing:
-            reply = yield count_each_request(self._index, map(Probe.query, missing))
-            fresh = dict(zip(missing, read_each_count(reply), strict=True))
-            with self._lock:
-                self._cache.update(fresh.items())
-            counts |= fresh
-        return counts
+        # OpenSearch reads every document for a `filters` aggregation, but only the hits for a search.
+        return (yield from self._each(probes, lambda probe: {"query": probe.query()} | _COUNT, read_total))
 
-    def recall(self, key: Hashable) -> list[Any] | None:
-        """What `keep` was given, if it is still there."""
+    def recall(self, key: Hashable) -> Any:
+        """What `keep` was given, or None if it is no longer there."""
         with self._lock:
-            return self._cache.get(key)
+            return self._cache.get(key, (None,))[0]
 
-    def keep(self, key: Hashable, items: list[Any]) -> None:
-        """Caches what was worked out from the index. Each item takes the room of a count."""
+    def keep(self, key: Hashable, value: Any, size: int = 0) -> None:
+        """Caches what was worked out from the index. It takes the room of `size` more counts."""
         with self._lock:
-            self._cache[key] = items
+            self._cache[key] = value, min(1 + size, self._cache.maxsize)
 
     def hits(self, body: Query) -> Steps[list[dict[str, Any]]]:
         """Never cached: they are large, and a document that was removed must stop counting at once."""
@@ -150,25 +105,40 @@ class Lookups:
 
     def accepts(self, body: Query) -> Steps[bool]:
         """Whether the server runs this search."""
-        return (yield from self._try(body)) != "refused"
-
-    def finds(self, body: Query) -> Steps[bool]:
-        """Whether this search has a hit."""
-        return (yield from self._try(body)) == "found"
-
-    def _try(self, body: Query) -> Steps[str]:
-        """The search is cut short at its first hit."""
-        key = hashlib.sha256(json.dumps(body, default=str).encode()).digest()
-        if (outcome := self.recall(key)) is None:
+        if (is_accepted := self.recall(key := ("accepts", key_of(body)))) is None:
             try:
-                hits = yield from self.hits(body | {"size": 1, "terminate_after": 1, "_source": False})
-                outcome = ["found" if hits else "empty"]
+                yield from self.hits(body | _FIRST_HIT)
+                is_accepted = True
             except RequestError as error:
                 if error.is_ill_health:
                     raise
-                outcome = ["refused"]
-            self.keep(key, outcome)
-        return outcome[0]
+                is_accepted = False
+            self.keep(key, is_accepted)
+        return is_accepted
+
+    def finds(self, bodies: list[Query]) -> Steps[list[bool]]:
+        """Whether each search has a hit, in one request at most."""
+        keys = list(map(key_of, bodies))
+        searches = {key: body | _FIRST_HIT for key, body in zip(keys, bodies, strict=True)}
+        found = yield from self._each(searches, searches.__getitem__, lambda reply: bool(read_msearch(reply)))
+        return [found[key] for key in keys]
+
+    def _each(
+        self, keys: Collection[Key], body_of: Callable[[Key], Query], read: Callable[[Any], Any]
+    ) -> Steps[dict[Key, Any]]:
+        """What `read` makes of the reply to each key's search. Only those that are not cached are run."""
+        known = {key: self.recall(key) for key in keys}
+        if missing := [key for key, value in known.items() if value is None]:
+            replies = (yield msearch_request(self._index, map(body_of, missing)))["responses"]
+            for key, reply in zip(missing, replies, strict=True):
+                known[key] = read(reply)
+                self.keep(key, known[key])
+        return known
+
+
+def key_of(body: Query) -> bytes:
+    """Stands for a search in the cache."""
+    return hashlib.sha256(json.dumps(body, default=str).encode()).digest()
 
 
 def read_tokens(text: str, tokens: list[dict[str, Any]]) -> list[Token]:

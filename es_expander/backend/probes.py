@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from ..dsl.clauses import Query, in_nested
-from .transport import Request, check_complete, msearch_request, read_total
+from .transport import Request, check_complete
 
 _MATCH_OPTIONS: dict[str, Query] = {
     "all": {"operator": "and"},
@@ -26,14 +26,16 @@ class Probe(NamedTuple):
 
     def query(self) -> Query:
         """The query whose hits are counted."""
+        return in_nested(self.nested_path, self.leaf())
+
+    def leaf(self) -> Query:
+        """The same, to stand inside its `nested` query."""
         options = {"query": self.text, **json.loads(self.options)}
         if self.kind == "exists":
-            query: Query = {"exists": {"field": self.field}}
-        elif self.kind == "phrase":
-            query = {"match_phrase": {self.field: options}}
-        else:
-            query = {"match": {self.field: options | _MATCH_OPTIONS[self.kind]}}
-        return in_nested(self.nested_path, query)
+            return {"exists": {"field": self.field}}
+        if self.kind == "phrase":
+            return {"match_phrase": {self.field: options}}
+        return {"match": {self.field: options | _MATCH_OPTIONS[self.kind]}}
 
 
 Counts = Mapping[Probe, int]
@@ -43,16 +45,6 @@ def count_request(index: str, queries: Iterable[Query]) -> Request:
     """One `filters` aggregation, which counts the hits of every query over all shards."""
     filters = {"filters": {"filters": list(queries)}}
     return Request("search", {"index": index, "body": {"size": 0, "aggs": {"counts": filters}}})
-
-
-def count_each_request(index: str, queries: Iterable[Query]) -> Request:
-    """For a few queries. OpenSearch reads every document for `count_request`, but only the hits for this."""
-    return msearch_request(index, ({"size": 0, "track_total_hits": True, "query": one} for one in queries))
-
-
-def read_each_count(reply: dict[str, Any]) -> list[int]:
-    """The counts in the reply to a `count_each_request`, in its order."""
-    return list(map(read_total, reply["responses"]))
 
 
 def read_counts(reply: dict[str, Any]) -> list[int]:

@@ -77,6 +77,9 @@ class WordSample:
         self._order = np.argsort(self._tokens, kind="stable").astype(np.int32)
         uses = np.bincount(self._tokens, minlength=len(self._bases))
         self._starts = np.concatenate([[0], np.cumsum(uses)])
+        bases_in_order, documents = self._tokens[self._order], self._text_documents[self._texts[self._order]]
+        is_first = (np.diff(bases_in_order, prepend=0) != 0) | (np.diff(documents, prepend=-1) != 0)
+        self._holders = np.bincount(bases_in_order[is_first & (bases_in_order > 0)], minlength=len(uses))
         self._rarity = np.log1p(len(self._tokens) / (2 * _COMPANY_WINDOW * np.maximum(uses, 1)))
         self._rarity[[not base.isalpha() for base in self._bases]] = 0
         self._by_initial: dict[str, list[str]] = {}
@@ -91,6 +94,10 @@ class WordSample:
     def has_word(self, word: str) -> bool:
         """Just as it is written, in lower case."""
         return word in self._word_ids
+
+    def holders(self, bases: Iterable[str]) -> np.ndarray:
+        """The documents that hold each of these base forms."""
+        return self._holders[[self._base_ids.get(base, 0) for base in bases]]
 
     def near_words(self, word: str, edits: int) -> list[tuple[str, int]]:
         """The words within so many edits, and how many. Those with its first letter, if there are any."""

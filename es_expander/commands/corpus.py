@@ -28,7 +28,7 @@ def read_index(
     if not fields:
         raise RelsimError("Name the fields to read, like --field title --field body.")
     parsed = None if query is None else o.parse_query(query, "--query")
-    server, index = o.server_of(url, index, ca_file, insecure)
+    server, index = o.IndexOptions(url, ca_file, insecure, index).open()
     return index_texts(server.client, index, fields, parsed and parsed.get("query", parsed), on_progress)
 
 
@@ -42,5 +42,5 @@ def open_index(address: str, lang: str) -> "IndexSource":
     if url.count("/") < 2 or options.keys() - {"field", "ca-file"}:
         raise RelsimError("Write an index as a source like elasticsearch+https://host:9200/INDEX?field=text.")
     ca_file = Path(options["ca-file"][0]) if "ca-file" in options else None
-    server, index = o.server_of(url, unquote(index), ca_file, insecure=False)
+    server, index = o.IndexOptions(url, ca_file, index=unquote(index)).open()
     return IndexSource(server.client, index, options.get("field", ["*"]), lang=lang)

@@ -9,12 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from spacy_relsim import Model, RelsimError, load
-from spacy_relsim.commands.common import JsonOption, ModelOption, exit_when_terminated, show
+from spacy_relsim.commands.common import JsonOption, ModelOptions, exit_when_terminated, show
+from spacy_relsim.commands.option_groups import grouped
+from spacy_relsim.scoring.related import RelatedFinder
 
-from ..backend.server import connect
-from ..expander import DEFAULT_MAX_SYNONYMS
-from ..rewriters.related import related_finder
-from ..synonyms.thesaurus import DEFAULT_THRESHOLD
 from . import options as o
 
 if TYPE_CHECKING:
@@ -24,7 +22,9 @@ app = typer.Typer()
 
 
 @app.command()
+@grouped
 def evaluate_search(
+    *,
     folder: Annotated[
         Path, typer.Argument(metavar="DIR", help="Holds corpus.jsonl, queries.jsonl and qrels/.")
     ],
@@ -38,19 +38,10 @@ def evaluate_search(
             "--all", help="Compare every ranking, relax and --encoder. Without --model, it trains on DIR too."
         ),
     ] = False,
-    model: ModelOption = None,
+    model: ModelOptions,
+    where: o.ServerOptions,
+    options: o.ExpanderOptions,
     as_json: JsonOption = False,
-    url: o.Url = None,
-    ca_file: o.CaFile = None,
-    insecure: o.Insecure = False,
-    operator: o.OperatorOption = o.Operator.OR,
-    ranking: o.RankingOption = None,
-    threshold: o.Threshold = DEFAULT_THRESHOLD,
-    max_synonyms: o.MaxSynonyms = DEFAULT_MAX_SYNONYMS,
-    relax: o.Relax = False,
-    encoder: o.Encoder = None,
-    pin: o.Pin = None,
-    block: o.Block = None,
 ) -> None:
     """Compare search with and without expansion on your judgements, in a scratch index."""
     from spacy_relsim.model.related_tables import ENCODED_TOKENS
@@ -60,34 +51,31 @@ def evaluate_search(
     from ..evaluation.compare import FIELD, compare, expanded, plain_query, scratch_index, search_all
     from ..evaluation.setups import setups
 
-    if not url:
+    if not where.url:
         raise RelsimError("Name a server for the scratch index: --url https://localhost:9200.")
-    if every and (ranking or relax):
+    if every and (options.ranking or options.relax):
         raise RelsimError("--all tries every ranking, and relax too. Leave out --ranking and --relax.")
-    collection, loaded, terms = read_collection(folder, split), load(model), o.pinned_and_blocked(pin, block)
-    encode = read_encoder(encoder, ENCODED_TOKENS) if encoder else None
-    if encode and (model or not every):
-        related_finder(loaded, encode)  # a wrong encoder fails now, not after indexing
+    collection, loaded = read_collection(folder, split), model.load()
+    encode = read_encoder(options.encoder, ENCODED_TOKENS) if options.encoder else None
+    if encode and (model.model or not every):
+        RelatedFinder(loaded, encode)  # a wrong encoder fails now, not after indexing
     chosen: Iterable[tuple[str, Model, dict[str, Any]]] = (
-        setups(collection, loaded if model else None, encode)
+        setups(collection, load(decisions=model.decisions), loaded if model.model else None, encode)
         if every
-        else [("", loaded, {"ranking": ranking, "relax": relax, "encoder": encode})]
+        else [("", loaded, {"encoder": encode})]
     )
-    server = connect(url, ca_file, not insecure)
+    server = where.connect()
     exit_when_terminated()
     with scratch_index(server, collection, {"analyzer": analyzer}) as index:
-        query_of = partial(plain_query, operator=operator.value)
-        plain = search_all(server, index, collection, query_of)
+        query_of = partial(plain_query, operator=options.operator.value)
+        plain, searched = search_all(server, index, collection, query_of), o.Searched(server, index, {})
 
-        def results_of(own: Model, ranking: str | None = None, **options: Any) -> dict[str, "Comparison"]:
-            named = o.Ranking(ranking) if ranking else None
-            expander = o.expander_of(
-                own, server.client, index, named, threshold, max_synonyms, terms, [FIELD], **options
-            )
+        def results_of(own: Model, changed: dict[str, Any]) -> dict[str, "Comparison"]:
+            expander = options.expander(own, searched, **{"fields": FIELD, "encoder": None} | changed)
             run = search_all(server, index, collection, lambda text: expanded(expander, query_of(text)))
             return compare(collection, plain, run)
 
-        results = {name: results_of(own, **options) for name, own, options in chosen}
+        results = {name: results_of(own, changed) for name, own, changed in chosen}
     data = {
         name: {measure: {**asdict(one), "change": one.change} for measure, one in own.items()}
         for name, own in results.items()

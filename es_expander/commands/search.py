@@ -7,16 +7,15 @@ from typing import Annotated, Any
 
 import typer
 
-from spacy_relsim import RelsimError, load
-from spacy_relsim.commands.common import JsonOption, ModelOption, is_given, show, warn
+from spacy_relsim import RelsimError
+from spacy_relsim.commands.common import JsonOption, ModelOptions, is_given, show, warn
+from spacy_relsim.commands.option_groups import grouped
 
 from ..backend.transport import check_complete
-from ..dsl.clauses import Query, in_nested
+from ..dsl.clauses import Query
 from ..dsl.hits import hit_texts
-from ..dsl.schema import Field
-from ..expander import DEFAULT_MAX_SYNONYMS, Expander
+from ..expander import Expander
 from ..rewriters.query import Expansion
-from ..synonyms.thesaurus import DEFAULT_THRESHOLD
 from . import options as o
 
 app = typer.Typer()
@@ -26,100 +25,53 @@ _SHOWN_CHARS = 100
 
 
 @app.command()
+@grouped
 def expand(
     context: typer.Context,
+    model: ModelOptions,
+    where: o.IndexOptions,
+    options: o.ExpanderOptions,
     text: Annotated[
         str | None, typer.Argument(help="Leave it out to rewrite a JSON query from standard input.")
     ] = None,
     dsl: Annotated[bool, typer.Option("--dsl", help="Print the expanded query.")] = False,
-    model: ModelOption = None,
     as_json: JsonOption = False,
-    url: o.Url = None,
-    index: o.Index = None,
-    field: o.Fields = None,
-    ca_file: o.CaFile = None,
-    insecure: o.Insecure = False,
-    operator: o.OperatorOption = o.Operator.OR,
-    ranking: o.RankingOption = None,
-    threshold: o.Threshold = DEFAULT_THRESHOLD,
-    max_synonyms: o.MaxSynonyms = DEFAULT_MAX_SYNONYMS,
-    relax: o.Relax = False,
-    encoder: o.Encoder = None,
-    pin: o.Pin = None,
-    block: o.Block = None,
 ) -> None:
     """Show what expansion adds to a query. It needs no server."""
-    client, fields = None, dict.fromkeys(field or ["text"], Field(is_text=True))
-    o.check_tls_options(url, ca_file, insecure)
-    if url or index:
-        server, index = o.server_of(url, index, ca_file, insecure)
-        fields = server.text_fields(index, field or ["*"])
-        client = server.client
+    searched = where.searched()
     is_text = text not in (None, "-") and not re.match(r'\s*{\s*"', text or "")
     if not is_text and is_given(context, "operator"):
         raise RelsimError("--operator is for plain text. Write the operator in the JSON query.")
     if text is None or text == "-":
         given = _piped_query()
     else:
-        given = text_query(text, fields, operator) if is_text else o.parse_query(text, "TEXT")
-    terms, named = o.pinned_and_blocked(pin, block), list(fields) if is_text else field or None
-    expander = o.expander_of(
-        load(model), client, index, ranking, threshold, max_synonyms, terms, named, relax, encoder
-    )
-    expansion = _explain(expander, given)
-    added = [addition._asdict() for addition in expansion.added]
+        given = options.text_query(text, searched.fields) if is_text else o.parse_query(text, "TEXT")
+    fields = list(searched.fields) if is_text else where.named_fields()
+    expansion = _explain(options.expander(model.load(), searched, fields=fields), given)
     lines = [f"{a.typed} -> {a.term}  {a.score:.2f}  {a.relation}" for a in expansion.added] or [
         "Nothing to add."
     ]
     lines += [f"Corrected to {expansion.corrected!r}."] if expansion.corrected else []
     query = json.dumps(expansion.query, indent=2)
-    data = {
-        "query": expansion.query,
-        "added": added,
-        "notes": expansion.notes,
-        "corrected": expansion.corrected,
-    }
+    data = {name: value for name, value in expansion.to_dict().items() if name != "error"}
     show(as_json, data, query if dsl or not is_text else "\n".join(lines))
 
 
 @app.command()
+@grouped
 def search(
     text: Annotated[str, typer.Argument(help="What to search for.", show_default=False)],
+    model: ModelOptions,
+    where: o.IndexOptions,
+    options: o.ExpanderOptions,
     n: Annotated[int, typer.Option("-n", "--n", min=1, max=10_000, help="How many hits.")] = 10,
-    model: ModelOption = None,
     as_json: JsonOption = False,
-    url: o.Url = None,
-    index: o.Index = None,
-    field: o.Fields = None,
-    ca_file: o.CaFile = None,
-    insecure: o.Insecure = False,
-    operator: o.OperatorOption = o.Operator.OR,
-    ranking: o.RankingOption = None,
-    threshold: o.Threshold = DEFAULT_THRESHOLD,
-    max_synonyms: o.MaxSynonyms = DEFAULT_MAX_SYNONYMS,
-    relax: o.Relax = False,
-    encoder: o.Encoder = None,
-    pin: o.Pin = None,
-    block: o.Block = None,
 ) -> None:
     """Search with expansion. A + marks the hits that the plain query does not find."""
-    server, index = o.server_of(url, index, ca_file, insecure)
-    fields = server.text_fields(index, field or ["*"])
-    names = [name.split("^")[0] for name in fields]
-    expander = o.expander_of(
-        load(model),
-        server.client,
-        index,
-        ranking,
-        threshold,
-        max_synonyms,
-        o.pinned_and_blocked(pin, block),
-        names,
-        relax,
-        encoder,
-    )
-    plain = text_query(text, fields, operator)
-    expansion = _explain(expander, plain)
+    server, index = where.open()
+    fields = server.text_fields(index, where.field or ["*"])
+    names, plain = [name.split("^")[0] for name in fields], options.text_query(text, fields)
+    expansion = _explain(options.expander(model.load(), o.Searched(server, index, fields)), plain)
 
     def hits_of(query: Query, **body: Any) -> dict[str, Any]:
         body = {"query": query, "size": n, "track_total_hits": True, "_source": False, **body}
@@ -148,20 +100,6 @@ def search(
     data = {**totals, "added": [addition._asdict() for addition in expansion.added], "hits": hits}
     data["corrected"] = expansion.corrected
     show(as_json, data, "\n".join([*showing, *(_line(hit) for hit in hits), summary]))
-
-
-def text_query(text: str, fields: dict[str, Field], operator: o.Operator) -> Query:
-    options, by_path = {"query": text, "operator": operator.value}, dict[str | None, list[str]]()
-    for name, field in fields.items():
-        by_path.setdefault(field.nested_path, []).append(name)
-    parts = []
-    for path, names in by_path.items():
-        is_plain = len(names) == 1 and not {"*", "^"} & set(names[0])
-        query: Query = (
-            {"match": {names[0]: options}} if is_plain else {"multi_match": {**options, "fields": names}}
-        )
-        parts.append(in_nested(path, query, score_mode="max"))
-    return parts[0] if len(parts) == 1 else {"dis_max": {"queries": parts}}
 
 
 def _piped_query() -> Query:

@@ -1,47 +1,36 @@
 """`relsim serve`."""
 
+from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated
 
 import typer
 
 from spacy_relsim import RelsimError
-from spacy_relsim.api import model_folder
-from spacy_relsim.commands.common import ModelOption
-from spacy_relsim.util.packaged import packaged
+from spacy_relsim.api import own_folder
+from spacy_relsim.commands.common import ModelOptions
+from spacy_relsim.commands.option_groups import grouped
 
-from ..expander import DEFAULT_MAX_SYNONYMS, AsyncExpander
-from ..synonyms.thesaurus import DEFAULT_THRESHOLD
+from ..expander import AsyncExpander
 from . import options as o
-from .search import text_query
 
 app = typer.Typer()
 
 
 @app.command()
+@grouped
 def serve(
+    model: ModelOptions,
+    where: o.IndexOptions,
+    options: o.ExpanderOptions,
     host: Annotated[str, typer.Option(help="Any but a loopback one needs RELSIM_SERVE_TOKEN.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8700,
     queries: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A query log, for the queue of pairs to review.")
     ] = None,
     timeout: Annotated[float, typer.Option(help="Seconds until a query is returned unexpanded.")] = 1.0,
-    model: ModelOption = None,
-    url: o.Url = None,
-    index: o.Index = None,
-    field: o.Fields = None,
-    ca_file: o.CaFile = None,
-    insecure: o.Insecure = False,
-    operator: o.OperatorOption = o.Operator.OR,
-    ranking: o.RankingOption = None,
-    threshold: o.Threshold = DEFAULT_THRESHOLD,
-    max_synonyms: o.MaxSynonyms = DEFAULT_MAX_SYNONYMS,
-    relax: o.Relax = False,
-    encoder: o.Encoder = None,
-    pin: o.Pin = None,
-    block: o.Block = None,
 ) -> None:
     """Expand queries over HTTP, and serve a page on which to try and review synonyms."""
     if not all(map(find_spec, ("fastapi", "prometheus_client", "uvicorn"))):
@@ -55,32 +44,16 @@ def serve(
     from ..service.threaded_client import ThreadedClient
 
     tokens, searches = Tokens.from_environment(host), read_query_log(queries) if queries else None
-    server, index = o.server_of(url, index, ca_file, insecure)
-    fields = server.text_fields(index, field or ["*"])
+    named, (server, index) = where.named_fields(), where.open()
+    fields, client = server.text_fields(index, named), ThreadedClient(server.client)
     make_expander = partial(
-        AsyncExpander,
-        client=ThreadedClient(server.client),
-        index=index,
-        fields=field or None,  # never all the text fields, since some may hold an application's conditions
-        ranking=cast(Any, ranking and ranking.value),
-        threshold=threshold,
-        max_synonyms=max_synonyms,
-        relax=relax,
-        encoder=encoder,
-        timeout=timeout,
-        **o.pinned_and_blocked(pin, block),
+        AsyncExpander, client=client, index=index, fields=named, timeout=timeout, **options.arguments()
     )
-    query_of = partial(text_query, fields=fields, operator=operator)
-    current = Current(_own_folder(model), make_expander, query_of, searches)
+    query_of = partial(options.text_query, fields=fields)
+    current = Current(own_folder(model.model), model.decisions_file(), make_expander, query_of, searches)
     shown = server.schema(index).holders_of([name.split("^")[0] for name in fields])
-    finder = HitFinder(server.client, index, shown, partial(query_of, operator=o.Operator.AND))
+    holding = partial(replace(options, operator=o.Operator.AND).text_query, fields=fields)
     with listen(host, port) as listener:
         name = f"[{host}]" if ":" in host else host
         typer.echo(f"Serving {index} at http://{name}:{listener.getsockname()[1]}/")
-        run(make_app(current, finder, tokens), listener)
-
-
-def _own_folder(model: Path | None) -> Path | None:
-    """None for the packaged model, by whatever name."""
-    folder = model_folder(model)
-    return None if folder.resolve() == packaged("en").resolve() else folder
+        run(make_app(current, HitFinder(server.client, index, shown, holding), tokens), listener)

@@ -28,21 +28,12 @@ class TooDeepError(RelsimError):
     """The query is nested deeper than any server accepts."""
 
 
-class Branch(NamedTuple):
-    """A child of a `bool`. Alternatives under `should` count as one child."""
-
-    parent: Path
-    child: Path
-    is_required: bool
-
-
 class Place(NamedTuple):
     """Where a query stands in a search body."""
 
     path: Path = ()
     depth: int = 0
     obstacle: str | None = None  # why nothing here may be expanded
-    branches: tuple[Branch, ...] = ()
     nested_path: str | None = None
     averaged_at: Path | None = None  # the outermost `nested` whose score a weaker child would lower
     shares_nested: bool = False  # with other queries, which may hide some of the children
@@ -85,13 +76,18 @@ class Tree:
         """The part of the body at `path`."""
         return node_at(self.body, path)
 
-    def with_nodes(self, nodes: Mapping[Place, Query]) -> Query:
-        """The body with these queries in their places. No hit scores less for a `nested` child gained."""
+    def with_parts(self, nodes: Mapping[Place, Query]) -> Query:
+        """The body with these queries in their places."""
         body = self.body
         for path in {place.path for place in nodes if place.part}:
             body = replaced(body, path, self.stand_ins[path])
         for place, node in nodes.items():
             body = replaced(body, place.path + place.part, node)
+        return body
+
+    def with_nodes(self, nodes: Mapping[Place, Query]) -> Query:
+        """As `with_parts`, but no hit scores less for a `nested` child gained."""
+        body = self.with_parts(nodes)
         for path in {place.averaged_at for place in nodes if place.averaged_at is not None}:
             both = [second_copy(self.node(path)), node_at(body, path)]
             body = replaced(body, path, {"dis_max": {"queries": both}})
@@ -109,11 +105,8 @@ class Tree:
                 children = body.get(key)
                 for number, child in enumerate(children if isinstance(children, list) else [children]):
                     step = (kind, key, number) if isinstance(children, list) else (kind, key)
-                    branches = (_branch(place.path, body, key, number),) if kind == "bool" else ()
                     if child:
-                        self._read(
-                            child, inside._replace(path=place.path + step, branches=place.branches + branches)
-                        )
+                        self._read(child, inside._replace(path=place.path + step))
 
     def _read_text(self, query: TextQuery, place: Place) -> None:
         clauses, stand_in, note = parts_of(query, place.nested_path)
@@ -172,13 +165,6 @@ def _inside(place: Place, kind: str, body: Query) -> Place:
     return place._replace(
         nested_path=str(body.get("path")), averaged_at=place.path if is_averaged else place.averaged_at
     )
-
-
-def _branch(parent: Path, body: Query, key: str, number: int) -> Branch:
-    least = str(body.get("minimum_should_match", 0))
-    if key == "must" or least not in ("0", "1"):
-        return Branch(parent, (key, number), is_required=True)
-    return Branch(parent, (key,), is_required=least == "1")
 
 
 def replaced(node: Any, path: Path, new: Query) -> Any:

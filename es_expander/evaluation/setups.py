@@ -3,27 +3,26 @@
 from collections.abc import Iterator
 from typing import Any
 
-from spacy_relsim import Model, load, train
-from spacy_relsim.embeddings.pretrained import Encoder
+from spacy_relsim import Model, train
+from spacy_relsim.scoring.topics import Encoder
 
 from ..expander import RANKINGS
 from .beir import Collection
 
 
 def setups(
-    collection: Collection, model: Model | None, encoder: Encoder | None
+    collection: Collection, packaged: Model, model: Model | None, encoder: Encoder | None
 ) -> Iterator[tuple[str, Model, dict[str, Any]]]:
     """Each one's name, model and options. Without a `model`, models are trained on the collection."""
-    packaged = load()
     for ranking in RANKINGS:
         yield f"packaged, {ranking}", packaged, {"ranking": ranking}
     yield "packaged, relax", packaged, {"relax": True}
     name = "your model"
     if model is None:
-        name, model = "trained", _trained(collection, None)
+        name, model = "trained", _trained(collection, packaged, None)
         if encoder:
             yield name, model, {}
-            name, model = "distilled", _trained(collection, encoder)
+            name, model = "distilled", _trained(collection, packaged, encoder)
     yield name, model, {}
     yield f"{name}, relax", model, {"relax": True}
     if encoder:
@@ -31,5 +30,5 @@ def setups(
         yield f"{name}, encoder, relax", model, {"encoder": encoder, "relax": True}
 
 
-def _trained(collection: Collection, encoder: Encoder | None) -> Model:
-    return train((text for _, text in collection.documents()), base="en", encoder=encoder)
+def _trained(collection: Collection, base: Model, encoder: Encoder | None) -> Model:
+    return train((text for _, text in collection.documents()), base=base, encoder=encoder)

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
+from spacy_relsim.model import bm25
+
 from ..backend.index_words import IndexWords
 from ..backend.probes import Counts, Probe
 from ..backend.word_sample import words_of
 from ..dsl.clauses import Clause, Query
 from ..dsl.tree import plain_copy
-from . import bm25
 from .query_builders import added_query, best_of, constant, is_per_field, joined, typed_query
 from .slots import Group, Slot
 
@@ -34,7 +35,6 @@ class Added(NamedTuple):
 class Ranking(Protocol):
     """Weighs added terms and writes the expanded clause."""
 
-    needs_counts: bool
     extra_originals: int  # copies of the original clause beyond the first, which cost clauses
 
     def probes(self, group: Group, slots: Iterable[Slot]) -> Iterator[Probe]:
@@ -58,7 +58,7 @@ class Blend:
     A synonym's IDF is capped at the typed word's, or a rare synonym would outrank it.
     """
 
-    needs_counts, extra_originals = True, 0
+    extra_originals = 0
 
     def probes(self, group: Group, slots: Iterable[Slot]) -> Iterator[Probe]:
         if group.clause.fuzzy:
@@ -121,7 +121,7 @@ class Blend:
 class ExactFirst:
     """A slot is worth at most 1, and matching the original as much as all the slots, so originals lead."""
 
-    needs_counts, extra_originals = False, 1
+    extra_originals = 1
 
     def probes(self, group: Group, slots: Iterable[Slot]) -> Iterator[Probe]:
         return iter(())

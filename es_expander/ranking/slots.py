@@ -46,6 +46,9 @@ class Group(NamedTuple):
     slots: list[Slot]
     is_guessed: bool = True  # the slots are the text split at spaces, until the index confirms them
 
+    def with_slots(self, slots: list[Slot] | None) -> "Group":
+        return self._replace(slots=slots or [], is_guessed=False)
+
     def probe(self, kind: str, field: str, text: str = "") -> Probe:
         """A count in one of the fields, with the clause's analyzer."""
         return Probe(kind, field, text, self.clause.nested_path, self.options)

@@ -1,1 +1,1 @@
-"""The chain that turns a query into its expansion, and the rewriters in it."""
+"""The steps of an expansion, one a file. `chain.py` lists them in order."""

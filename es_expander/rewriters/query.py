@@ -1,21 +1,23 @@
-"""The typed query that rewriters hand on, and the result that it is rendered to."""
+"""The typed query that the chain's steps hand on, and the result that it is rendered to."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 from ..backend.index_words import IndexWords
-from ..backend.probes import Counts, Probe
-from ..backend.steps import Steps
+from ..backend.probes import Counts
 from ..dsl.clause_count import clause_count
-from ..dsl.clauses import Clause, Query, in_nested
+from ..dsl.clauses import Clause, Query
 from ..dsl.roots import Root
 from ..dsl.schema import Schema
 from ..dsl.tree import Place, Tree, node_at, replaced, second_copy
 from ..ranking.rankings import Ranking
 from ..ranking.slots import Group, Slot
+from ..synonyms.added_as import AddedAs
 from ..synonyms.thesaurus import Concept, Synonym
 
+MAX_CANDIDATES = 100  # of a query, which also bounds what is asked of the index
 _LEAD_OVER_FILLERS = 1000
 
 
@@ -25,7 +27,7 @@ class Addition(NamedTuple):
     typed: str
     term: str
     score: float
-    relation: str  # what `term` is to `typed`, or "pinned", "accepted", "repair", "spelling" or "feedback"
+    relation: AddedAs
     fields: tuple[str, ...]
 
 
@@ -39,6 +41,9 @@ class Expansion:
     error: str | None = None  # why the index gave no answer, in which case `query` is the original
     corrected: str | None = None  # the search text with its repairs, for a "showing results for" line
 
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"added": [one._asdict() for one in self.added]}
+
 
 class Candidate(NamedTuple):
     """A term that may be added for a concept, if the index has it and there is room."""
@@ -46,6 +51,14 @@ class Candidate(NamedTuple):
     concept: Concept
     synonym: Synonym
     meant: str = ""  # the concept as the index spells it, if the synonym is of that
+
+    def added_as(self, kind: AddedAs) -> "Candidate":
+        return self._replace(synonym=self.synonym._replace(relation=kind))
+
+    def with_forms(self, allowed: Collection[str]) -> "Candidate":
+        """With only these of its forms, of which the first then names it."""
+        forms = tuple(form for form in self.synonym.forms if form in allowed)
+        return self._replace(synonym=self.synonym._replace(text=forms[0], forms=forms))
 
     def covers(self, slot: Slot) -> bool:
         """Whether the slot is one of the concept's words, and holds no other word."""
@@ -56,7 +69,7 @@ class Candidate(NamedTuple):
 
 
 class SearchText(NamedTuple):
-    """A clause that holds the user's search, with all that rewriters have made of it."""
+    """A clause that holds the user's search, with all that the steps have made of it."""
 
     clause: Clause
     place: Place
@@ -72,11 +85,24 @@ class SearchText(NamedTuple):
     def corrected(self) -> str:
         """The typed text, with the index's word for each that it lacks."""
         text, limit = self.clause.text, len(self.clause.text)
-        repairs = [one for one in self.candidates if one.synonym.relation == "repair"]
+        repairs = [one for one in self.candidates if one.synonym.relation is AddedAs.REPAIR]
         for concept, synonym, _ in sorted(repairs, key=lambda one: (-one.concept.end, one.concept.start)):
             if concept.end <= limit:
                 text, limit = text[: concept.start] + synonym.text + text[concept.end :], concept.start
         return text
+
+    def without_orphans(self, kept: Sequence[Candidate]) -> list[Candidate]:
+        """Those of the kept candidates that are no synonym of a spelling that was taken out."""
+        before, after = (
+            {
+                (one.concept, form)
+                for one in own
+                if one.synonym.relation.is_spelling
+                for form in one.synonym.forms
+            }
+            for own in (self.candidates, kept)
+        )
+        return [one for one in kept if (one.concept, one.meant) not in before - after]
 
 
 class TypedQuery(NamedTuple):
@@ -86,7 +112,9 @@ class TypedQuery(NamedTuple):
     ranking: Ranking
     texts: Sequence[SearchText]
     schema: Schema
-    room: int  # the clauses that may still be added
+    max_clauses: int
+    room: int = 0  # the clauses that may still be added
+    counts: Counts = MappingProxyType({})  # that splitting the texts asked for
     added: tuple[Addition, ...] = ()
     notes: tuple[str, ...] = ()
     in_functions: int = 0  # clauses in the filters of score functions, which the server counts one by one
@@ -95,29 +123,25 @@ class TypedQuery(NamedTuple):
         """The query with these notes too."""
         return self._replace(notes=self.notes + notes) if notes else self
 
-    def boosts_of(self, text: SearchText) -> dict[str, float]:
-        """The boost of each field in which the text's added terms are searched."""
-        resolved = self.schema.resolve(text.clause.fields)
-        return {name: resolved[name] for name in text.fields}
+    def with_text(self, number: int, text: SearchText) -> "TypedQuery":
+        return self._replace(texts=[*self.texts[:number], text, *self.texts[number + 1 :]])
 
-    def with_rewards(self, number: int, rewards: Sequence[Query], max_clauses: int) -> "TypedQuery":
+    def boosts_of(self, text: SearchText, *, for_phrase: bool = False) -> dict[str, float]:
+        """The boost of each field in which the text's added terms are searched."""
+        resolved, field = self.schema.resolve(text.clause.fields), self.schema.field
+        return {name: resolved[name] for name in text.fields if not for_phrase or field(name).has_positions}
+
+    def with_rewards(self, number: int, rewards: Sequence[Query]) -> "TypedQuery":
         """The query with these rewards for the text of that number, if there is room for them."""
         cost = clause_count(list(rewards), self.schema)
         if self.has_min_score and not any(text.rewards for text in self.texts):
-            cost += max_clauses - self.room  # the query is then rendered twice
+            cost += self.max_clauses - self.room  # the query is then rendered twice
         if not rewards or cost > self.room:
             return self
-        texts = list(self.texts)
-        texts[number] = texts[number]._replace(rewards=[*texts[number].rewards, *rewards])
-        return self._replace(texts=texts, room=self.room - cost)
-
-    def search_with(self, text: SearchText, node: Query) -> Query | None:
-        """A search for `node` in place of the text, under all the query's conditions. None if it has none."""
-        if text.place.path == self.tree.root and not text.place.part and "post_filter" not in self.tree.body:
-            return None
-        search = self._as_search(self.tree.with_nodes({text.place: node}))
-        both = {"bool": {"filter": [search["query"], in_nested(text.clause.nested_path, node)]}}
-        return {key: value for key, value in search.items() if key != "min_score"} | {"query": both}
+        text = self.texts[number]
+        return self.with_text(number, text._replace(rewards=[*text.rewards, *rewards]))._replace(
+            room=self.room - cost
+        )
 
     @property
     def has_min_score(self) -> bool:
@@ -187,18 +211,3 @@ def _reaching(query: Query, root: Root) -> Query:
     return (
         query if root.min_score is None else {"function_score": {"query": query, "min_score": root.min_score}}
     )
-
-
-class Rewriter(Protocol):
-    """One link of the chain. Each method is called on all the rewriters, in order, before the next is."""
-
-    def propose(self, query: TypedQuery) -> TypedQuery:
-        """Notes what it might add, without the index. A text with no proposal is left alone."""
-        return query
-
-    def probes(self, query: TypedQuery) -> Iterable[Probe]:
-        """The counts that it needs. Those of all the rewriters go to the server in one request."""
-        return ()
-
-    def rewrite(self, query: TypedQuery, counts: Counts | None) -> Steps[TypedQuery]:
-        """Makes its changes, and may ask the index for more. `counts` is None without a client."""

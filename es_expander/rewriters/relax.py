@@ -1,105 +1,102 @@
 """Fills a page that would be nearly empty: lets the least telling words go, and then admits related words."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
 from spacy_relsim import Model
 from spacy_relsim.model.knowledge import Kind
 
-from ..backend.lookups import Lookups
-from ..backend.probes import Counts
 from ..backend.steps import Steps
 from ..dsl.clause_count import MAY_BE_DROPPED, clause_count
 from ..dsl.clauses import Query, in_nested
 from ..ranking.query_builders import any_of, best_of, in_fields
 from ..synonyms.spellings import typed_words
-from .query import Rewriter, SearchText, TypedQuery
+from .hide import scope_in, visible
+from .query import SearchText, TypedQuery
+from .related import unbarred
+from .setup import Setup
 
 _USUAL_PAGE, _MAX_PAGE = 10, 100
 _ADMITTED_WORDS = 15
 _SYNONYM_BOOST = 0.5
 _HEAD_BOOST = 2  # tuned on the development queries that docs/benchmarks.md names
 _PREPOSITIONS = ("for", "with", "without", "from", "by", "on", "to")
-_ONLY_ORDERING = ("related", "feedback")
 _NO_CONTENT = {"_source": False, "track_total_hits": False}
 
 
-@dataclass(frozen=True)
-class RelaxRewriter(Rewriter):
-    """It costs a search, and another if that finds too little. It runs last."""
+def relax(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
+    """It costs a search, and more if that finds too little."""
+    assert setup.lookups
+    if query.has_min_score:
+        return query.with_notes("A query with a min_score is not relaxed.")
+    if len({text.clause.text for text in query.texts}) > 1 or any(t.place.part for t in query.texts):
+        return query.with_notes("A query with several texts, or with syntax of its own, is not relaxed.")
+    page = _enough_hits(query.tree.body)
+    unscored = query._replace(texts=[text._replace(rewards=()) for text in query.texts]).render_search()
+    found = len((yield from setup.lookups.hits(unscored | _NO_CONTENT | {"size": page, "sort": ["_doc"]})))
+    if found < page and any(text.clause.needs_all or text.clause.counts_tokens for text in query.texts):
+        query, found = yield from _with_fewer_words(query, found, page, setup)
+    return query if found >= page or setup.approved_only else (yield from _with_related_words(query, setup))
 
-    lookups: Lookups
-    model: Model
 
-    def rewrite(self, query: TypedQuery, counts: Counts | None) -> Steps[TypedQuery]:
-        if not query.texts:
-            return query
-        if query.has_min_score:
-            return query.with_notes("A query with a min_score is not relaxed.")
-        if len({text.clause.text for text in query.texts}) > 1 or any(t.place.part for t in query.texts):
-            return query.with_notes("A query with several texts, or with syntax of its own, is not relaxed.")
-        page = _enough_hits(query.tree.body)
-        unscored = query._replace(texts=[text._replace(rewards=()) for text in query.texts]).render_search()
-        found = len((yield from self.lookups.hits(unscored | _NO_CONTENT | {"size": page, "sort": ["_doc"]})))
-        if found < page and any(text.clause.needs_all or text.clause.counts_tokens for text in query.texts):
-            query, found = yield from self._with_fewer_words(query, found, page)
-        return query if found >= page else _with_related_words(query)
+def _with_fewer_words(
+    query: TypedQuery, found: int, page: int, setup: Setup
+) -> Steps[tuple[TypedQuery, int]]:
+    """The words that may go are those that the best hits for any of the words do without."""
+    assert setup.lookups
+    words = _words_of(query.texts[0])
+    if len(words) < 2:
+        return query, found
 
-    def _with_fewer_words(self, query: TypedQuery, found: int, page: int) -> Steps[tuple[TypedQuery, int]]:
-        """The words that may go are those that the best hits for any of the words do without."""
-        words = _words_of(query.texts[0])
-        if len(words) < 2:
-            return query, found
+    head = _head_of(query.texts[0], setup.model)
 
-        head = self._head_of(query.texts[0])
+    def holding(needed: Sequence[str], least: int) -> Callable[[SearchText], Query]:
+        def filler(text: SearchText) -> Query:
+            held = {
+                word: _word_query(query, text, word, _HEAD_BOOST if word == head else 1) for word in words
+            }
+            must, should = [held.pop(word) for word in needed], list(held.values())
+            return {"bool": {"must": must, "should": should, "minimum_should_match": least - len(must)}}
 
-        def holding(needed: Sequence[str], least: int) -> Callable[[SearchText], Query]:
-            def filler(text: SearchText) -> Query:
-                held = {
-                    word: _word_query(query, text, word, _HEAD_BOOST if word == head else 1) for word in words
-                }
-                must, should = [held.pop(word) for word in needed], list(held.values())
-                return {"bool": {"must": must, "should": should, "minimum_should_match": least - len(must)}}
+        return filler
 
-            return filler
+    labels = [
+        in_nested(text.clause.nested_path, _word_query(query, text, word))
+        for text in query.texts
+        for word in words
+    ]
+    if (loosest := _filled(query, holding((), 1), spare=clause_count(labels, query.schema))) is None:
+        return query.with_notes("The query is too long to relax within max_clauses."), found
+    search = loosest.render_search()
+    names = [f"relsim word {number}" for number in range(len(labels))]
+    named = [
+        {"constant_score": {"filter": label, "boost": 0, "_name": name}}
+        for label, name in zip(labels, names, strict=True)
+    ]
+    search |= {"query": {"bool": {"must": search["query"], "should": named}}, "size": page}
+    hits = yield from setup.lookups.hits(search | _NO_CONTENT)
+    word_of = dict(zip(names, words * len(query.texts), strict=True))
+    held = [{word_of[name] for name in hit.get("matched_queries", ()) if name in word_of} for hit in hits]
+    if len(hits) <= found or not (held := [own for own in held if own]):
+        return query, found
+    needed, least = [word for word in words if all(word in own for own in held)], min(map(len, held))
+    optional = [word for word in words if word not in needed]
+    what = f"{len(words) - least} of " * (len(words) - least < len(optional)) + _listed(optional)
+    note = f"Few hits hold all the words, so later ones may lack {what or 'the stop words'}."
+    return (_filled(query, holding(needed, least)) or query).with_notes(note), len(hits)
 
-        labels = [
-            in_nested(text.clause.nested_path, _word_query(query, text, word))
-            for text in query.texts
-            for word in words
-        ]
-        if (loosest := _filled(query, holding((), 1), spare=clause_count(labels, query.schema))) is None:
-            return query.with_notes("The query is too long to relax within max_clauses."), found
-        search = loosest.render_search()
-        names = [f"relsim word {number}" for number in range(len(labels))]
-        named = [
-            {"constant_score": {"filter": label, "boost": 0, "_name": name}}
-            for label, name in zip(labels, names, strict=True)
-        ]
-        search |= {"query": {"bool": {"must": search["query"], "should": named}}, "size": page}
-        hits = yield from self.lookups.hits(search | _NO_CONTENT)
-        word_of = dict(zip(names, words * len(query.texts), strict=True))
-        held = [{word_of[name] for name in hit.get("matched_queries", ()) if name in word_of} for hit in hits]
-        if len(hits) <= found or not (held := [own for own in held if own]):
-            return query, found
-        needed, least = [word for word in words if all(word in own for own in held)], min(map(len, held))
-        optional = [word for word in words if word not in needed]
-        what = f"{len(words) - least} of " * (len(words) - least < len(optional)) + _listed(optional)
-        note = f"Few hits hold all the words, so later ones may lack {what or 'the stop words'}."
-        return (_filled(query, holding(needed, least)) or query).with_notes(note), len(hits)
 
-    def _head_of(self, text: SearchText) -> str | None:
-        """The word that names the thing sought, and so tells most: "sofa" in "velvet sofa grey for kids"."""
-        typed = (word.text for word in typed_words(text.clause.text))
-        knowledge, resolver = self.model.parts.knowledge, self.model.resolver
-        for word in reversed(list(takewhile(lambda word: word not in _PREPOSITIONS, typed))):
-            if knowledge and word.isalpha() and len(word) > 2 and text.words and text.words.count(word):
-                senses = resolver.senses(resolver.resolve(word))
-                if senses and knowledge.kinds[max(senses, key=senses.__getitem__)] == Kind.NOUN:
-                    return word
-        return None
+def _head_of(text: SearchText, model: Model) -> str | None:
+    """The word that names the thing sought, and so tells most: "sofa" in "velvet sofa grey for kids"."""
+    typed = (word.text for word in typed_words(text.clause.text))
+    knowledge, resolver = model.parts.knowledge, model.resolver
+    for word in reversed(list(takewhile(lambda word: word not in _PREPOSITIONS, typed))):
+        if knowledge and word.isalpha() and len(word) > 2 and text.words and text.words.count(word):
+            senses = resolver.senses(resolver.resolve(word))
+            if senses and knowledge.kinds[max(senses, key=senses.__getitem__)] == Kind.NOUN:
+                return word
+    return None
 
 
 def _enough_hits(body: dict[str, Any]) -> int:
@@ -118,8 +115,8 @@ def _word_query(query: TypedQuery, text: SearchText, word: str, boost: float = 1
     boosts = query.boosts_of(text)
     queries = {word: in_fields(text.clause, boosts, word, operator="and", boost=boost)}
     for one in query.added:
-        if one.relation not in _ONLY_ORDERING and any(own.text == word for own in typed_words(one.typed)):
-            share = 1 if one.relation in ("repair", "spelling") else _SYNONYM_BOOST * one.score
+        if one.relation.adds_hits and any(own.text == word for own in typed_words(one.typed)):
+            share = 1 if one.relation.is_spelling else _SYNONYM_BOOST * one.score
             queries.setdefault(
                 one.term,
                 in_fields(text.clause, boosts, one.term, operator="and", boost=round(boost * share, 5)),
@@ -127,8 +124,14 @@ def _word_query(query: TypedQuery, text: SearchText, word: str, boost: float = 1
     return best_of(list(queries.values()))
 
 
-def _with_related_words(query: TypedQuery) -> TypedQuery:
-    terms = list(dict.fromkeys(one.term for one in query.added if one.relation in _ONLY_ORDERING))
+def _with_related_words(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
+    """A few hits lend few words, so the model's own join them, as far as the query may see those."""
+    assert setup.lookups
+    first = query.texts[0]
+    topic = unbarred(setup.related.topic_words(first.corrected), first, setup)
+    seen = yield from visible(dict.fromkeys(topic, False), first, scope_in(query, first), setup.lookups)
+    ordering = [one.term for one in query.added if not one.relation.adds_hits]
+    terms = list(dict.fromkeys([*ordering, *(word for word in topic if word in seen)]))
     if not (terms := terms[:_ADMITTED_WORDS]):
         return query
 

@@ -74,8 +74,7 @@ def api_routes(current: Current) -> APIRouter:
     @routes.post("/explain", openapi_extra=_TAKES_QUERY)
     async def explain(request: Request) -> Response:
         """As /expand, but returns `query` with `added`, `notes`, `error` and `corrected`."""
-        expansion = await expansion_of(request)
-        return _json(vars(expansion) | {"added": [one._asdict() for one in expansion.added]})
+        return _json((await expansion_of(request)).to_dict())
 
     @routes.post("/score")
     def score(pair: Pair) -> Score:

@@ -22,16 +22,13 @@ from spacy_relsim.errors import UnknownTermWarning
 
 from ..backend.transport import RequestError
 from .api import api_routes
-from .curation import page_routes
+from .curation import curation_routes
 from .current import Current
-from .guard import Guard, Tokens
+from .decision_routes import decision_routes
+from .guard import PAGE_FILES, PAGE_PREFIX, Guard, Tokens
 from .hits import HitFinder
 
-_FILES = {
-    "/": ("index.html", "text/html"),
-    "/page.js": ("page.js", "text/javascript"),
-    "/page.css": ("page.css", "text/css"),
-}
+_MEDIA_TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css"}
 _NO_TELEMETRY: Any = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
 _SECONDS_BETWEEN_WARNINGS = 10
 
@@ -42,7 +39,7 @@ def make_app(current: Current, finder: HitFinder, tokens: Tokens) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         await current.warm(current.expander)
-        tasks = [asyncio.create_task(work) for work in (current.watch_folder(), current.fill_queue())]
+        tasks = [asyncio.create_task(work) for work in (current.watch_files(), current.fill_queue())]
         yield
         for task in tasks:
             task.cancel()
@@ -57,18 +54,20 @@ def make_app(current: Current, finder: HitFinder, tokens: Tokens) -> FastAPI:
         telemetry=_NO_TELEMETRY,
     )
     app.include_router(api_routes(current))
-    app.include_router(page_routes(current, finder))
-    for path, (name, media_type) in _FILES.items():
-        app.get(path, include_in_schema=False)(_file_route(name, media_type))
+    for routes in (curation_routes(current, finder), decision_routes(current, finder)):
+        # Only the page relies on these, so they are left out of the description.
+        app.include_router(routes, prefix=PAGE_PREFIX.rstrip("/"), include_in_schema=False)
+    for path, name in PAGE_FILES.items():
+        app.get(path, include_in_schema=False)(_file_route(name))
     for kind in (RelsimError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _error_reply)
     app.add_middleware(Guard, tokens)
     return app
 
 
-def _file_route(name: str, media_type: str) -> Callable[[], Response]:
+def _file_route(name: str) -> Callable[[], Response]:
     content = (files(__package__) / "page" / name).read_bytes()
-    return lambda: Response(content, media_type=media_type)
+    return lambda: Response(content, media_type=_MEDIA_TYPES[name.rpartition(".")[2]])
 
 
 async def _error_reply(request: Request, error: Exception) -> Response:

@@ -1,14 +1,17 @@
-"""The expander in use, which is replaced whenever its model's folder changes."""
+"""The expander in use, which follows its model's folder and its decisions file."""
 
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
-from spacy_relsim import Decision, Model, RelsimError, load
-from spacy_relsim.api import review_folder
-from spacy_relsim.model.storage import folder_stamp
+from spacy_relsim import Model, RelsimError, load
+from spacy_relsim.decisions.changes import Change
+from spacy_relsim.decisions.overlay import Decisions
+from spacy_relsim.model.storage import MANIFEST, read_folder
+from spacy_relsim.review.decisions_file import DecisionsFile
+from spacy_relsim.util.atomic import stamp_of
 
 from ..dsl.clauses import Query
 from ..expander import AsyncExpander
@@ -18,12 +21,10 @@ from .review_queue import ReviewQueue
 logger = logging.getLogger(__name__)
 
 HOW_TO_WRITE = (
-    "The packaged model is never changed. To make decisions, copy it with "
-    "python -c \"import spacy_relsim; spacy_relsim.load().to_disk('my-model')\" "
-    "and serve with --model my-model."
+    "Nothing can be saved here. Ask whoever runs relsim to start it with --decisions decisions.tsv."
 )
 POLL_SECONDS = 0.5
-_RETRY_SECONDS = 5.0
+_RETRY_SECONDS = 2.0
 _FIRST_TEXT = "new house"  # any words make an expander read the mapping and a sample
 
 
@@ -33,16 +34,18 @@ class Current:
     def __init__(
         self,
         folder: Path | None,
+        decisions: Path | None,
         make_expander: Callable[[Model], AsyncExpander],
         query_of: Callable[[str], Query],
         searches: Counter[str] | None = None,
     ) -> None:
         """`folder` is None for the packaged model. `searches` is the query log that the queue comes from."""
-        self.folder, self.query_of = folder, query_of
-        self._make_expander, self._searches = make_expander, searches or Counter()
-        self._stamp = folder and folder_stamp(folder)
-        self.expander = make_expander(load(folder))
-        self.queue = ReviewQueue(self.expander.model, self._searches)
+        self.query_of, self._make_expander, self._searches = query_of, make_expander, searches or Counter()
+        self._folder, self._stamp = folder, folder and stamp_of(folder / MANIFEST)
+        model = load(folder)
+        self.file = DecisionsFile(decisions, model.overlay) if decisions else None
+        self.fault: str | None = None  # of the file, whose last good decisions are then in use
+        self._use(make_expander(model.with_overlay(self.file.read()) if self.file else model))
         self.reloads = 0
         self._changing = asyncio.Lock()
 
@@ -50,20 +53,23 @@ class Current:
         """Does the work of a first query, so that no user's query waits for it."""
         await expander.explain(self.query_of(_FIRST_TEXT))
 
-    async def decide(self, decisions: Sequence[Decision] = (), undo: Sequence[tuple[str, str]] = ()) -> None:
-        """Saves the change to the folder. The next request obeys it."""
-        if self.folder is None:
-            raise RelsimError(HOW_TO_WRITE)
+    async def change(self, plan: Callable[[Decisions], Change]) -> Change:
+        """Saves what `plan` makes of the latest decisions. The next request obeys it."""
         async with self._changing:
-            await self._reload()  # so that a retraining just before this still renews the queue
-            await self._use(await asyncio.to_thread(review_folder, self.folder, decisions, undo))
+            if self.file is None:
+                raise RelsimError(HOW_TO_WRITE)
+            try:
+                return await asyncio.to_thread(self.file.change, plan)
+            finally:
+                self._obey(self.file.decisions)
 
-    async def watch_folder(self) -> None:
+    async def watch_files(self) -> None:
         """Runs until it is cancelled."""
-        while self.folder:
+        while True:
             await asyncio.sleep(POLL_SECONDS)
             async with self._changing:
-                await self._reload()
+                await self._reload_model()
+                await self._reload_decisions()
 
     async def fill_queue(self) -> None:
         """Runs until it is cancelled. It expands one query at a time, between those of the applications."""
@@ -79,24 +85,49 @@ class Current:
 
     async def _explain(self, text: str) -> Expansion:
         try:
-            return await self.expander.explain(self.query_of(text))
+            return await self.undecided.explain(self.query_of(text))
         except Exception as error:  # one odd query must not end the queue, or be logged with a traceback
             return Expansion({}, error=type(error).__name__)
 
-    async def _reload(self) -> None:
-        if self.folder is None or (stamp := folder_stamp(self.folder)) == self._stamp:
+    async def _reload_decisions(self) -> None:
+        try:
+            if self.file:
+                self._obey(await asyncio.to_thread(self.file.read))
+            self.fault = None
+        except RelsimError as error:
+            if str(error) != self.fault:
+                logger.warning("The last good decisions were kept. %s", error)
+            self.fault = str(error)
+
+    async def _reload_model(self) -> None:
+        if self._folder is None or (stamp := stamp_of(self._folder / MANIFEST)) == self._stamp:
             return
         self._stamp = stamp
         try:
-            model = await asyncio.to_thread(load, self.folder)
-            if model.id != self.expander.model.id:
-                await self._use(model)
-                self.queue = ReviewQueue(model, self._searches)
+            if made := await asyncio.to_thread(self._new_expander, self._folder):
+                await self.warm(made)
+                self.file = self.file and DecisionsFile(self.file.path, made.model.overlay)
+                self._use(made)
+                self.reloads += 1
+                logger.info("Now using model %s.", made.model.id)
         except Exception as error:
             logger.warning("The model in use was kept. %s", error)
 
-    async def _use(self, model: Model) -> None:
-        expander = await asyncio.to_thread(self._make_expander, model)
-        await self.warm(expander)
-        self.expander, self.reloads = expander, self.reloads + 1
-        logger.info("Now using model %s.", model.id)
+    def _new_expander(self, folder: Path) -> AsyncExpander | None:
+        """With the decisions in use, since their file may have a fault. None if the model is the same."""
+        model, old = Model(read_folder(folder)), self.expander.model
+        return (
+            None
+            if model.id == old.id
+            else self._make_expander(model.with_overlay(model.overlay.changed(old.overlay)))
+        )
+
+    def _use(self, expander: AsyncExpander) -> None:
+        self.expander = expander
+        # The queue holds decided pairs too, so that any can be back in it once its decision is undone.
+        self.undecided = expander.with_overlay(Decisions(expander.model.vocabulary), approved_only=False)
+        self.queue = ReviewQueue(expander.model, self._searches)
+
+    def _obey(self, decisions: Decisions) -> None:
+        if decisions is not self.expander.model.overlay:
+            self.expander = self.expander.with_overlay(decisions)

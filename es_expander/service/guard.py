@@ -18,8 +18,10 @@ logger = logging.getLogger(__name__)
 
 MAX_BODY_BYTES = 1_000_000
 PAGE_PREFIX = "/page/"
+_ASSETS = "page.css", "page.js", "views.js", "deciding.js", "elements.js", "server.js"
+PAGE_FILES = {"/": "index.html"} | {f"/{name}": name for name in _ASSETS}
 _MIN_TOKEN_CHARS = 16
-_WITHOUT_DATA = {"/", "/page.js", "/page.css", "/health", "/openapi.json"}
+_WITHOUT_DATA = {*PAGE_FILES, "/health", "/openapi.json"}
 _POLICY = (
     b"default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; "
     b"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -59,7 +61,9 @@ class Tokens:
             if token and not re.fullmatch(rf"[!-~]{{{_MIN_TOKEN_CHARS},}}", token):
                 raise RelsimError(f"{name} needs {_MIN_TOKEN_CHARS} ASCII characters and no space. {remedy}")
         if page and page == expand:
-            raise RelsimError(f"{names[1]} equals {names[0]}, so every application could change the model.")
+            raise RelsimError(
+                f"{names[1]} equals {names[0]}, so every application could change the decisions."
+            )
         return cls(expand.encode(), page.encode())
 
 

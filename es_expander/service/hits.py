@@ -47,6 +47,10 @@ class HitFinder:
             for new, old in zip(found[::2], found[1::2], strict=True)
         ]
 
+    def count(self, term: str) -> int:
+        """The documents that a search for all the term's words finds."""
+        return self._search([self.holding(term)], 0)[0]["total"]
+
     def _search(self, queries: list[Query], size: int) -> list[Found]:
         if not queries:
             return []

@@ -1,42 +1,30 @@
 """The pairs that real searches bring into play, for someone to review."""
 
 from collections import Counter
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from spacy_relsim import Decision, Model, RelsimError
+from spacy_relsim import Model, RelsimError
+from spacy_relsim.decisions.overlay import Decisions
 
 from ..rewriters.query import Addition, Expansion
 
 MAX_QUERIES = 10_000
-ONLY_ORDERING = ("related", "feedback")  # relations whose terms add no hit
 _FAILURES_IN_A_ROW = 5
 
 
-@dataclass
-class QueuedPair:
-    """A pair as its commonest query has it, and the searches in which either term is added for the other."""
+class QueuedPair(NamedTuple):
+    """A pair as its commonest query has it, and the searches in which its second term is added."""
 
     addition: Addition
     example: str
     searches: int = 0
 
 
-def pair_key(model: Model, first: str, second: str) -> frozenset[str]:
-    """The same for both orders, and for all forms of the two terms."""
-    return frozenset(map(model.vocabulary.key, (first, second)))
-
-
-def decisions_by_pair(model: Model) -> dict[frozenset[str], Decision]:
-    """The model's decisions, by `pair_key`."""
-    return {pair_key(model, one.first, one.second): one for one in model.decisions}
-
-
 class ReviewQueue:
     """Is filled by recording the expansion of each `next_query`. Another thread may read it meanwhile."""
 
     def __init__(self, model: Model, searches: Counter[str]) -> None:
-        self._model, self._pairs = model, dict[frozenset[str], QueuedPair]()
-        self._decided = decisions_by_pair(model)
+        self._model, self._pairs = model, dict[tuple[str, str], QueuedPair]()
         self._queries = searches.most_common(MAX_QUERIES)
         self.total, self.done = len(self._queries), 0
         self.failed = 0  # queries that were passed over, since the server gave no answer about them
@@ -57,18 +45,19 @@ class ReviewQueue:
                 raise RelsimError(expansion.error)
             return
         self._in_a_row = 0
-        added = {
-            pair_key(self._model, one.typed, one.term): one
-            for one in reversed(expansion.added)
-            if one.relation not in (*ONLY_ORDERING, "pinned")
-        }
-        for key, addition in added.items():
-            is_typo_of_decided = addition.relation == "accepted" and key not in self._decided
-            if len(key) == 2 and not is_typo_of_decided:  # no decision can part two forms of one term
-                self._pairs.setdefault(key, QueuedPair(addition, text)).searches += count
+        key = self._model.overlay.key
+        added = {(key(one.typed), key(one.term)): one for one in reversed(expansion.added)}
+        for pair, addition in added.items():
+            # No decision can part two forms of one term.
+            if addition.relation.adds_hits and not addition.relation.is_decided and pair[0] != pair[1]:
+                queued = self._pairs.get(pair) or QueuedPair(addition, text)
+                self._pairs[pair] = queued._replace(searches=queued.searches + count)
 
-    def undecided(self, model: Model) -> list[QueuedPair]:
-        """The pairs on which `model` holds no decision, those in the most searches first."""
-        decided = decisions_by_pair(model)
-        pairs = [pair for key, pair in self._pairs.copy().items() if key not in decided]
+    def undecided(self, decisions: Decisions) -> list[QueuedPair]:
+        """Those in the most searches first. Each direction of a pair is its own."""
+
+        def is_decided(typed: str, term: str) -> bool:
+            return decisions.bars(typed, term) or decisions.ruling(typed, term, in_search=True) is not None
+
+        pairs = [pair for pair in self._pairs.copy().values() if not is_decided(*pair.addition[:2])]
         return sorted(pairs, key=lambda pair: (-pair.searches, pair.addition.score))

@@ -111,7 +111,10 @@ class Repairer:
             for word in typed_words(text)[:MAX_REPAIRED_WORDS]
             if word != span and word.text not in stop_words and words.sample.count(word.text)
         ]
-        is_listed = self._model.resolver.find(span.text) is not None  # as a rare word or a name
+        known = self._model.resolver.find(
+            span.text
+        )  # as a rare word or a name, and not just from a list of pairs
+        is_listed = known is not None and (known.entry >= 0 or bool(self._model.vocabulary.counts[known.id]))
         scored = []
         for option in options:
             parts = option.text.split()

@@ -38,7 +38,7 @@ class SenseCheck:
         sample: WordSample | None,
     ) -> bool:
         """`before` and `after` are the other typed words."""
-        if synonym.is_same_term or synonym.relation == "related":
+        if synonym.is_same_term or not synonym.relation.adds_hits:
             return synonym.is_same_term
         key = sample.serial if sample else -1, typed, synonym.text
         if (verdict := self._verdicts.get(key)) is None:

@@ -1,6 +1,5 @@
 """Synonym rules in Solr's format. A rule has no weight, so only the safest synonyms become one."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby, islice
@@ -8,11 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spacy_relsim import Model
+from spacy_relsim import Model, RelsimError
+from spacy_relsim.decisions.overlay import Decisions
+from spacy_relsim.decisions.rule import Verdict, escaped
 from spacy_relsim.model.normalise import split_words
 
 from .index_terms import IndexTerms, is_word
-from .thesaurus import Terms, Thesaurus
+from .pins import Terms, pin_rules
 
 # Tuned on the development queries that docs/benchmarks.md names.
 DEFAULT_THRESHOLD = 0.94
@@ -27,8 +28,6 @@ _RESCUE_LENIENCE = 0.24  # of the threshold, for a word that finds next to nothi
 _RARE_USES = 100  # added to a term's uses in the model's corpus, so that no chance ratio leads
 _RESCUE_RATIO = 5  # how many times commoner in the index the synonym of such a word is
 
-_SYNTAX = re.compile(r"[\\,=#]")
-
 
 class Rule(NamedTuple):
     """A word and the terms to search for beside it. `str` gives its line."""
@@ -38,11 +37,7 @@ class Rule(NamedTuple):
 
     def __str__(self) -> str:
         """The typed word is on the right too, or the rule would replace it."""
-        return f"{_escaped(self.typed)} => {', '.join(map(_escaped, (self.typed, *self.synonyms)))}"
-
-
-def _escaped(term: str) -> str:
-    return _SYNTAX.sub(r"\\\g<0>", " ".join(term.split()))
+        return f"{escaped(self.typed)} => {', '.join(map(escaped, (self.typed, *self.synonyms)))}"
 
 
 class _Offer(NamedTuple):
@@ -68,12 +63,10 @@ def safe_rules(
     With an `index` they hold only synonyms that it has, and those that rescue a word come first.
     A pin or an accepted pair may put a phrase on the left. Export only those that pass `keeps_hits`.
     """
-    thesaurus = Thesaurus(model, threshold, pin, block)
-    chosen = {
-        typed.lower(): [one.text.lower() for one in thesaurus.synonyms_of(typed) or () if one.is_chosen]
-        for typed in thesaurus.chosen_terms
-        if typed.casefold() not in model.vocabulary.stop_words
-    }
+    if not 0 <= threshold <= 1:
+        raise RelsimError(f"The threshold is {threshold}. Choose a score from 0 to 1.")
+    decisions = model.overlay.changed(pin_rules(pin, block))
+    chosen = _chosen(decisions, model)
     if index is None:
         offers: Iterable[_Offer] = (
             offer for offer in _offers(model, threshold - _LENIENCE) if _is_safe(offer, threshold)
@@ -85,11 +78,27 @@ def safe_rules(
         by_typed.setdefault(offer.typed, []).append(offer.term)
     for typed, terms in by_typed.items():
         own = chosen.get(typed, [])
-        allowed = (term for term in terms if term not in own and not thesaurus.is_barred(typed, term))
+        allowed = (term for term in terms if term not in own and not decisions.bars(typed, term))
+        allowed = (term for term in allowed if not model.is_offensive(term, typed))
         if not model.is_offensive(typed):
             own = [*own, *islice(allowed, max(0, max_synonyms - len(own)))]
         if own:
             yield Rule(typed, tuple(own))
+
+
+def _chosen(decisions: Decisions, model: Model) -> dict[str, list[str]]:
+    """The team's own terms for each typed one. A rule cannot tell "IT" from "it"."""
+    is_misread = model.vocabulary.spells_a_stop_word
+    sources = dict.fromkeys(typed for rule in decisions if rule.is_accepted for typed in rule.left)
+    return {
+        typed.lower(): [
+            term.lower()
+            for term, rule in decisions.offers(typed).items()
+            if (rule.verdict == Verdict.PIN or not is_misread(term)) and not decisions.bars(typed, term)
+        ]
+        for typed in sources
+        if not is_misread(typed)
+    }
 
 
 def _offers(model: Model, least_score: float) -> Iterator[_Offer]:

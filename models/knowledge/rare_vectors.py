@@ -16,7 +16,7 @@ from sklearn.neural_network import MLPRegressor
 from spacy_relsim.embeddings.space import unit
 from spacy_relsim.model.subwords import ngram_hashes
 from spacy_relsim.model.vocabulary import Vocabulary
-from spacy_relsim.training.fit_subwords import ngram_matrix, ridge_regression
+from spacy_relsim.training.fit_subwords import ngram_matrix, ngram_vectors
 
 from .bags import bags
 from .entries import Entries
@@ -62,7 +62,7 @@ def describe(entries: Entries, vocabulary: Vocabulary, vectors: np.ndarray) -> D
     spellings = np.zeros((rows.max() + 1 + len(entries.keys), vectors.shape[1]), np.float32)
     for fold in range(2):  # a term's spelling vector comes from the other half of the terms
         is_taught = (rows < len(vectors)) & (rows % 2 != fold)
-        weights = ridge_regression(ngrams[is_taught], vectors[rows[is_taught]], 1.0)
+        weights = ngram_vectors(ngrams[is_taught], vectors[rows[is_taught]])
         spellings[rows[~is_taught]] += ngrams[~is_taught] @ weights
     spellings = unit(spellings, in_place=True)
     own = np.vstack([vectors, 0.7 * spellings[len(vectors) :]])

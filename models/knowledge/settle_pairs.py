@@ -9,7 +9,7 @@ from itertools import combinations
 
 import numpy as np
 
-from spacy_relsim.editing.draft import Draft
+from spacy_relsim.editing.draft import Draft, Evidence
 from spacy_relsim.model.knowledge import Kind
 from spacy_relsim.model.pair_keys import Pairs, distinct, pair_keys
 from spacy_relsim.model.pair_table import Origin
@@ -46,7 +46,7 @@ def settle_pairs(model: StoredModel) -> StoredModel:
             rows.relations[row] = old.relation if new.relation is None else new.relation
             rows.in_lexicon[row] |= new.basis == "lexicon"
             rows.origins[row] = _ORIGINS.get(new.basis, Origin.BASE)
-    draft.put(keys[is_changed], rows.take(is_changed))
+    draft.merge([Evidence(keys, rows).where(is_changed)])
     settled = draft.finish(model.metadata)
     return StoredModel(replace(settled.parts, neighbours=neighbour_lists(settled)).to_contents())
 

@@ -1,21 +1,21 @@
-"""Indexes a sample of the documents, and distils a sentence encoder into vectors for their words."""
+"""Distils a sentence encoder into vectors for the words of a sample of the documents."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
 
-from ..embeddings.pretrained import Encoder, encoded_batches
+from ..embeddings.pretrained import encoded_batches
+from ..embeddings.ridge import sparse_ridge
 from ..embeddings.space import unit
 from ..model import bm25
-from ..model.related_tables import ENCODER_PROBE, RelatedTables, content_keys, words_of
+from ..model.related_tables import ENCODER_PROBE, RelatedTables, content_keys, usual_forms, words_of
 from ..model.storage import pack_strings
 from ..model.vocabulary import Vocabulary
-from ..scoring.model import StoredModel
+from ..scoring.topics import Encoder
 from ..work import Work
-from .document_sample import ENCODED_CHARS, DocumentSample
+from .document_sample import ENCODED_CHARS
 
 # Tuned on the development queries that docs/benchmarks.md names.
 _TERM_RIDGE = 0.3
@@ -31,35 +31,21 @@ _LEADING_WORDS = 60  # of a document, from which spans are cut
 _SOLVER_STEPS = 12
 
 
-def with_related_words(
-    model: StoredModel, sample: DocumentSample, encoder: Encoder | None, seed: int, work: Work
-) -> StoredModel:
-    """Returns `model` with the tables of related words for the sample, in place of any that it had."""
-    vocabulary, texts, tables = model.vocabulary, sample.texts(), None
-    with work.step("Indexing a sample"):
-        documents = [content_keys(words_of(text), vocabulary) for text in texts]
-        holders = Counter(key for keys in documents for key in dict.fromkeys(keys))
-        terms = [key for key, count in holders.most_common(_MAX_TERMS) if count > 1]
-    if terms:
-        weights = _saturated(_count_matrix(documents, {key: row for row, key in enumerate(terms)}))
-        del documents
-        forms = _usual_forms(texts, terms, vocabulary)
-        nothing = np.zeros((0, 0), np.float32)
-        tables = RelatedTables(
-            pack_strings(terms),
-            pack_strings(forms),
-            weights.indptr.astype(np.int32),
-            weights.indices.astype(np.uint16),
-            np.ceil(weights.data * 255).astype(np.uint8),
-            np.array([sample.coverage], np.float32),
-            *[nothing] * 6,
-        )
-        if encoder:
-            others = _other_words(vocabulary, holders, terms)
-            tables = replace(tables, keys=pack_strings(terms + others))
-            words = dict(zip(terms + others, forms + others, strict=True))
-            tables = _distilled(tables, weights, texts, words, vocabulary, encoder, seed, work)
-    return StoredModel(replace(model.parts, related=tables).to_contents())
+def distil(
+    texts: Sequence[str], vocabulary: Vocabulary, encoder: Encoder, seed: int, work: Work
+) -> RelatedTables | None:
+    """None if no two texts share a word."""
+    documents = [content_keys(words_of(text), vocabulary) for text in texts]
+    holders = Counter(key for keys in documents for key in dict.fromkeys(keys))
+    if not (terms := [key for key, count in holders.most_common(_MAX_TERMS) if count > 1]):
+        return None
+    weights = _saturated(_count_matrix(documents, {key: row for row, key in enumerate(terms)}))
+    del documents
+    usual = usual_forms(Counter(word for text in texts for word in words_of(text)), vocabulary)
+    words = {key: usual[key] for key in terms} | {
+        key: key for key in _other_words(vocabulary, holders, terms)
+    }
+    return _distilled(weights, texts, words, vocabulary, encoder, seed, work)
 
 
 def _count_matrix(documents: Sequence[Sequence[str]], columns: Mapping[str, int]) -> sparse.csr_array:
@@ -77,14 +63,6 @@ def _saturated(counts: sparse.csr_array) -> sparse.csr_array:
     return counts
 
 
-def _usual_forms(texts: Sequence[str], terms: list[str], vocabulary: Vocabulary) -> list[str]:
-    words = Counter(word for text in texts for word in words_of(text))
-    usual = {
-        key: word for word, _ in reversed(words.most_common()) for key in content_keys([word], vocabulary)
-    }
-    return [usual[term] for term in terms]
-
-
 def _other_words(vocabulary: Vocabulary, holders: Counter[str], terms: list[str]) -> list[str]:
     """Words that a query may hold, but that too few documents do to be offered."""
     common = [key for key in vocabulary.keys if key.isalpha() and key.islower()][:_COMMON_WORDS]
@@ -94,7 +72,6 @@ def _other_words(vocabulary: Vocabulary, holders: Counter[str], terms: list[str]
 
 
 def _distilled(
-    tables: RelatedTables,
     weights: sparse.csr_array,
     texts: Sequence[str],
     words: Mapping[str, str],
@@ -125,21 +102,22 @@ def _distilled(
         holders = np.bincount(weights.indices, minlength=len(words))
         idfs = bm25.idfs(np.maximum(holders, 2), len(texts))
         rows = _unit_rows(weights * idfs[:term_count])
-        term_vectors = ridge(rows, documents, alone[:term_count], _TERM_RIDGE)
+        term_vectors = _fitted(rows, documents, alone[:term_count], _TERM_RIDGE)
         columns = {key: column for column, key in enumerate(words)}
         rows = _unit_rows(_count_matrix([content_keys(span, vocabulary) for span in spans], columns).sign())
         # Three readings of a query, which err in different ways, count alike.
         readings = (
-            ridge(rows, in_spans, unit(alone) * np.sqrt(idfs)[:, None], _QUERY_RIDGE),
+            _fitted(rows, in_spans, unit(alone) * np.sqrt(idfs)[:, None], _QUERY_RIDGE),
             np.pad(term_vectors, ((0, len(words) - term_count), (0, 0))) * idfs[:, None],
             unit(alone) * idfs[:, None],
         )
         query_vectors = np.sum(
             [own / (np.linalg.norm(rows @ own, axis=1).mean() or 1) for own in readings], 0
         )
-    return replace(
-        tables,
-        document_vectors=np.rint(documents.clip(-1, 1) * 127).astype(np.int8),
+    return RelatedTables(
+        keys=pack_strings(list(words)),
+        forms=pack_strings(list(words.values())[:term_count]),
+        idfs=idfs[:term_count],
         term_vectors=term_vectors.astype(np.float16),
         query_vectors=query_vectors.astype(np.float16),
         encoder_mean=query_mean,
@@ -163,23 +141,8 @@ def _unit_rows(matrix: sparse.sparray) -> sparse.csr_array:
     return sparse.csr_array(matrix / lengths[:, None], dtype=np.float32)
 
 
-def ridge(rows: sparse.csr_array, targets: np.ndarray, prior: np.ndarray, strength: float) -> np.ndarray:
-    """Returns the V that minimises |rows V - targets|² + strength |V - c prior|², for the c that fits best.
-
-    It runs conjugate gradients on all columns at once, which SciPy's solvers do not.
-    """
+def _fitted(rows: sparse.csr_array, targets: np.ndarray, prior: np.ndarray, strength: float) -> np.ndarray:
+    """The V that minimises |rows V - targets|² + strength |V - c prior|², for the c that fits best."""
     guess = rows @ prior
-    solution = prior * (np.vdot(guess, targets) / max(np.vdot(guess, guess), 1e-20))
-    transposed = sparse.csr_array(rows.T)
-    scales = 1 / (rows.power(2).sum(axis=0) + strength)[:, None]
-    residual = transposed @ (targets - rows @ solution)
-    direction = scales * residual
-    size = (residual * direction).sum(axis=0)
-    for _ in range(_SOLVER_STEPS):
-        moved = transposed @ (rows @ direction) + strength * direction
-        step = size / (direction * moved).sum(axis=0).clip(1e-20)
-        solution += step * direction
-        residual -= step * moved
-        size, last = (scales * residual**2).sum(axis=0), size
-        direction = scales * residual + size / last.clip(1e-20) * direction
-    return solution
+    scale = np.vdot(guess, targets) / max(np.vdot(guess, guess), 1e-20)
+    return scale * prior + sparse_ridge(rows, targets - scale * guess, strength, _SOLVER_STEPS)

@@ -1,13 +1,15 @@
-"""A random sample of a corpus that is read only once, and may be far larger than memory."""
+"""A random sample of a corpus that is read only once, for an encoder to read. It is never saved."""
 
 import heapq
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
+from ..model.private_text import without_private
+from ..model.related_tables import READ_CHARS
+
 MAX_DOCUMENTS = 100_000
 MAX_CHARS = 20_000_000  # of those that an encoder reads
 ENCODED_CHARS = 1200  # of each text
-_KEPT_CHARS = 4000
 
 
 class DocumentSample:
@@ -23,17 +25,12 @@ class DocumentSample:
         """Yields the texts, and samples them as they pass."""
         for text in texts:
             if isinstance(text, str):  # the tokenizer explains what is wrong with any other
-                self._offer(text[:_KEPT_CHARS].strip().encode(errors="replace").decode())
+                self._offer(text[:READ_CHARS].strip().encode(errors="replace").decode())
             yield text
 
     def texts(self) -> list[str]:
-        """The sample, in a random order."""
-        return [text for _, text in sorted(self._heap)]
-
-    @property
-    def coverage(self) -> float:
-        """About what share of the distinct texts it holds, by the share of hashes that it still takes."""
-        return 1 - int.from_bytes(self._floor) / 2**64
+        """The sample, in a random order, without addresses and long numbers."""
+        return [without_private(text) for _, text in sorted(self._heap)]
 
     def _offer(self, text: str) -> None:
         lot = blake2b((self._salt + text).encode(), digest_size=8).digest()

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from ..editing.draft import Draft
+from ..editing.draft import Draft, Evidence
 from ..model.knowledge import Kind, Knowledge
 from ..model.pair_keys import Pairs, pair_keys
 from ..model.pair_table import Origin
@@ -26,8 +26,8 @@ _LIKELY = 0.2
 _LENIENCE = 4
 
 
-def weigh_senses(draft: Draft, usage: Usage, spared: Collection[int], work: Work) -> None:
-    """Rewrites the senses of the corpus's words and their pairs. `spared` are terms to leave as they are."""
+def sense_evidence(draft: Draft, usage: Usage, spared: Collection[int], work: Work) -> Iterator[Evidence]:
+    """Revises the senses of the corpus's words and their pairs. `spared` are terms to leave as they are."""
     base, knowledge, tables = draft.base, draft.base.parts.knowledge, draft.base.parts.context
     if not (knowledge and tables):
         return
@@ -46,7 +46,6 @@ def weigh_senses(draft: Draft, usage: Usage, spared: Collection[int], work: Work
         senses[term], fits = evidence.senses(row)
         old = base.resolver.senses(usage.readings[row])
         usualness[term] = dict(_usualness(old, senses[term], fits, usage.weights[row]))
-        draft.set_usualness(term, usualness[term])
 
     keys = _open_pairs(draft, knowledge, senses)
     now = draft.get(keys)
@@ -72,13 +71,16 @@ def weigh_senses(draft: Draft, usage: Usage, spared: Collection[int], work: Work
     now.relations[is_faded & (now.relations >= Relation.NEAR_SYNONYM)] = Relation.RELATED
     is_new = (before < base.threshold) & (now.scores >= base.threshold)
     now.origins[is_new], now.in_lexicon[is_new] = Origin.CONTEXTS, False
-    # A pair in the sense that is meant joins the lists of neighbours, even if its score stays.
-    is_written = is_meant | (now.scores != before)
-    draft.put(keys[is_written], now.take(is_written))
     # A word that lost a synonym needs neighbours in its new sense, which may be one that no list has.
     lost = Pairs.from_keys(keys[(before >= base.threshold) & (now.scores < base.threshold)])
-    for term in np.intersect1d(lost, list(words)).tolist():
-        draft.offer(term, usage.terms[evidence.nearest(words[term])])
+    offered = [
+        (term, other)
+        for term in np.intersect1d(lost, list(words)).tolist()
+        for other in usage.terms[evidence.nearest(words[term])].tolist()
+        if other != term
+    ]
+    # A pair in the sense that is meant joins the lists of neighbours, even if its score stays.
+    yield Evidence(keys, now, usualness, offered).where(is_meant | (now.scores != before))
 
 
 def _faded(score: float, fit: float) -> float:

@@ -1,6 +1,6 @@
 """Adaptation from end to end: index the corpus in the base's terms, and add what it shows."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -13,8 +13,8 @@ from ..corpus.pipeline import MIN_TERMS, require_words
 from ..corpus.terms import choose_terms, default_min_count
 from ..corpus.tokens import TokenizedCorpus, tokenize_corpus
 from ..corpus.words import Words, fold_words
-from ..editing.draft import Draft
-from ..editing.lexicon import add_lexicon
+from ..editing.draft import Draft, Evidence
+from ..editing.lexicon import lexicon_evidence
 from ..embeddings.ppmi import corpus_vectors
 from ..embeddings.space import nearest_terms
 from ..model.pair_keys import pair_keys
@@ -26,11 +26,11 @@ from ..settings import Settings
 from ..work import Work
 from .abbreviations import Definition, find_definitions
 from .classify_pairs import read_pairs
-from .domain_senses import weigh_senses
+from .definition_evidence import definition_evidence
+from .domain_senses import sense_evidence
 from .equivalents import find_equivalents
-from .merge_definitions import weigh_definitions
-from .merge_evidence import weigh_equivalents, weigh_patterns, weigh_variants
 from .new_terms import add_forms, add_short_forms, add_terms, place_by_contexts, place_by_equals
+from .pair_evidence import context_evidence, pattern_evidence, spelling_evidence
 from .usage import Usage
 from .variants import Variant, hyphenation_variants, spelling_variants
 
@@ -72,22 +72,30 @@ def adapt(
     index, own = _index(corpus, words, named, acronyms, settings.changed(min_count=min_count), work)
     spellings = spelling_variants(corpus, words, base)
     terms, near = add_terms(draft, own), None
+    from_usage: list[Iterable[Evidence]] = []
     if len(own) >= MIN_TERMS:
         readings = list(map(draft.in_base, terms.tolist()))
         usage = Usage(index, own, corpus_vectors(index, settings.seed, work), terms, readings)
-        weigh_senses(draft, usage, {draft.add(one.short) for one in definitions}, work)
-        near = _read(draft, usage, settings, work)
-        weigh_equivalents(draft, usage, find_equivalents(base, usage, work))
-
-    with work.step("Weighing the evidence"):
-        weigh_variants(draft, [*spellings, *hyphenated])
-        weigh_definitions(draft, definitions)
-        _share_vectors(draft, [*spellings, *hyphenated], definitions)
-        add_lexicon(draft, lexicon)
-        notices = filter(None, [base.metadata.sources.get("notice"), sources.get("notice")])
+        placed = place_by_contexts(draft, usage)
+        near = _near_new_terms(draft, usage, placed, work)
+        from_usage = [
+            sense_evidence(draft, usage, {draft.add(one.short) for one in definitions}, work),
+            _from_patterns(draft, usage, placed, settings, work),
+            context_evidence(draft, usage, find_equivalents(base, usage, work)),
+        ]
+    variants = [*spellings, *hyphenated]
+    draft.merge(  # the order of precedence, the weakest first
+        *from_usage,
+        spelling_evidence(draft, variants),
+        definition_evidence(draft, definitions),
+        lexicon_evidence(draft, lexicon),
+    )
+    with work.step("Assembling the model"):
+        _share_vectors(draft, variants, definitions)
+        notices = (base.metadata.sources.get(name) for name in ("notice", "base_notice"))
         metadata = replace(
             base.metadata,
-            sources={**sources, "base": base.id, "notice": "\n\n".join(notices)},
+            sources={**sources, "base": base.id, "base_notice": "\n\n".join(filter(None, notices))},
             counts=base.metadata.counts
             | {
                 "new_tokens": index.token_count,
@@ -111,13 +119,19 @@ def _index(
     return index, build_vocabulary(corpus, words, terms, index)
 
 
-def _read(draft: Draft, usage: Usage, settings: Settings, work: Work) -> np.ndarray:
-    """Places the new terms and weighs the patterns. Returns the pairs of a new term and one near it."""
-    terms, placed = usage.terms, place_by_contexts(draft, usage)
-    hubness, own = draft.hubness()[terms], usage.vocabulary
+def _from_patterns(
+    draft: Draft, usage: Usage, placed: np.ndarray, settings: Settings, work: Work
+) -> Iterator[Evidence]:
+    terms, own = usage.terms, usage.vocabulary
+    hubness = draft.hubness()[terms]
     if found := read_pairs(draft.base, usage.index, own, usage.spaces, placed, hubness, settings, work):
         pairs, said, confidence = found
-        weigh_patterns(draft, terms[pairs.rarer], terms[pairs.commoner], said, confidence)
+        yield from pattern_evidence(draft, terms[pairs.rarer], terms[pairs.commoner], said, confidence)
+
+
+def _near_new_terms(draft: Draft, usage: Usage, placed: np.ndarray, work: Work) -> np.ndarray:
+    """The pairs of a new term and one near it."""
+    terms = usage.terms
     nearest, _ = nearest_terms(placed, _NEAREST, work)
     is_new = terms >= len(draft.base)
     owners, others = terms[is_new, None], terms[nearest[is_new]]

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from ..embeddings.ridge import ridge
+
 _RIDGE = 10.0
 _HALF_TRUSTED_COUNT = 10  # occurrences at which a corpus vector is half signal
 _SHARE_OF_WORDS = 0.6
@@ -16,9 +18,7 @@ def predicted_vectors(
     """Ridge regression from the corpus's vectors to the base's, fitted on the terms that both have."""
     trust = (counts / (counts + _HALF_TRUSTED_COUNT)).astype(np.float32)[:, None]
     features = np.hstack([*own.values(), np.ones_like(trust)]) * trust
-    anchors = features[is_known]
-    gram = anchors.T @ anchors + _RIDGE * np.eye(features.shape[1], dtype=np.float32)
-    return features @ np.linalg.solve(gram, anchors.T @ known[is_known])
+    return features @ ridge(features[is_known], known[is_known], _RIDGE)
 
 
 def combined(predicted: np.ndarray, from_words: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from ..embeddings.ppmi import count_contexts
+from ..embeddings.ridge import ridge
 from ..embeddings.space import unit
 from ..model.context_tables import NUMBER, PARTS_OF_SPEECH, SLOT_OFFSETS, ContextTables
 from ..model.knowledge import Kind, Knowledge
@@ -35,8 +36,7 @@ class Topics:
     def __init__(self, base: StoredModel, tables: ContextTables) -> None:
         self._stored = tables.topics / np.float32(UNIT)
         vectors = base.parts.vectors.values[: len(self._stored)] / np.float32(UNIT)
-        gram = vectors.T @ vectors + np.eye(vectors.shape[1], dtype=np.float32)
-        self._of_vector = np.linalg.solve(gram, vectors.T @ self._stored)
+        self._of_vector = ridge(vectors, self._stored)
 
     def of_vector(self, vector: np.ndarray) -> np.ndarray:
         topic = vector @ self._of_vector

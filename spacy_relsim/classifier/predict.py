@@ -12,14 +12,14 @@ from ..scoring.model import StoredModel
 from .calibration import THRESHOLD, Calibration
 from .features import CLUSTER_VOTES, JOINT_COSINE, Features, feature_names
 from .networks import forward
-from .tuning import CURRENT, Tuning
+from .tuning import Tuning
 
 
 @dataclass(frozen=True)
 class RelationClassifier:
     networks: Mapping[str, Layers]  # "first" and "second"
     features: Sequence[str]  # the names of their inputs
-    tuning: Tuning = CURRENT
+    tuning: Tuning = Tuning()  # noqa: RUF009 (it is immutable)
     calibration: Calibration = field(default_factory=Calibration)
     threshold: float = THRESHOLD
 

@@ -8,9 +8,7 @@ from ..model.metadata import Metadata
 
 @dataclass(frozen=True, kw_only=True)
 class Tuning:
-    """The defaults are those of format 1, which saved none, and must stay. To retune, change `CURRENT`.
-
-    A tuple of eight has a value for each `Relation`, in order: unrelated, related, sibling, antonym,
+    """A tuple of eight has a value for each `Relation`, in order: unrelated, related, sibling, antonym,
     broader, narrower, near-synonym, synonym.
     """
 
@@ -26,7 +24,9 @@ class Tuning:
     # Not tuned.
     raw_range: tuple[float, float] = (-0.4, 1.25)  # the raw scores that become 0 and 0.99
     score_at_zero: float = 0.06
-    min_margin: float = 2.5  # in new text, the patterns' log-odds for a synonym over a sibling or opposite
+    # In new text, the patterns' log-odds for a synonym over a sibling or opposite. This margin lets half of
+    # the reserved synonyms through, and 4% of the siblings.
+    min_margin: float = 2.0
     prior_snippets: float = 1.0  # what a model's own score counts as, against new text
 
     @classmethod
@@ -34,7 +34,3 @@ class Tuning:
         """Returns the constants with which a model was trained."""
         saved = metadata.classifier.get("tuning", {})
         return cls(**saved | {"attract_repel": AttractRepel(**saved.get("attract_repel", {}))})
-
-
-# This margin lets half of the reserved synonyms through, and 4% of the siblings.
-CURRENT = Tuning(min_margin=2.0)

@@ -5,6 +5,7 @@ import logging
 import signal
 import sys
 import warnings
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,15 +13,30 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from ..api import Model, load, own_folder
 from ..errors import RelsimError, UnknownTermWarning
+from ..model.storage import DECISIONS
 
-ModelOption = Annotated[
-    Path | None,
-    typer.Option(
-        "--model", "-m", metavar="DIR", help="A model's folder. Default: the packaged English model."
-    ),
-]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+QuietOption = Annotated[bool, typer.Option("--quiet", "-q", help="No progress bars.")]
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    model: Annotated[
+        Path | None, typer.Option("--model", "-m", metavar="DIR", help="Default: the packaged English model.")
+    ] = None
+    decisions: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your decisions. Default: decisions.tsv in --model.")
+    ] = None
+
+    def load(self) -> Model:
+        return load(self.model, decisions=self.decisions)
+
+    def decisions_file(self) -> Path | None:
+        """Where new decisions go. The packaged model has no such place."""
+        folder = own_folder(self.model)
+        return self.decisions or (folder and folder / DECISIONS)
 
 
 class Commands(TyperGroup):

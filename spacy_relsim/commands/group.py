@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from ..api import load
 from ..errors import RelsimError
 from ..scoring.model import MAX_GROUPED_TERMS
-from .common import JsonOption, ModelOption, show
+from .common import JsonOption, ModelOptions, show
+from .option_groups import grouped
 
 app = typer.Typer()
 
@@ -17,7 +17,9 @@ _MAX_LINES = 100 * MAX_GROUPED_TERMS  # a column repeats its terms
 
 
 @app.command()
+@grouped
 def group(
+    *,
     file: Annotated[
         Path, typer.Argument(help="One term a line, or a table with --field. - is standard input.")
     ],
@@ -25,11 +27,11 @@ def group(
     threshold: Annotated[
         float | None, typer.Option(help="The score that every pair of a group needs.")
     ] = None,
-    model: ModelOption = None,
+    model: ModelOptions,
     as_json: JsonOption = False,
 ) -> None:
     """Group a list of tags, skills or other terms by meaning. Prints a group a line, parted by tabs."""
-    groups = load(model).group(read_terms(file, field), threshold)
+    groups = model.load().group(read_terms(file, field), threshold)
     show(as_json, groups, "\n".join(map("\t".join, groups)))
 
 

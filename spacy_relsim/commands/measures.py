@@ -9,7 +9,8 @@ from ..api import load
 from ..errors import RelsimError
 from ..measures.scorer import measure_of
 from ..util.atomic import write_text
-from .common import JsonOption, ModelOption, exit_when_terminated, show
+from .common import JsonOption, ModelOptions, QuietOption, exit_when_terminated, show
+from .option_groups import grouped
 from .score import Term
 from .source_options import MeasureOption, RateOption, SourceOption, open_source, scorer_of
 
@@ -25,7 +26,7 @@ def index(
     field: Annotated[list[str] | None, typer.Option(help="A column or field with text. Repeatable.")] = None,
     lang: Annotated[str, typer.Option(help="A language that spaCy tokenises.")] = "en",
     workers: Annotated[int | None, typer.Option(min=1, help="Default: one a core, up to 8.")] = None,
-    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="No progress bars.")] = False,
+    quiet: QuietOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Index local text, so that --source can ask it about any pair."""
@@ -76,18 +77,20 @@ def train_measure(
 
 
 @app.command()
+@grouped
 def classify(
+    *,
     context: typer.Context,
     first: Term,
     second: Term,
-    model: ModelOption = None,
+    model: ModelOptions,
     source: SourceOption = None,
     measure: MeasureOption = None,
     rate: RateOption = 1.0,
     as_json: JsonOption = False,
 ) -> None:
     """Whether two terms are synonymous: by a trained SVM's file as --measure, or else by the model."""
-    loaded = load(model)
+    loaded = model.load()
     scorer = scorer_of(context, loaded, source, measure, rate)
     chosen = measure_of(scorer)
     if chosen and not chosen.name.startswith("svm"):
@@ -104,13 +107,15 @@ def classify(
 
 
 @app.command()
+@grouped
 def report(
+    *,
     context: typer.Context,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The HTML page to write.")],
     ratings: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Rated pairs to plot. Repeatable.")
     ] = None,
-    model: ModelOption = None,
+    model: ModelOptions,
     source: SourceOption = None,
     rate: RateOption = 1.0,
 ) -> None:
@@ -119,7 +124,7 @@ def report(
 
     if output.exists() and output.suffix.lower() not in (".html", ".htm"):
         raise RelsimError(f"{output} exists and is not a page, so it was left alone. Name an .html file.")
-    loaded = load(model)
+    loaded = model.load()
     write_text(
         output,
         render(loaded, ratings or [], open_source(context, source, rate, loaded.lang) if source else None),

@@ -5,63 +5,105 @@ from typing import Annotated
 
 import typer
 
-from ..api import load, review_folder
+from ..api import load, own_folder
+from ..decisions.changes import planned
+from ..decisions.rule import Rule
 from ..errors import RelsimError
-from .common import JsonOption, ModelOption, show, warn
+from ..model.relations import Relation
+from ..model.storage import DECISIONS
+from ..scoring.model import StoredModel
+from .common import JsonOption, ModelOptions, show, warn
+from .option_groups import grouped
 
 app = typer.Typer()
 
+_SHOWN = 20  # warnings of each kind
+
 
 @app.command()
+@grouped
 def review(
-    table: Annotated[
-        Path,
-        typer.Argument(
-            help="A table from `relsim synonyms --table` with decisions filled in, or Solr rules."
-        ),
+    file: Annotated[
+        Path, typer.Argument(help="Solr rules, a review table with decisions filled in, or a decisions file.")
     ],
-    model: ModelOption = None,
+    model: ModelOptions,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="DIR", help="Default: the model's own folder.")
+        Path | None,
+        typer.Option("--output", "-o", metavar="DIR", help="Copy the model here, with the decisions."),
     ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace earlier decisions that say the opposite.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Apply your accepted and rejected synonyms to a model."""
-    from ..editing.review_table import is_verdict, read_decisions
-    from ..editing.solr_import import Imported, decisions_of
-    from ..model.folder import check_writable
-    from ..readers.solr import is_solr_file, read_rules
+    """Add synonym rules, or accepted and rejected pairs, to your decisions file."""
+    from ..review.decisions_file import DecisionsFile
+    from ..review.imports import read_import
 
-    if output is None and (model is None or (str(model) == "en" and not model.is_dir())):
-        raise RelsimError(
-            "The packaged model is never changed. Name yours with --model, or add --output DIR."
-        )
-    folder = Path(output or model or "").expanduser()
-    check_writable(folder)
-    loaded = load(model)
-    if is_solr_file(table, is_verdict):
-        decisions, unused, opposites = decisions_of(read_rules(table), loaded)
-    else:
-        decisions, unused, opposites = Imported(read_decisions(table, loaded), [], [])
-    for rule, reason in unused:
-        warn(f"Line {rule.line} is not used, since {reason}: {rule.text!r}")
-    for rule, first, second in opposites:
-        warn(f"Line {rule.line}: the model takes {first!r} and {second!r} for opposites. They are accepted.")
-    added = sorted({term for decision in decisions for term in decision[:2] if term not in loaded})
-    for term in (term for one in decisions if not one.is_accepted for term in one[:2]):
-        if term not in loaded:
-            warn(f"The model lacks the rejected term {term!r}. Check its spelling.")
-        elif loaded.vocabulary.find(term.upper()) != loaded.vocabulary.find(term):
-            warn(f"{term!r} and {term.upper()!r} are two terms, and the rejection is only of the first.")
-    revised = review_folder(folder, decisions, base=model or "en")
-    accepted = sum(decision.is_accepted for decision in decisions)
-    counts = {"accepted": accepted, "rejected": len(decisions) - accepted}
-    text = f"Saved {folder}: {counts['accepted']:,} accepted, {counts['rejected']:,} rejected."
-    new_terms = f" New terms: {', '.join(added[:20])}{' and more' * (len(added) > 20)}." if added else ""
-    listed = {
-        "new_terms": added,
-        "unused": [{"line": rule.line, "rule": rule.text, "reason": reason} for rule, reason in unused],
-        "opposites": [{"line": rule.line, "terms": terms} for rule, *terms in opposites],
+    if output and model.decisions:
+        raise RelsimError("--decisions and --output each name where the decisions go. Leave out --output.")
+    if (path := output.expanduser() / DECISIONS if output else model.decisions_file()) is None:
+        raise RelsimError("Name the file that keeps your decisions: add --decisions decisions.tsv.")
+    loaded = load(model.model)
+    lines = read_import(file, loaded.overlay.key)
+    if output and own_folder(output) != own_folder(model.model):
+        loaded.to_disk(output)
+    rules = [line.rule for line in lines if line.rule]
+    saved = DecisionsFile(path, loaded.overlay)
+    change = saved.change(lambda decisions: planned(decisions, rules, lambda *_: overwrite))
+
+    unused = [{"line": one.number, "rule": one.text, "reason": one.fault} for one in lines if one.fault]
+    opposites = [
+        {"line": line.number, "terms": pair}
+        for line in lines
+        if line.number
+        for pair in line.pairs()
+        if loaded.pair_scorer.relation(*map(loaded.resolver.resolve, pair)) == Relation.ANTONYM
+    ]
+    kept = [{"rule": _described(new), "earlier": _described(old)} for new, old in change.kept]
+    _warn_of(unused, "Line {line} is not used, since {reason}: {rule!r}")
+    _warn_of(
+        opposites,
+        "Line {line}: the model takes {terms[0]!r} and {terms[1]!r} for opposites. They are accepted.",
+    )
+    _warn_of(kept, "{earlier} stands against {rule}. To replace it, add --overwrite.")
+    _warn_of(
+        _unknown_rejected(rules, loaded), "The model lacks the rejected term {term!r}. Check its spelling."
+    )
+    accepted = _pair_count([rule for rule in change.added if rule.is_accepted])
+    rejected = _pair_count([rule for rule in change.added if not rule.is_accepted])
+    data = {"decisions": str(path), "accepted": accepted, "rejected": rejected}
+    data |= {
+        "unused": unused,
+        "opposites": opposites,
+        "kept": kept,
+        "replaced": list(map(_described, change.removed)),
     }
-    text += f" {len(unused):,} rules were not used." * bool(unused)
-    show(as_json, {"id": revised.id, "output": str(folder), **counts, **listed}, text + new_terms)
+    text = (
+        f"Saved {path}: {accepted:,} accepted, {rejected:,} rejected."
+        if change.added
+        else f"Nothing is new to {path}."
+    )
+    others = {"Not used": len(unused), "Earlier decisions kept": len(kept), "Replaced": len(change.removed)}
+    show(as_json, data, " ".join([text, *(f"{name}: {count:,}." for name, count in others.items() if count)]))
+
+
+def _described(rule: Rule) -> str:
+    return f"`{rule.verdict} {rule.text}`" + (f" ({rule.origin})" if rule.origin else "")
+
+
+def _pair_count(rules: list[Rule]) -> int:
+    """The two directions of a pair count once, as does a rule of many terms."""
+    return len({frozenset(rule.left + rule.right) for rule in rules})
+
+
+def _unknown_rejected(rules: list[Rule], model: StoredModel) -> list[dict[str, str]]:
+    terms = dict.fromkeys(term for rule in rules if not rule.is_accepted for term in rule.left + rule.right)
+    return [{"term": term} for term in terms if term not in model]
+
+
+def _warn_of(rows: list[dict], message: str) -> None:
+    for row in rows[:_SHOWN]:
+        warn(message.format(**row))
+    if rows[_SHOWN:]:
+        warn(f"And {len(rows) - _SHOWN:,} more like these, which --json lists.")

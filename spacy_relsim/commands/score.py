@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
-from ..api import load
 from ..errors import RelsimError
 from ..measures.scorer import measure_of
 from ..model.card import model_card
-from .common import JsonOption, ModelOption, show, warn
+from .common import JsonOption, ModelOptions, show, warn
 from .group import read_terms
+from .option_groups import grouped
 from .source_options import MeasureOption, RateOption, SourceOption, scorer_of
 
 app = typer.Typer()
@@ -34,20 +34,22 @@ def _refuse_context_with_source(sentence: str | None, pos: str | None, source: s
 
 
 @app.command()
+@grouped
 def score(
+    *,
     context: typer.Context,
     first: Term,
     second: Term,
     sentence: SentenceOption = None,
     pos: PosOption = None,
-    model: ModelOption = None,
+    model: ModelOptions,
     source: SourceOption = None,
     measure: MeasureOption = None,
     rate: RateOption = 1.0,
     as_json: JsonOption = False,
 ) -> None:
     """How similar two terms are: from 0 to 1, or on the scale of --measure."""
-    loaded = load(model)
+    loaded = model.load()
     _refuse_context_with_source(sentence, pos, source)
     scorer = scorer_of(context, loaded, source, measure, rate)
     value = scorer.score(first, second) if source else loaded.score(first, second, context=sentence, pos=pos)
@@ -57,17 +59,19 @@ def score(
 
 
 @app.command()
+@grouped
 def similar(
+    *,
     term: Term,
     n: Annotated[int, typer.Option("-n", "--n", min=1, help="How many terms.")] = 10,
     among: Annotated[Path | None, typer.Option(metavar="FILE", help="Rank these terms, one a line.")] = None,
     sentence: SentenceOption = None,
     pos: PosOption = None,
-    model: ModelOption = None,
+    model: ModelOptions,
     as_json: JsonOption = False,
 ) -> None:
     """The most similar terms, best first."""
-    loaded = load(model)
+    loaded = model.load()
     rows = [
         {
             "term": other,
@@ -82,20 +86,22 @@ def similar(
 
 
 @app.command()
+@grouped
 def explain(
+    *,
     context: typer.Context,
     first: Term,
     second: Term,
     sentence: SentenceOption = None,
     pos: PosOption = None,
-    model: ModelOption = None,
+    model: ModelOptions,
     source: SourceOption = None,
     rate: RateOption = 1.0,
     as_json: JsonOption = False,
 ) -> None:
     """The score and relation of two terms, with the sense and the patterns behind them."""
     _refuse_context_with_source(sentence, pos, source)
-    scorer = scorer_of(context, loaded := load(model), source, None, rate)
+    scorer = scorer_of(context, loaded := model.load(), source, None, rate)
     explanation = (
         scorer.explain(first, second) if source else loaded.explain(first, second, context=sentence, pos=pos)
     )
@@ -105,9 +111,10 @@ def explain(
 
 
 @app.command()
-def info(model: ModelOption = None, as_json: JsonOption = False) -> None:
+@grouped
+def info(*, model: ModelOptions, as_json: JsonOption = False) -> None:
     """What a model holds, and how it was made."""
-    loaded = load(model)
+    loaded = model.load()
     show(
         as_json,
         {"id": loaded.id, **loaded.metadata.to_json()},
@@ -116,12 +123,14 @@ def info(model: ModelOption = None, as_json: JsonOption = False) -> None:
 
 
 @app.command()
+@grouped
 def evaluate(
+    *,
     context: typer.Context,
     files: Annotated[
         list[Path], typer.Argument(help="Tables of word1, word2 and score.", show_default=False)
     ],
-    model: ModelOption = None,
+    model: ModelOptions,
     source: SourceOption = None,
     measure: MeasureOption = None,
     rate: RateOption = 1.0,
@@ -131,7 +140,7 @@ def evaluate(
     from ..evaluation.correlation import evaluate as correlate
     from ..readers.pairs import read_rated_pairs
 
-    loaded = load(model)
+    loaded = model.load()
     scorer = scorer_of(context, loaded, source, measure, rate)
     records, lines = [], []
     for path in files:

@@ -1,5 +1,6 @@
 """`relsim train`."""
 
+from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,11 +8,12 @@ from typing import Annotated, Any
 import typer
 
 from ..api import load
-from ..errors import RelsimError, ResumableError
+from ..errors import RelsimError
 from ..model.folder import check_writable
 from ..model.related_tables import ENCODED_TOKENS
 from ..settings import Settings
-from .common import JsonOption, exit_when_terminated, is_given, show
+from .common import JsonOption, QuietOption, exit_when_terminated, is_given, show
+from .option_groups import grouped
 
 app = typer.Typer()
 
@@ -28,9 +30,45 @@ def _scale(description: str, metavar: str) -> Any:
     return typer.Option(help=description, metavar=metavar, rich_help_panel="Large corpora")
 
 
+@dataclass(frozen=True)
+class MethodOptions:
+    min_count: Annotated[
+        int | None, _setting("Occurrences that a term needs. Default: 2 to 20, by corpus size.")
+    ] = Settings.min_count
+    max_terms: Annotated[int, _setting("Keep this many of the commonest terms.")] = Settings.max_terms
+    max_pairs: Annotated[int, _setting("Store the evidence of this many pairs.")] = Settings.max_pairs
+    max_length: Annotated[int, _setting("L: words in a pattern.")] = Settings.max_length
+    max_gap: Annotated[int, _setting("g: words that a pattern may skip in a row.")] = Settings.max_gap
+    max_total_gap: Annotated[int, _setting("G: words that a pattern may skip in all.")] = (
+        Settings.max_total_gap
+    )
+    min_pattern_count: Annotated[int, _setting("N: a pattern must occur more often than this.")] = (
+        Settings.min_pattern_count
+    )
+    max_pattern_chars: Annotated[int | None, _setting("Drop longer patterns, as the paper does at 20.")] = (
+        Settings.max_pattern_chars
+    )
+    theta: Annotated[
+        float | None, _setting("The cosine at which a pattern joins a cluster. Default: 0.6 or 0.4, by size.")
+    ] = Settings.theta
+
+
+@dataclass(frozen=True)
+class IndexOptions:
+    url: Annotated[
+        str | None, _index("The server. Set RELSIM_API_KEY, or RELSIM_USER and RELSIM_PASSWORD.")
+    ] = None
+    index: Annotated[str | None, _index("An index or alias.")] = None
+    query: Annotated[str | None, _index("Read only the documents that match this JSON query.")] = None
+    ca_file: Annotated[Path | None, _index("The certificate authority to trust, as PEM.")] = None
+    insecure: Annotated[bool, _index("Do not verify the server's certificate.", "--insecure")] = False
+
+
 @app.command()
+@grouped
 def train(
     context: typer.Context,
+    *,
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="DIR", help="A new folder, or a model to replace.")
     ],
@@ -47,15 +85,12 @@ def train(
     ] = None,
     lang: Annotated[str | None, typer.Option(help="A language that spaCy tokenises. Default: en.")] = None,
     decisions: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A review table, beside the decisions in --output.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Decisions to add to those in --output, as `relsim review` takes them."
+        ),
     ] = None,
-    url: Annotated[
-        str | None, _index("The server. Set RELSIM_API_KEY, or RELSIM_USER and RELSIM_PASSWORD.")
-    ] = None,
-    index: Annotated[str | None, _index("An index or alias.")] = None,
-    query: Annotated[str | None, _index("Read only the documents that match this JSON query.")] = None,
-    ca_file: Annotated[Path | None, _index("The certificate authority to trust, as PEM.")] = None,
-    insecure: Annotated[bool, _index("Do not verify the server's certificate.", "--insecure")] = False,
+    server: IndexOptions,
     pairs: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Pairs to learn from, in place of WordNet's.")
     ] = None,
@@ -86,27 +121,9 @@ def train(
         str | None, _scale("A Dask scheduler whose workers share --work-dir.", "ADDRESS")
     ] = None,
     seed: Annotated[int, typer.Option(help="The same input and seed give the same model.")] = Settings.seed,
-    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="No progress bars.")] = False,
+    quiet: QuietOption = False,
     as_json: JsonOption = False,
-    min_count: Annotated[
-        int | None, _setting("Occurrences that a term needs. Default: 2 to 20, by corpus size.")
-    ] = Settings.min_count,
-    max_terms: Annotated[int, _setting("Keep this many of the commonest terms.")] = Settings.max_terms,
-    max_pairs: Annotated[int, _setting("Store the evidence of this many pairs.")] = Settings.max_pairs,
-    max_length: Annotated[int, _setting("L: words in a pattern.")] = Settings.max_length,
-    max_gap: Annotated[int, _setting("g: words that a pattern may skip in a row.")] = Settings.max_gap,
-    max_total_gap: Annotated[
-        int, _setting("G: words that a pattern may skip in all.")
-    ] = Settings.max_total_gap,
-    min_pattern_count: Annotated[
-        int, _setting("N: a pattern must occur more often than this.")
-    ] = Settings.min_pattern_count,
-    max_pattern_chars: Annotated[
-        int | None, _setting("Drop longer patterns, as the paper does at 20.")
-    ] = Settings.max_pattern_chars,
-    theta: Annotated[
-        float | None, _setting("The cosine at which a pattern joins a cluster. Default: 0.6 or 0.4, by size.")
-    ] = Settings.theta,
+    method: MethodOptions,
 ) -> None:
     """Train a model on your text. With under tens of millions of words, add --base en.
 
@@ -115,40 +132,25 @@ def train(
     tables = [path for path in (pairs, lexicon, decisions, notice, *(holdout or ())) if path]
     if Path("-") in tables and [*tables, *set(corpus or ())].count(Path("-")) > 1:
         raise RelsimError("Standard input can be read only once. Name a file in place of one -.")
-    _check_options(context)
+    _check_index_options(server, has_files=bool(corpus))
     base_model = load(base) if base else None
     settings = Settings(
-        lang=lang or (base_model.lang if base_model else Settings.lang),
-        seed=seed,
-        min_count=min_count,
-        max_terms=max_terms,
-        max_pairs=max_pairs,
-        max_length=max_length,
-        max_gap=max_gap,
-        max_total_gap=max_total_gap,
-        min_pattern_count=min_pattern_count,
-        max_pattern_chars=max_pattern_chars,
-        theta=theta,
+        lang=lang or (base_model.lang if base_model else Settings.lang), seed=seed, **vars(method)
     )
-    output = output.expanduser()
-    check_writable(output)
+    check_writable(output := output.expanduser())
     exit_when_terminated()
 
-    from ..editing.decisions import apply_decisions
-    from ..editing.review_table import read_decisions
+    from .. import trainer
     from ..readers.corpus import corpus_files, read_corpus, size_of
     from ..readers.encoder import read_encoder
     from ..readers.files import read_lines
     from ..readers.pairs import read_labelled_pairs, read_plain_pairs
     from ..readers.vectors import read_vectors
-    from ..trainer import check_base, train_on
-    from ..training.pipeline import Inputs
     from ..util.progress import progress_bars
-    from ..work import working
-    from ..work.checkpoint_folder import folder_for
 
     if base_model:
-        check_base(base_model, settings.lang, [name for name in context.params if is_given(context, name)])
+        given = [name for name in context.params if is_given(context, name)]
+        trainer.check_base(base_model, settings.lang, given)
     not_corpus = [output, *tables, *(Path(path) for path in (work_dir, vectors, encoder) if path)]
     if base and base != "en":
         not_corpus.append(Path(base))
@@ -156,7 +158,7 @@ def train(
     # Names only: a model is shared, and paths tell about the machine.
     sources = {
         "corpus": [file.name for file in files],
-        "index": index,
+        "index": server.index,
         "fields": field,
         "pairs": None if base else pairs.name if pairs else "WordNet 3.0",
         "lexicon": lexicon and lexicon.name,
@@ -170,34 +172,22 @@ def train(
         rest = read_vectors(vectors)
         entries = chain(list(islice(rest, 100)), rest)  # a wrong source fails now, not minutes from now
     try:
-        with (
-            progress_bars(quiet) as progress,
-            working(
-                workers,
-                progress,
-                folder=folder_for(output, work_dir),
-                memory_limit=memory_limit,
-                scheduler=scheduler,
-            ) as work,
-        ):
+        with progress_bars(quiet) as progress:
             reading = progress.add_task("Reading the corpus", total=sum(map(size_of, files)) or None)
             texts = read_corpus(files, lambda done: progress.update(reading, completed=done), field or ())
-            if url or index:
+            if server.url or server.index:
                 # `cli.py` supplies the reader, since this package knows nothing of search servers.
                 indexed = context.obj["read_index"](
-                    url=url,
-                    index=index,
                     fields=field,
-                    query=query,
-                    ca_file=ca_file,
-                    insecure=insecure,
                     on_progress=lambda done, total: progress.update(reading, completed=done, total=total),
+                    **vars(server),
                 )
                 texts = chain(texts, indexed)
-            decided = read_decisions(decisions, base_model) if decisions else []
-            inputs = Inputs(
+            model = trainer.train(
                 texts,
+                output=output,
                 base=base_model,
+                decisions=decisions or (),
                 pairs=read_labelled_pairs(pairs) if pairs else None,
                 lexicon=read_labelled_pairs(lexicon) if lexicon else (),
                 vectors=entries,
@@ -205,38 +195,34 @@ def train(
                 holdout=[pair for file in holdout or () for pair in read_plain_pairs(file)],
                 settings=settings,
                 sources={name: value for name, value in sources.items() if value},
+                workers=workers,
+                memory_limit=memory_limit,
+                work_dir=work_dir,
+                scheduler=scheduler,
+                progress=progress,
             )
-            model = apply_decisions(train_on(inputs, work), decided)
-            try:
-                model.to_disk(output)
-            except RelsimError as error:
-                raise ResumableError(str(error)) from None
     except OSError as error:
         raise RelsimError(
             f"Cannot write scratch files: {error.strerror}. Free space, or name another --work-dir."
         ) from None
-    model = load(output.absolute())  # with the decisions that the folder had
     counts = model.metadata.counts
     show(as_json, {"id": model.id, "output": str(output), **counts}, f"Saved {output}: {_summary(counts)}.")
 
 
-def _check_options(context: typer.Context) -> None:
-    """Refuses options for an index that would have no effect."""
-    given = context.params
-    has_index = given["url"] or given["index"]
-    if not (given["corpus"] or has_index):
+def _check_index_options(given: IndexOptions, has_files: bool) -> None:
+    """Refuses those that would have no effect."""
+    has_index = given.url or given.index
+    if not (has_files or has_index):
         raise RelsimError("Name a corpus: files, folders, - for standard input, or --url and --index.")
-    if (given["query"] or given["ca_file"] or given["insecure"]) and not has_index:
+    if (given.query or given.ca_file or given.insecure) and not has_index:
         raise RelsimError("--query, --ca-file and --insecure are for an index. Add --url and --index.")
-    if given["ca_file"] and given["insecure"]:
+    if given.ca_file and given.insecure:
         raise RelsimError("--insecure verifies no certificate, so --ca-file has no effect. Leave out one.")
-    if (given["ca_file"] or given["insecure"]) and (given["url"] or "").lower().startswith("http://"):
+    if (given.ca_file or given.insecure) and (given.url or "").lower().startswith("http://"):
         raise RelsimError("--ca-file and --insecure are for https. Leave them out, or correct --url.")
 
 
 def _summary(counts: dict[str, int]) -> str:
     kinds = ("new_terms", "new_abbreviations", "new_spellings", "new_synonyms")
     kinds = kinds if kinds[0] in counts else ("terms", "patterns", "clusters", "synonym_pairs")
-    return ", ".join(
-        f"{counts[kind]:,} {kind.replace('_', ' ')}" for kind in (*kinds, "decisions") if kind in counts
-    )
+    return ", ".join(f"{counts[kind]:,} {kind.replace('_', ' ')}" for kind in kinds)

@@ -23,7 +23,7 @@ def relsim(term: Text, other: Other) -> float:
     if scorer.sourced:
         return scorer.sourced.score(term.text, _text_of(other))
     first, second = _mention(scorer, term), _mention(scorer, other)
-    if not (score := scorer.model.mentions.score(first, second)):
+    if not (score := scorer.model.score_mentions(first, second)):
         warn_unread([first.term, second.term])
     return score
 

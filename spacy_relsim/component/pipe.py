@@ -17,9 +17,13 @@ if TYPE_CHECKING:
     from ..sources.protocol import Source
 
 
-@Language.factory("relsim", default_config={"model": None, "measure": None, "context": True})
-def make_relsim(nlp: Language, name: str, model: str | None, measure: str | None, context: bool) -> "Relsim":
-    return Relsim(model, measure=measure, lang=nlp.lang, context=context)
+@Language.factory(
+    "relsim", default_config={"model": None, "decisions": None, "measure": None, "context": True}
+)
+def make_relsim(
+    nlp: Language, name: str, model: str | None, decisions: str | None, measure: str | None, context: bool
+) -> "Relsim":
+    return Relsim(model, decisions=decisions, measure=measure, lang=nlp.lang, context=context)
 
 
 class Relsim:
@@ -29,6 +33,7 @@ class Relsim:
         self,
         path: str | Path | None = None,
         *,
+        decisions: str | Path | None = None,
         measure: str | None = None,
         lang: str | None = None,
         context: bool = True,
@@ -39,7 +44,7 @@ class Relsim:
         self._sourced: DocScorer | None = None
         self._id: str | None = None  # that Docs get
         try:
-            self._use(load(path))
+            self._use(load(path, decisions=decisions))
         except RelsimError as error:
             # `spacy.load` builds the pipe from its old config, and only then hands it the saved model.
             self._own = error
@@ -69,7 +74,7 @@ class Relsim:
             self._id = self._sourced.id
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        self.scorer.to_disk(path)
+        self.scorer.to_disk(path, keep_decisions=False)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Relsim":
         self._use(load(path))

@@ -30,7 +30,8 @@ class DocScorer:
 
     @property
     def id(self) -> str:
-        return (self.sourced or self.model).id + ("" if self.use_context else _WITHOUT_CONTEXT)
+        decisions = f" with decisions {self.model.overlay.version}" if self.model.overlay else ""
+        return (self.sourced or self.model).id + decisions + ("" if self.use_context else _WITHOUT_CONTEXT)
 
 
 _scorers: WeakValueDictionary[Any, DocScorer] = WeakValueDictionary()

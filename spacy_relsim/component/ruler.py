@@ -25,6 +25,7 @@ _PATTERNS, _MODEL = "patterns.json", "model"
     assigns=["doc.spans"],
     default_config={
         "model": None,
+        "decisions": None,
         "threshold": None,
         "context": True,
         "spans_key": "relsim",
@@ -36,13 +37,14 @@ def make_relsim_ruler(
     nlp: Language,
     name: str,
     model: str | None,
+    decisions: str | None,
     threshold: float | None,
     context: bool,
     spans_key: str | None,
     annotate_ents: bool,
     overwrite: bool,
 ) -> "RelsimRuler":
-    return RelsimRuler(nlp, model, threshold, context, spans_key, annotate_ents, overwrite)
+    return RelsimRuler(nlp, model, threshold, context, spans_key, annotate_ents, overwrite, decisions)
 
 
 class RelsimRuler:
@@ -57,6 +59,7 @@ class RelsimRuler:
         spans_key: str | None = "relsim",
         annotate_ents: bool = False,
         overwrite: bool = True,
+        decisions: str | None = None,
     ) -> None:
         if threshold is not None and not 0.45 <= threshold <= 1:
             raise RelsimError(f"The threshold is {threshold}. Choose a score from 0.45 to 1.")
@@ -65,15 +68,19 @@ class RelsimRuler:
         self.spans_key, self.annotate_ents, self.overwrite = spans_key, annotate_ents, overwrite
         self._patterns: list[dict[str, str]] = []
         self._model: Model | None = None
+        self._decisions = decisions
+        self._has_own_model = path is not None or decisions is not None
         self._matcher: tuple[Model, SynonymMatcher] | None = None
 
     @property
     def scorer(self) -> Model:
         pipes = (pipe for _, pipe in self._nlp.components if isinstance(pipe, Relsim))
-        if self._path is None and (pipe := next(pipes, None)):
-            return pipe.scorer
+        shared = next(pipes, None) if self._path is None else None
+        if shared and not self._has_own_model:
+            return shared.scorer
         if self._model is None:
-            self._model = load(self._path)
+            model = shared.scorer if shared else load(self._path)
+            self._model = model if self._decisions is None else model.with_decisions(self._decisions)
         return self._model
 
     @property
@@ -122,22 +129,22 @@ class RelsimRuler:
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
         write_text(Path(path, _PATTERNS), json.dumps(self._patterns, ensure_ascii=False, indent=1))
-        if self._path is not None:
-            self.scorer.to_disk(Path(path, _MODEL))
+        if self._has_own_model:
+            self.scorer.to_disk(Path(path, _MODEL), keep_decisions=False)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "RelsimRuler":
-        self._model = None if self._path is None else load(Path(path, _MODEL))
+        self._model = load(Path(path, _MODEL)) if self._has_own_model else None
         self.clear()
         self.add_patterns(json.loads(Path(path, _PATTERNS).read_bytes()))
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return srsly.msgpack_dumps([self._patterns, self._path and self.scorer.to_bytes()])
+        return srsly.msgpack_dumps([self._patterns, self._has_own_model and self.scorer.to_bytes()])
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "RelsimRuler":
         patterns, model = srsly.msgpack_loads(data)
         if model:
-            self._path, self._model = self._path or _MODEL, Model.from_bytes(model)
+            self._has_own_model, self._model = True, Model.from_bytes(model)
         self.clear()
         self.add_patterns(patterns)
         return self

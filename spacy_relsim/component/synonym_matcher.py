@@ -53,12 +53,12 @@ class SynonymMatcher:
         while bits:
             bits ^= 1 << (number := bits.bit_length() - 1)
             pattern = self._terms[number]
-            score = model.pair_scorer.score(term, pattern)
+            score = 0.0 if model.decided.is_rejected(pattern, term) else model.decided.score(term, pattern)
             if self._use_context and score >= self._threshold and term.key != pattern.key:
                 if doc[start].ent_type_ == "PERSON" and pattern.name.islower():
                     continue  # "Bill" is no invoice
                 mention = mention or mention_of(model, doc, start, end)
-                score = model.mentions.score(mention, Mention(pattern))
+                score = model.score_mentions(mention, Mention(pattern))
             if score >= self._threshold:
                 yield start, end, number, score
 
@@ -70,13 +70,16 @@ class SynonymMatcher:
             edges, key = (start == 0, stop == len(keys)), " ".join(keys[start:stop])
             yield keys[start:stop], *edges
             yield [key.replace(" ", "")], *edges
-            if part := term if all(edges) else resolver.find(key):
-                for other, score in neighbours.scored(part, neighbours.candidates(part)):
-                    if score >= self._threshold:
-                        yield self._keys(other), *edges
+            part = term if all(edges) else resolver.find(key)
+            own = neighbours.scored(part, neighbours.candidates(part)) if part else []
+            others = [other for other, score in own if score >= self._threshold]
+            for other in [*others, *self._model.decided.accepted_for(part or resolver.resolve(key))]:
+                yield self._keys(other), *edges
 
     def _keys(self, term: Term) -> list[str]:
-        return [letters_of(word.key) for word in self._model.resolver.words(term)]
+        # What cannot be read has no words, but a decision may name it.
+        words = self._model.resolver.words(term)
+        return [letters_of(key) for word in words for key in word.key.split(" ")]
 
     def _token_bits(self, text: str) -> tuple[int, int, int]:
         term = self._model.resolver.resolve(text)

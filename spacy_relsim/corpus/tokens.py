@@ -20,6 +20,7 @@ from spacy.vocab import Vocab
 
 from ..errors import RelsimError
 from ..model.normalise import clean
+from ..model.private_text import is_private
 from ..work import Results, Work
 from .tokenizer_cache import Parts, by_shape
 
@@ -46,6 +47,7 @@ _DASHES = {*_HYPHENS, "--", "—"}
 # Most runs are a plain word with at most one mark after it, which every language's rules split alike.
 _PLAIN_RUN = re.compile(r"([A-Za-z]+)([,;)]?|(?<=[a-z])\.)")
 _AFTER_WORD = {"": (), ".": (Token(".", "."), BREAK)} | {mark: (Token(mark, mark),) for mark in ",;)"}
+_SCRIPT_RUN = re.compile(r"[!-~]+|[^!-~]+")
 _SPACE = re.compile(r"\s")
 _UNWRITTEN_SPACE = re.compile(r" (?=(?:[-/,.);:]|'s|n't)(?: |$))|(?<=(?<!\S)[-/(]) ")
 
@@ -187,7 +189,11 @@ def _run_splitter(lang: str) -> Callable[[str], Sequence[Token]]:
             word, mark = plain.groups()
             if run not in special_cases and word not in special_cases:
                 return (Token(word, word.lower()), *_AFTER_WORD[mark])
-        parts = quick_parts_of(clean(run))
+        if is_private(cleaned := clean(run)):
+            # Where spaces do not part words, a run may be a whole paragraph.
+            pieces = [] if special_cases is not None else _SCRIPT_RUN.findall(cleaned)
+            return [BREAK, *(token for piece in pieces if not is_private(piece) for token in split(piece))]
+        parts = quick_parts_of(cleaned)
         tokens = []
         for place, (text, norm) in enumerate(parts):
             if text in _HYPHENS and 0 < place < len(parts) - 1:

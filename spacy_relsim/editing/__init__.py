@@ -1,1 +1,1 @@
-"""Changes to a model that exists: new terms and pairs, and users' decisions."""
+"""Changes to a model that exists: new terms and pairs."""

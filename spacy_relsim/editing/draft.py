@@ -1,7 +1,9 @@
 """A model being revised: terms are added and pairs rewritten, and the rest stays as it was."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +19,20 @@ from ..scoring.model import StoredModel
 from ..scoring.term import Reading, Term
 
 
+class Evidence(NamedTuple):
+    """What one stage makes of some pairs, given all that the weaker stages said."""
+
+    keys: np.ndarray
+    rows: PairRows
+    usualness: Mapping[int, Mapping[int, float]] = {}  # for entries of the knowledge base, of some concepts
+    offered: Sequence[tuple[int, int]] = ()  # a term, and another that may join its neighbours
+
+    def where(self, is_kept: np.ndarray) -> "Evidence":
+        return self._replace(keys=self.keys[is_kept], rows=self.rows.take(is_kept))
+
+
 class Draft:
-    """Pairs are named by their keys. `get` reads them, `put` writes them, and `finish` makes the model."""
+    """Pairs are named by their keys. `get` reads them, `merge` writes them, and `finish` makes the model."""
 
     def __init__(self, base: StoredModel) -> None:
         self.base = base
@@ -56,10 +70,6 @@ class Draft:
         pairs = np.column_stack(Pairs.from_keys(keys)).tolist()
         return np.array([self.base.pair_scorer.score(*map(self.in_base, pair)) for pair in pairs])
 
-    def set_usualness(self, entry: int, usualness: Mapping[int, float]) -> None:
-        """Takes an entry of the knowledge base, and new values for some of its concepts."""
-        self._usualness[entry] = usualness
-
     def add_pairs(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
         """Returns their keys, and adds the terms that the draft lacks, just as they are written."""
         terms = np.array([self.vocabulary.add(text) for pair in pairs for text in pair], np.int64)
@@ -69,10 +79,6 @@ class Draft:
         """Vectors of length 1 at most, for new terms."""
         self._values = self.vectors().copy()
         self._values[terms] = np.rint(vectors * UNIT)
-
-    def offer(self, term: int, others: np.ndarray) -> None:
-        """Lets these terms compete for the term's list of neighbours."""
-        self._offered += [(term, other) for other in others.tolist() if other != term]
 
     def is_stored(self, keys: np.ndarray) -> np.ndarray:
         return rows_of(self._keys, keys) >= 0
@@ -98,7 +104,14 @@ class Draft:
         rows.relations[unstored & (rows.scores >= RELATED_FROM)] = Relation.RELATED
         return rows
 
-    def put(self, keys: np.ndarray, rows: PairRows) -> None:
+    def merge(self, *stages: Iterable[Evidence]) -> None:
+        """Writes the evidence of each stage in turn, so that a later stage outranks an earlier."""
+        for evidence in chain(*stages):
+            self._put(evidence.keys, evidence.rows)
+            self._usualness |= evidence.usualness
+            self._offered += evidence.offered
+
+    def _put(self, keys: np.ndarray, rows: PairRows) -> None:
         """Of rows for one pair, the first counts. A pair is a synonym just if it reaches the threshold."""
         scores = np.floor(rows.scores * SCORE_STEPS).clip(0, SCORE_STEPS - 1) / SCORE_STEPS
         relations = np.minimum(rows.relations, Relation.NEAR_SYNONYM)
@@ -167,8 +180,7 @@ class Draft:
         offer_rarer = is_alike | (pairs.commoner >= len(old)) | np.isin(keys, listed[others > owners])
         offer_commoner = is_alike | (pairs.rarer >= len(old)) | np.isin(keys, listed[others < owners])
         groups = np.asarray(self.vocabulary.variant_groups, np.int32)
-        is_rejected = (now.origins == Origin.DECISION) & ~is_alike
-        is_usable = (now.relations != Relation.ANTONYM) & ~is_rejected & (now.scores >= RELATED_FROM / 2)
+        is_usable = (now.relations != Relation.ANTONYM) & (now.scores >= RELATED_FROM / 2)
         is_usable &= (groups[pairs.rarer] != groups[pairs.commoner]) | is_alike
         lists = NeighbourLists(groups)
         lists.offer(pairs, now.scores, is_usable & offer_rarer, is_usable & offer_commoner)

@@ -1,6 +1,6 @@
-"""Writes a lexicon's relations into a model, whether or not its corpus has their terms."""
+"""What a lexicon says of its pairs, whether or not the corpus has their terms."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from ..model.pair_table import Origin
 from ..model.relations import Relation
 from ..model.vectors import UNIT
 from ..readers.pairs import LabelledPair
-from .draft import Draft
+from .draft import Draft, Evidence
 
 # Not tuned.
 _LISTED_SCORES = {
@@ -24,7 +24,7 @@ _LISTED_SCORES = {
 }
 
 
-def add_lexicon(draft: Draft, lexicon: Sequence[LabelledPair]) -> None:
+def lexicon_evidence(draft: Draft, lexicon: Sequence[LabelledPair]) -> Iterator[Evidence]:
     size = len(draft.vocabulary)
     draft.add_pairs([pair[:2] for pair in lexicon])
     listed = Labelled.of(lexicon, draft.vocabulary)
@@ -39,4 +39,4 @@ def add_lexicon(draft: Draft, lexicon: Sequence[LabelledPair]) -> None:
     wins = listed.weights >= 0.5
     now.relations[wins], now.in_lexicon[wins] = listed.relations[wins], True
     now.origins[wins] = Origin.LEXICON
-    draft.put(listed.keys, now)
+    yield Evidence(listed.keys, now)

@@ -1,17 +1,17 @@
 """Term vectors from a pretrained table of words, or from a sentence encoder."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from ..errors import RelsimError
 from ..model.normalise import split_words
 from ..model.vocabulary import Vocabulary
+from ..scoring.topics import Encoder
 from ..work import Work
 from .ppmi import TERMS_THAT_SHAPE_THE_SPACE
+from .ridge import ridge
 from .space import unit
-
-Encoder = Callable[[Sequence[str]], np.ndarray]  # a row for each text
 
 # Not tuned.
 _SHARE_OF_WORDS = 0.6
@@ -44,10 +44,7 @@ def completed(vectors: np.ndarray, vocabulary: Vocabulary, own: Mapping[str, np.
     def corpus_rows(terms: np.ndarray) -> np.ndarray:
         return np.hstack([space[terms] for space in own.values()])
 
-    known = corpus_rows(anchors)
-    mapping = np.linalg.solve(
-        known.T @ known + np.eye(known.shape[1], dtype=np.float32), known.T @ vectors[anchors]
-    )
+    mapping = ridge(corpus_rows(anchors), vectors[anchors])
     missing = np.flatnonzero(~is_known)
     for start in range(0, len(missing), _TERMS_AT_ONCE):
         terms = missing[start : start + _TERMS_AT_ONCE]

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,8 @@ def render(model: StoredModel, ratings: Sequence[Path] = (), source: Source | No
 
     The plots against θ use the patterns in `source`, or else those that the model stores.
     """
-    synonyms = [model.explain(*pair) for pair in model.synonym_names()]
+    pairs = dict.fromkeys([*model.synonym_names(), *(one[:2] for one in model.decisions)])
+    synonyms = [one for one in starmap(model.explain, pairs) if one.score >= model.threshold]
     synonyms.sort(key=lambda one: (not one.is_learned, -one.score * min(one.snippets, 20), -one.score))
     if not ratings and model.lang == "en":
         ratings = [Path(__file__).with_name("miller-charles.tsv")]

@@ -1,5 +1,6 @@
-"""Lucene's BM25 on arrays, by which related words are weighed."""
+"""The parts of Lucene's BM25 by which added terms are weighed."""
 
+import math
 from typing import TypeVar
 
 import numpy as np
@@ -14,6 +15,11 @@ def saturated(counts: Numbers, relative_lengths: Numbers) -> Numbers:
     return counts / (counts + _K1 * (1 - _B + _B * relative_lengths))
 
 
+def idf(holders: float, documents: int) -> float:
+    """The inverse document frequency of a term that so many of the documents hold."""
+    return math.log((max(documents, holders) + 1) / (holders + 0.5))
+
+
 def idfs(holders: np.ndarray, documents: int) -> np.ndarray:
-    """The inverse document frequencies of terms that so many of the documents hold."""
+    """As `idf`, for many terms."""
     return np.log((documents + 1) / (holders + 0.5), dtype=np.float32)

@@ -21,7 +21,7 @@ Basis = Literal[
 
 _REASONS: dict[Basis, str] = {
     "same term": "They are forms of one term.",
-    "decision": "A review decided this pair.",
+    "decision": "Your team decided this pair.",
     "abbreviation": "The text defines one as short for the other, or for a synonym of it.",
     "spelling": "They are two spellings of one term.",
     "lexicon": "The lexicon lists this pair.",

@@ -7,35 +7,23 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from ..errors import RelsimError
-from ..util.atomic import PARTIAL_SUFFIX, replacing
+from ..util.atomic import PARTIAL_SUFFIX, locked, replacing
 from .card import CARD, model_card
-from .metadata import Metadata, SavedDecision, decisions_in
-from .storage import ARRAY_FILE, FORMAT, MANIFEST, Contents
+from .metadata import Metadata
+from .storage import ARRAY_FILE, DECISIONS, FORMAT, MANIFEST, Contents
 
 _LOCK = ".relsim-lock"
-_LOCK_SECONDS = 600
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """One writer at a time, who may lock again. The system frees the lock of a process that dies."""
+def locked_folder(folder: Path) -> Iterator[None]:
+    """Makes the folder if it must, for one writer at a time."""
     check_writable(folder)
-    try:
+    with suppress(OSError):  # locking then says why
         folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.resolve() / _LOCK, timeout=_LOCK_SECONDS, is_singleton=True):
-            yield
-    except Timeout:
-        raise RelsimError(
-            f"Another process has been saving to {folder} for {_LOCK_SECONDS // 60} minutes, so nothing "
-            "was saved. Stop it or wait, and try again."
-        ) from None
-    except OSError as error:
-        raise RelsimError(
-            f"Cannot write to {folder}: {error.strerror}. Free space or name another place."
-        ) from None
+    with locked(folder.resolve() / _LOCK, folder):
+        yield
 
 
 def write_folder(contents: Contents, folder: Path) -> None:
@@ -43,7 +31,7 @@ def write_folder(contents: Contents, folder: Path) -> None:
 
     Arrays are named after their content, so the old model stays whole until the manifest is swapped.
     """
-    with locked(folder):
+    with locked_folder(folder):
         names = set()
         added: list[Path] = []
         try:
@@ -81,12 +69,7 @@ def check_writable(folder: Path) -> None:
         )
 
 
-def saved_decisions(folder: Path) -> list[SavedDecision]:
-    """Those of the model that a new one is about to replace."""
-    return decisions_in(_saved_meta(folder))
-
-
-def _saved_meta(folder: Path) -> dict[str, Any]:
+def saved_meta(folder: Path) -> dict[str, Any]:
     """What can be read of a model that is about to be replaced, whole or not."""
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
@@ -101,9 +84,9 @@ def _saved_meta(folder: Path) -> dict[str, Any]:
 
 def _is_model_or_empty(folder: Path) -> bool:
     """A model whose manifest is damaged counts too, for training again is the remedy."""
-    paths = [path for path in folder.iterdir() if path.name != _LOCK]
+    paths = [path for path in folder.iterdir() if path.name not in (_LOCK, DECISIONS, f".{DECISIONS}.lock")]
     has_arrays = any(ARRAY_FILE.fullmatch(path.name) for path in paths)
-    return has_arrays or all(map(_is_our_file, paths)) or bool(_saved_meta(folder))
+    return has_arrays or all(map(_is_our_file, paths)) or bool(saved_meta(folder))
 
 
 def _is_our_file(path: Path) -> bool:

@@ -105,10 +105,10 @@ class Parts:
     patterns: PatternSection
     clusters: ClusterSection
     classifier: ClassifierSection
-    subwords: Subwords | None = None  # format 1 has none of these four
+    subwords: Subwords | None = None
     knowledge: Knowledge | None = None
     context: ContextTables | None = None
-    related: RelatedTables | None = None  # only an adapted model has it
+    related: RelatedTables | None = None  # only a model that was adapted with an encoder has it
 
     @classmethod
     def from_contents(cls, contents: Contents) -> "Parts":

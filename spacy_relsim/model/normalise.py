@@ -33,3 +33,9 @@ def acronym_in(word: str) -> str | None:
     """The acronym that a word is written as: "CD" for "CD" and "CDs", None for "cd"."""
     singular = word.removesuffix("s")
     return singular if len(singular) > 1 and singular.isupper() else None
+
+
+def without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    return "".join(char for char in unicodedata.normalize("NFD", text) if not "\u0300" <= char <= "\u036f")

@@ -24,11 +24,13 @@ class Origin(IntEnum):
     ABBREVIATION = 2
     SPELLING = 3
     LEXICON = 4
-    DECISION = 5
     WORDS = 6  # the two phrases match word for word
     DOMAIN = 7  # the corpus does not use the sense that they share
     SAME_WORD = 8  # they differ only in spaces, accents or a listed spelling
     CONTEXTS = 9  # the corpus uses them alike, and they were near-synonyms or one clips the other
+
+
+LEARNED = {Origin.PATTERNS, Origin.ABBREVIATION, Origin.SPELLING, Origin.CONTEXTS}  # from the user's own text
 
 
 @dataclass
@@ -128,9 +130,6 @@ class PairTable:
 
     def origin(self, row: int) -> Origin:
         return Origin(self.section["origins"][row]) if "origins" in self.section else Origin.BASE
-
-    def is_decided(self, row: int) -> bool:
-        return "origins" in self.section and self.section["origins"][row] == Origin.DECISION.value
 
     def commoner_partners(self, term: int) -> list[int]:
         return self._partners[self._starts[term] : self._starts[term + 1]].tolist()

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from .normalise import clean
 from .vocabulary import Vocabulary
 
 _MAX_WORD_CHARS = 40
+READ_CHARS = 4000  # of each document
 ENCODED_TOKENS = 192  # of each document or query
 ENCODER_PROBE = "A short text whose vector tells one encoder from another."
 _WORD = re.compile(r"\w+(?:['.]\w+)*")
@@ -27,18 +29,19 @@ def content_keys(words: list[str], vocabulary: Vocabulary) -> list[str]:
     return [vocabulary.inflections.get(word, word) for word in words if word not in vocabulary.stop_words]
 
 
+def usual_forms(uses: Counter[str], vocabulary: Vocabulary) -> dict[str, str]:
+    """The commonest of these words for each content key."""
+    return {key: word for word, _ in reversed(uses.most_common()) for key in content_keys([word], vocabulary)}
+
+
 @dataclass(frozen=True)
 class RelatedTables:
-    """Without an encoder, the vectors have no columns."""
+    """What was distilled from an encoder. It holds words, and nothing of which document had them."""
 
     keys: np.ndarray  # packed: the documents' terms, and then other words that a query may hold
     forms: np.ndarray  # packed: how the documents mostly write each term
-    document_starts: np.ndarray  # a sparse matrix of the sampled documents by their terms
-    document_terms: np.ndarray
-    document_weights: np.ndarray  # BM25 without IDF, in 255ths
-    coverage: np.ndarray  # one number: the sample's share of the corpus
-    document_vectors: np.ndarray  # in 127ths
-    term_vectors: np.ndarray  # a document's add up to its vector
+    idfs: np.ndarray  # of the terms
+    term_vectors: np.ndarray  # a document's, weighted by BM25, add up to its vector
     query_vectors: np.ndarray  # of each key; a query's add up to its vector
     encoder_axes: np.ndarray  # which take the encoder's vectors into the space of the others
     encoder_mean: np.ndarray  # of short texts, in that space

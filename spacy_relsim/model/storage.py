@@ -8,16 +8,19 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..errors import RelsimError
+from ..util.atomic import stamp_of
 
 FORMAT = "relsim-model"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "model.json"
+DECISIONS = "decisions.tsv"  # beside the model, and no part of it
 ARRAY_FILE = re.compile(r"(\w+)\.(\w+)\.[0-9a-f]{12}\.npy")
 
 Section = dict[str, np.ndarray]
@@ -33,12 +36,12 @@ def unpack_strings(packed: np.ndarray) -> list[str]:
 
 @dataclass(frozen=True)
 class Contents:
-    """Everything that a model saves. The id is a hash of all the rest."""
+    """Everything that a model saves. The id is a hash of all the rest, as it was first saved."""
 
     id: str
     meta: dict[str, Any]
     sections: dict[str, Section]
-    version: int = FORMAT_VERSION  # a model that is only copied keeps its version, and so its id
+    version: int = FORMAT_VERSION
 
     @classmethod
     def of(cls, meta: dict[str, Any], sections: dict[str, Section]) -> "Contents":
@@ -94,24 +97,16 @@ def read_folder(folder: Path) -> Contents:
     # Readers take no lock. A writer swaps the manifest before it removes an array, so a failure under a
     # manifest that is still there is real.
     while True:
-        stamp = folder_stamp(folder)
+        stamp = stamp_of(folder / MANIFEST)
         try:
             return _read(f"The model in {folder}", (folder / MANIFEST).read_bytes, read_array)
         except RelsimError:
-            if folder_stamp(folder) == stamp:
+            if stamp_of(folder / MANIFEST) == stamp:
                 raise
 
 
-def folder_stamp(folder: Path) -> tuple[int, int] | None:
-    """Changes whenever a model is saved to the folder."""
-    try:
-        status = (folder / MANIFEST).stat()
-    except OSError:
-        return None
-    return status.st_ino, status.st_mtime_ns
-
-
-def read_bytes(data: bytes) -> Contents:
+def read_bytes(data: bytes) -> tuple[Contents, str]:
+    """Also the text of its decisions."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
 
@@ -119,7 +114,8 @@ def read_bytes(data: bytes) -> Contents:
                 content = archive.read(name)
                 return zlib.crc32(content), lambda: np.load(io.BytesIO(content), allow_pickle=False)
 
-            return _read("The model in these bytes", lambda: archive.read(MANIFEST), read_array)
+            decisions = archive.read(DECISIONS).decode() if DECISIONS in archive.namelist() else ""
+            return _read("The model in these bytes", lambda: archive.read(MANIFEST), read_array), decisions
     except zipfile.BadZipFile as error:
         raise RelsimError(
             f"These bytes are no whole relsim model ({error}). Pass what `to_bytes` gave."
@@ -160,12 +156,13 @@ def _read(
             sections.setdefault(match[1], {})[match[2]] = array()
         except (OSError, KeyError):
             raise damaged(f"{name} is missing or unreadable") from None
-    return Contents(model_id, manifest["meta"], sections, manifest["format_version"])
+    meta = manifest["meta"]
+    return Contents(meta.get("id", model_id), meta, sections, manifest["format_version"])
 
 
-def write_bytes(contents: Contents) -> bytes:
+def write_bytes(contents: Contents, decisions: str) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for name, data in contents.files():
+        for name, data in chain(contents.files(), [(DECISIONS, decisions.encode())] if decisions else []):
             archive.writestr(zipfile.ZipInfo(name), data)  # no time stamp, so equal models give equal bytes
     return buffer.getvalue()

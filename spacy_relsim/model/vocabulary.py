@@ -116,10 +116,8 @@ class GrowingVocabulary(Vocabulary):
             form: base for form, base in inflections.items() if base in bases
         } | self.inflections
 
-    def add(self, name: str, *, key: str | None = None, count: int = 0, keep_capitals: bool = False) -> int:
-        """The term's id, old or new. `keep_capitals` sets "ALL" apart from a stop word that it spells."""
-        if keep_capitals and self.spells_a_stop_word(name):
-            key = name
+    def add(self, name: str, *, key: str | None = None, count: int = 0) -> int:
+        """The term's id, old or new."""
         term = self.find(name) if key is None else self._ids.get(key)
         if term is None:
             key = key or self.key(name)

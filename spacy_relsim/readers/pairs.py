@@ -84,14 +84,14 @@ def read_labelled_pairs(path: Path) -> list[LabelledPair]:
 
 
 def _pairs_of_rules(path: Path) -> list[LabelledPair]:
-    rules = read_rules(path)
-    for rule in rules:
-        if rule.fault:
-            logger.warning("%s, line %d is left out: %s.", path, rule.line, rule.fault)
+    lines = read_rules(path)
+    for line in lines:
+        if line.fault:
+            logger.warning("%s, line %d is left out: %s.", path, line.number, line.fault)
     return [
-        LabelledPair(*pair, Relation.SYNONYM if rule.right is None else Relation.NEAR_SYNONYM)
-        for rule in rules
-        for pair in rule.pairs()
+        LabelledPair(*pair, Relation.NEAR_SYNONYM if line.rule and line.rule.right else Relation.SYNONYM)
+        for line in lines
+        for pair in line.pairs()
     ]
 
 

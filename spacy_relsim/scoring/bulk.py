@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..model.vocabulary import Vocabulary
-from .pair_scores import ALIGNED_FROM, PairScorer
+from .decided import DecidedScorer
+from .pair_scores import ALIGNED_FROM
 from .spelling import letters_of
 from .term import Reading, Term
 
@@ -16,7 +17,7 @@ _CELLS_AT_ONCE = 4_000_000
 class Columns:
     """Terms to score others against. Vectors give most cells, and an index finds those that they do not."""
 
-    def __init__(self, scorer: PairScorer, terms: Sequence[Term]) -> None:
+    def __init__(self, scorer: DecidedScorer, terms: Sequence[Term]) -> None:
         self._scorer, self._terms = scorer, terms
         self._vectors = self._stacked(terms)
         self._is_phrase = np.array([" " in term.key for term in terms], bool)
@@ -50,6 +51,7 @@ class Columns:
     def _links(self, term: Term, own: str, partner: str) -> list[object]:
         """Two terms whose score may differ from their vectors' have one in common."""
         links: list[object] = [letters_of(term.key), term.typed_key, *self._scorer.resolver.senses(term)]
+        links += self._scorer.links(term)
         if term.id >= 0:
             links.append((own, term.id))
             links += [(partner, other) for other in self._scorer.table.commoner_partners(term.id)]
@@ -61,11 +63,14 @@ class Columns:
 
 
 def score_pairs(
-    scorer: PairScorer, vocabulary: Vocabulary, texts: list[str]
+    scorer: DecidedScorer, vocabulary: Vocabulary, texts: list[str]
 ) -> tuple[np.ndarray, list[Term]]:
     """The scores of texts 0 and 1, 2 and 3 and so on, and the terms of the pairs that scored 0."""
     terms = vocabulary.find_many(texts)
     terms[terms >= scorer.settled_terms] = -1
+    if scorer.has_decisions:
+        is_named = {text: bool(scorer.links(scorer.resolver.resolve(text))) for text in set(texts)}
+        terms[np.fromiter(map(is_named.__getitem__, texts), bool).reshape(-1, 2).all(axis=1).repeat(2)] = -1
     first, second = terms[0::2], terms[1::2]
     scores = scorer.scores_of_ids(first.clip(0), second.clip(0))
     unscored = []
@@ -76,17 +81,17 @@ def score_pairs(
     return scores, unscored
 
 
-def score_matrix(scorer: PairScorer, rows: Sequence[Term], columns: Sequence[Term]) -> np.ndarray:
-    (own_rows, row_of), (own_columns, column_of) = _distinct(rows), _distinct(columns)
+def score_matrix(scorer: DecidedScorer, rows: Sequence[Term], columns: Sequence[Term]) -> np.ndarray:
+    (own_rows, row_of), (own_columns, column_of) = _distinct(scorer, rows), _distinct(scorer, columns)
     scores = np.empty((len(own_rows), len(own_columns)))
     for start, block in Columns(scorer, own_columns).blocks(own_rows):
         scores[start : start + len(block)] = block
     return scores if scores.shape == (len(rows), len(columns)) else scores[np.ix_(row_of, column_of)]
 
 
-def groups(scorer: PairScorer, terms: Sequence[Term], threshold: float) -> list[list[int]]:
+def groups(scorer: DecidedScorer, terms: Sequence[Term], threshold: float) -> list[list[int]]:
     """The places of the terms, in groups whose every pair reaches the threshold (complete linkage)."""
-    own, place_of = _distinct(terms)
+    own, place_of = _distinct(scorer, terms)
     edges = {
         (start + row, column): float(block[row, column])
         for start, block in Columns(scorer, own).blocks(own)
@@ -105,8 +110,9 @@ def groups(scorer: PairScorer, terms: Sequence[Term], threshold: float) -> list[
     return list(grouped.values())
 
 
-def _distinct(terms: Sequence[Term]) -> tuple[list[Term], list[int]]:
+def _distinct(scorer: DecidedScorer, terms: Sequence[Term]) -> tuple[list[Term], list[int]]:
     """Terms that score alike against all others count once. Also gives the place of each among them."""
     places: dict[object, tuple[int, Term]] = {}
-    found = [places.setdefault((t.typed_key, t.key, t.reading), (len(places), t))[0] for t in terms]
+    keys = ((term.typed_key, term.key, term.reading, scorer.links(term)) for term in terms)
+    found = [places.setdefault(key, (len(places), term))[0] for key, term in zip(keys, terms, strict=True)]
     return [term for _, term in places.values()], found

@@ -3,7 +3,7 @@
 from ..model.explanation import Basis, Explanation, PatternCount, Sense, swapped
 from ..model.format import Parts
 from ..model.knowledge import Kind
-from ..model.pair_table import Origin
+from ..model.pair_table import LEARNED, Origin
 from ..model.relations import RELATED_FROM, Relation
 from .pair_scores import Judged, PairScorer
 from .senses import Mention
@@ -12,13 +12,11 @@ from .term import Reading, Term
 _BASES: dict[Origin, Basis] = {
     Origin.ABBREVIATION: "abbreviation",
     Origin.SPELLING: "spelling",
-    Origin.DECISION: "decision",
     Origin.SAME_WORD: "spelling",
     Origin.WORDS: "words",
     Origin.DOMAIN: "domain",
     Origin.CONTEXTS: "contexts",
 }
-_LEARNED = {Origin.PATTERNS, Origin.ABBREVIATION, Origin.SPELLING, Origin.CONTEXTS}
 _NAMES_SHOWN = 5
 _NEAR_SYNONYM_FROM = 0.45
 
@@ -48,7 +46,8 @@ def explain(
             if table.snippet_count(row) or patterns
             else "vectors"
         )
-        basis, snippets = _BASES.get(table.origin(row), basis), table.snippet_count(row)
+        basis = "decision" if judged.basis == "decision" else _BASES.get(table.origin(row), basis)
+        snippets = table.snippet_count(row)
     return Explanation(
         *texts,
         score,
@@ -58,7 +57,7 @@ def explain(
         snippets,
         table.relational_score(row) if row is not None and snippets else None,
         tuple(unknown),
-        is_learned=row is not None and table.origin(row) in _LEARNED and not table.is_in_lexicon(row),
+        is_learned=row is not None and table.origin(row) in LEARNED and not table.is_in_lexicon(row),
         sense=sense,
         readings=readings,
         score_without_context=None if score == judged.score else judged.score,

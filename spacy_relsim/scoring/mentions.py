@@ -1,14 +1,11 @@
 """Scores and neighbours of terms in their sentences. A model without senses gives the terms' own."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator
 
 import numpy as np
 
 from ..model.format import Parts
 from ..model.knowledge import Kind
-from ..model.relations import Relation
-from .bulk import score_matrix
 from .neighbours import NeighbourFinder, Scored
 from .pair_scores import PairScorer
 from .sense_reader import Context, SenseReader
@@ -23,19 +20,19 @@ _UNLIKELY, _LIKELY = 0.15, 0.3  # against the likeliest sense, and outright
 
 class MentionScorer:
     def __init__(self, parts: Parts, scorer: PairScorer, neighbours: NeighbourFinder) -> None:
-        self._parts, self._scorer, self._resolver, self._neighbours = (
-            parts,
-            scorer,
-            scorer.resolver,
-            neighbours,
-        )
+        self._parts, self._scorer, self._neighbours = parts, scorer, neighbours
+        self._resolver = scorer.resolver
         knowledge, tables = parts.knowledge, parts.context
         self.senses = (
             SenseScorer(parts, SenseReader(parts, knowledge, tables), scorer)
             if knowledge and tables
             else None
         )
-        self.score = self.senses.score if self.senses else self._own_score
+
+    def score(self, first: Mention, second: Mention) -> float:
+        return (
+            self.senses.score(first, second) if self.senses else self._scorer.score(first.term, second.term)
+        )
 
     def in_sentence(self, text: str, sentence: str | None, pos: str | None) -> Mention:
         """The first occurrence of `text` in the sentence. If there is none, the sentence tells the topic."""
@@ -83,16 +80,6 @@ class MentionScorer:
         scored = [(other, self.score(mention, Mention(other))) for other in candidates.values()]
         return self._neighbours.best(term, scored, n)
 
-    def ranked(self, mention: Mention, terms: Sequence[Term], n: int) -> list[tuple[int, float]]:
-        """The places and scores of the best of these terms, without opposites or unreadable ones."""
-        if mention.senses:
-            scores = np.array([self.score(mention, Mention(term)) for term in terms])
-        else:
-            scores = score_matrix(self._scorer, terms, [mention.term])[:, 0]
-        order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)].tolist()
-        kept = (at for at in order if self._scorer.relation(mention.term, terms[at]) != Relation.ANTONYM)
-        return [(place, float(scores[place])) for place in islice(kept, n)]
-
     def _concepts_near(self, mention: Mention) -> Iterator[int]:
         """The likely senses, and what is broader and narrower than each."""
         knowledge, senses, posterior = self._parts.knowledge, mention.senses, mention.posterior
@@ -102,9 +89,6 @@ class MentionScorer:
                 yield from (own[at] for own in (senses.concepts, senses.broader) if own[at] >= 0)
             if posterior[at] >= _LIKELY:
                 yield from knowledge.narrower_than(senses.concepts[at])[:_NARROWER_CONCEPTS]
-
-    def _own_score(self, first: Mention, second: Mention) -> float:
-        return self._scorer.score(first.term, second.term)
 
     def _base(self, term: Term, context: Context, lemma: str) -> Term:
         """The verb that a form like "left" or "saw" belongs to, where it is used as one."""

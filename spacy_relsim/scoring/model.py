@@ -4,19 +4,26 @@ import sys
 import warnings
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import islice
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
+from ..decisions.lines import parse_lines, text_of
+from ..decisions.overlay import Decisions
+from ..decisions.pairs import Decision, pairs_of
 from ..errors import RelsimError, UnknownTermWarning
 from ..model import storage
 from ..model.explanation import Explanation
 from ..model.format import Parts
-from ..model.metadata import Decision
+from ..model.relations import Relation
+from ..upgrade import embedded_rules, upgraded
 from . import bulk
+from .decided import DecidedScorer
 from .explaining import explain
 from .mentions import MentionScorer
-from .neighbours import NeighbourFinder
+from .neighbours import NeighbourFinder, Scored
 from .pair_scores import PairScorer
 from .resolver import Resolver
 from .senses import Mention
@@ -24,6 +31,7 @@ from .term import Reading, Term
 
 MAX_GROUPED_TERMS = 100_000
 MAX_MATRIX_CELLS = 1_000_000_000
+_SPARE_NEIGHBOURS = 16  # to stand in for rejected ones
 _MAX_WARNED = 1000
 _warned: dict[Any, Any] = {}
 
@@ -32,13 +40,15 @@ class StoredModel:
     """Read-only, so threads can share one."""
 
     def __init__(self, contents: storage.Contents) -> None:
-        self.contents = contents
-        self.new_decisions: list[Decision] = []  # made since it was loaded; they outrank a folder's
-        self.parts = parts = Parts.from_contents(contents)
+        self.contents = upgraded(contents)
+        self.parts = parts = Parts.from_contents(self.contents)
         self.metadata, self.vocabulary = parts.metadata, parts.vocabulary
         self.resolver = Resolver(parts)
-        self.pair_scorer = PairScorer(parts, self.resolver)
+        self.pair_scorer = PairScorer(parts, self.resolver)  # it and the next two know no decision
         self.neighbours = NeighbourFinder(parts, self.pair_scorer)
+        self.overlay = Decisions(parts.vocabulary).changed(embedded_rules(contents.meta))
+        self.decided = DecidedScorer(parts, self.resolver, self.overlay)
+        self.decisions_path: Path | None = None  # of the file that they were read from
 
     @cached_property
     def mentions(self) -> MentionScorer:
@@ -52,7 +62,15 @@ class StoredModel:
 
     @property
     def decisions(self) -> list[Decision]:
-        return [saved.decision for saved in self.metadata.decisions if not saved.is_undone]
+        """The accepted and rejected pairs."""
+        return pairs_of(self.overlay)
+
+    def with_overlay(self, decisions: Decisions, path: Path | None = None) -> Self:
+        """A copy with these decisions in place of its own. It shares the arrays and the caches."""
+        model = object.__new__(type(self))
+        decided = DecidedScorer(self.parts, self.resolver, decisions)
+        vars(model).update(vars(self), overlay=decisions, decided=decided, decisions_path=path)
+        return model
 
     @property
     def lang(self) -> str:
@@ -83,13 +101,19 @@ class StoredModel:
         """
         if context is None and pos is None:
             one, other = self.resolver.resolve(first), self.resolver.resolve(second)
-            score = self.pair_scorer.score(one, other)
+            score = self.decided.score(one, other)
         else:
             mention, other = self.mentions.in_sentence(first, context, pos), self.resolver.resolve(second)
-            one, score = mention.term, self.mentions.score(mention, Mention(other))
+            one, score = mention.term, self.score_mentions(mention, Mention(other))
         if not score:
             warn_unread([one, other])
         return score
+
+    def score_mentions(self, first: Mention, second: Mention) -> float:
+        """`score`, for terms whose contexts have been read. No context overrules a decision."""
+        if self.decided.is_decided(first.term, second.term) or not (first.senses or second.senses):
+            return self.decided.score(first.term, second.term)
+        return self.mentions.score(first, second)
 
     def score_many(self, pairs: Iterable[tuple[str, str]]) -> np.ndarray:
         """Returns `score` for each pair, with one warning for all the texts that cannot be read."""
@@ -100,7 +124,7 @@ class StoredModel:
             texts = []
         if pairs and (not texts or isinstance(pairs[0], str)):
             raise TypeError("score_many takes pairs of terms, like [('sofa', 'couch'), ('car', 'tree')].")
-        scores, unread = bulk.score_pairs(self.pair_scorer, self.vocabulary, texts)
+        scores, unread = bulk.score_pairs(self.decided, self.vocabulary, texts)
         warn_unread(unread)
         return scores
 
@@ -110,7 +134,7 @@ class StoredModel:
         if len(one) * len(other) > MAX_MATRIX_CELLS:
             raise RelsimError(f"A matrix has at most {MAX_MATRIX_CELLS:,} cells. Score the rows in parts.")
         warn_unread([*one, *other])
-        return bulk.score_matrix(self.pair_scorer, one, other)
+        return bulk.score_matrix(self.decided, one, other)
 
     def similar(
         self,
@@ -136,17 +160,16 @@ class StoredModel:
         """`similar`, for a term whose context has been read."""
         if not isinstance(n, int | np.integer) or n < 0:
             raise RelsimError(f"n is {n}. Ask for a whole number of terms, 0 or more.")
-        if mention.term.reading is Reading.UNKNOWN and among is None:
-            warn_unread([mention.term], stacklevel=4)
-            return []
         if among is not None:
             texts = list(dict.fromkeys(_listed(among)))
             terms = self._resolved(texts)
             warn_unread([mention.term, *terms], stacklevel=4)
-            return [(texts[place], score) for place, score in self.mentions.ranked(mention, terms, n)]
-        best = (
-            self.mentions.similar(mention, n) if mention.senses else self.neighbours.similar(mention.term, n)
-        )
+            return [(texts[place], score) for place, score in self._ranked(mention, terms, n)]
+        if self.decided.links(mention.term):
+            best = self._decided_neighbours(mention, n)
+        else:
+            warn_unread([mention.term], stacklevel=4)
+            best = self._own_neighbours(mention, n)
         return [(other.name, score) for other, score in best]
 
     def group(self, terms: Iterable[str], threshold: float | None = None) -> list[list[str]]:
@@ -160,7 +183,7 @@ class StoredModel:
         threshold = self.threshold if threshold is None else threshold
         if not 0.45 <= threshold <= 1:
             raise RelsimError(f"The threshold is {threshold}. Choose a score from 0.45 to 1.")
-        groups = bulk.groups(self.pair_scorer, self._resolved(texts), threshold)
+        groups = bulk.groups(self.decided, self._resolved(texts), threshold)
         return [[texts[place] for place in places] for places in groups]
 
     def explain(
@@ -172,7 +195,7 @@ class StoredModel:
 
     def explain_mentions(self, texts: tuple[str, str], first: Mention, second: Mention) -> Explanation:
         """`explain`, for terms whose contexts have been read."""
-        return explain(self.parts, self.pair_scorer, texts, first, second, self.mentions.score(first, second))
+        return explain(self.parts, self.decided, texts, first, second, self.score_mentions(first, second))
 
     def is_offensive(self, text: str, beside: str = "") -> bool:
         """Whether a term is offensive, or would be taken so if it were offered for `beside`."""
@@ -191,11 +214,40 @@ class StoredModel:
         ]
 
     def to_bytes(self) -> bytes:
-        return storage.write_bytes(self.contents)
+        return storage.write_bytes(self.contents, text_of(self.overlay) if self.overlay else "")
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        return cls(storage.read_bytes(data))
+        contents, decisions = storage.read_bytes(data)
+        model, lines = cls(contents), parse_lines(decisions.split("\n"), "The decisions in these bytes", {})
+        return model.with_overlay(model.overlay.changed([rule for _, rule in lines if rule]))
+
+    def _own_neighbours(self, mention: Mention, n: int) -> list[Scored]:
+        if mention.term.reading is Reading.UNKNOWN:
+            return []
+        return (
+            self.mentions.similar(mention, n) if mention.senses else self.neighbours.similar(mention.term, n)
+        )
+
+    def _decided_neighbours(self, mention: Mention, n: int) -> list[Scored]:
+        own = [other for other, _ in self._own_neighbours(mention, n + _SPARE_NEIGHBOURS)]
+        others = {
+            self.overlay.key(other.name): other
+            for other in [*own, *self.decided.accepted_for(mention.term)]
+            if not self.decided.is_rejected(mention.term, other)
+        }
+        scored = [(other, self.score_mentions(mention, Mention(other))) for other in others.values()]
+        return sorted(scored, key=lambda pair: -pair[1])[:n]
+
+    def _ranked(self, mention: Mention, terms: list[Term], n: int) -> list[tuple[int, float]]:
+        """The places and scores of the best of these terms, without opposites or unreadable ones."""
+        if mention.senses:
+            scores = np.array([self.score_mentions(mention, Mention(term)) for term in terms])
+        else:
+            scores = bulk.score_matrix(self.decided, terms, [mention.term])[:, 0]
+        order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)].tolist()
+        kept = (at for at in order if self.decided.relation(mention.term, terms[at]) != Relation.ANTONYM)
+        return [(place, float(scores[place])) for place in islice(kept, n)]
 
     def _resolved(self, texts: Iterable[str]) -> list[Term]:
         return list(map(self.resolver.resolve, _listed(texts)))

@@ -24,7 +24,7 @@ _SPARE = 24  # further candidates, for those that are passed over
 class NeighbourFinder:
     def __init__(self, parts: Parts, scorer: PairScorer) -> None:
         self._parts, self._scorer, self._resolver = parts, scorer, scorer.resolver
-        self._is_adapted = "base" in parts.metadata.sources
+        self._is_adapted = parts.metadata.is_adapted
         self._lists, self._groups = parts.neighbours, parts.vocabulary.variant_groups
 
     def similar(self, term: Term, n: int) -> list[Scored]:
@@ -77,22 +77,15 @@ class NeighbourFinder:
                 break
             if (group := self._group(other)) in seen or not self.may_offer(other, term):
                 continue
-            if score >= self._parts.metadata.threshold or not self._is_barred(term, other):
+            if score >= self._parts.metadata.threshold or not self._is_opposite(term, other):
                 best.append((other, score))
                 seen.add(group)
         return best
 
     def may_offer(self, other: Term, term: Term) -> bool:
-        """Not against a one-way decision or the corpus, and an offensive term only if it was accepted."""
-        if (other.key, term.key) in self._one_way:
-            return False
-        if self._is_adapted and self._has_faded(term, other):
-            return False
-        if not self._scorer.is_offensive(other.key, term.key):
-            return True
-        judged = self._scorer.judge(term, other)
-        is_decided = judged.row is not None and self._parts.pairs.is_decided(judged.row)
-        return is_decided and judged.score >= self._parts.metadata.threshold
+        """Neither an offensive term, nor one in a sense that the user's corpus does not use."""
+        has_faded = self._is_adapted and self._has_faded(term, other)
+        return not has_faded and not self._scorer.is_offensive(other.key, term.key)
 
     def _has_faded(self, term: Term, other: Term) -> bool:
         """Whether the two are alike only in a sense that the user's corpus does not use."""
@@ -100,13 +93,12 @@ class NeighbourFinder:
         row = table.find(term.id, other.id) if min(term.id, other.id) >= 0 else None
         return row is not None and table.score(row) < _FADED_UNDER and table.origin(row) == Origin.DOMAIN
 
-    def _is_barred(self, term: Term, other: Term) -> bool:
+    def _is_opposite(self, term: Term, other: Term) -> bool:
         if min(term.id, other.id) >= 0 and (row := self._parts.pairs.find(term.id, other.id)) is not None:
-            is_rejected = self._parts.pairs.is_decided(row)
-            return is_rejected or self._parts.pairs.relation(row, term.id, other.id) == Relation.ANTONYM
+            return self._parts.pairs.relation(row, term.id, other.id) == Relation.ANTONYM
         if term.reading is Reading.PHRASE:
             words = (word for word in self._resolver.words(term) if word.id >= 0)
-            return any(self._is_barred(word, other) for word in words)
+            return any(self._is_opposite(word, other) for word in words)
         return term.id < 0 and self._scorer.relation(term, other) == Relation.ANTONYM
 
     def _group(self, term: Term) -> object:
@@ -129,15 +121,6 @@ class NeighbourFinder:
         return map(
             self._resolver.of_id, near[order[scores[order] <= ceiling]][: n + n // 2 + _SPARE].tolist()
         )
-
-    @cached_property
-    def _one_way(self) -> set[tuple[str, str]]:
-        key, rows = self._parts.vocabulary.key, self._parts.metadata.decisions
-        return {
-            (key(one.first), key(one.second))
-            for one, _, is_undone, _ in rows
-            if one.is_one_way and not is_undone
-        }
 
     @cached_property
     def _common_vectors(self) -> np.ndarray:

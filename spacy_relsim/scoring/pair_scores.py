@@ -32,7 +32,7 @@ class Judged(NamedTuple):
     score: float
     basis: Basis
     row: int | None = None  # of the stored pair
-    relation: Relation | None = None  # if neither the row nor the score tells it
+    relation: Relation | None = None  # if neither the row nor the score tells it rightly
 
 
 def joint_usualness(one: float, other: float) -> float:
@@ -51,7 +51,7 @@ class PairScorer:
         self._parts = parts
         self.composes = parts.subwords is not None
         # Training wrote all that concepts and words say of two such terms into the table.
-        self.settled_terms = parts.metadata.trained_terms or len(parts.vocabulary)
+        self.settled_terms = parts.metadata.trained_terms
 
     def score(self, first: Term, second: Term) -> float:
         one, other = first.id, second.id
@@ -133,8 +133,11 @@ class PairScorer:
 
     def relation(self, first: Term, second: Term) -> Relation | None:
         """What `second` is to `first`, if more is known of that than a score."""
-        judged = self.judge(first, second)
-        return judged.relation if judged.row is None else self.table.relation(judged.row, first.id, second.id)
+        return self.relation_in(self.judge(first, second), first, second)
+
+    def relation_in(self, judged: Judged, first: Term, second: Term) -> Relation | None:
+        is_told = judged.row is None or judged.relation is not None
+        return judged.relation if is_told else self.table.relation(judged.row or 0, first.id, second.id)
 
     def is_offensive(self, key: str, beside: str) -> bool:
         return self._parts.metadata.settings.lang == "en" and self._offensive.holds(key, beside)

@@ -10,10 +10,10 @@ import numpy as np
 
 from ..errors import RelsimError
 from ..model.format import Parts
-from ..model.normalise import bare, split_words
+from ..model.normalise import bare, split_words, without_accents
 from ..model.subwords import MIN_TYPO_LETTERS, ngram_hashes
 from ..model.vectors import UNIT
-from .spelling import chunks, english_stems, is_mark, is_slip, pieces, with_signs_spelt_out, without_accents
+from .spelling import chunks, english_stems, is_mark, is_slip, pieces, with_signs_spelt_out
 from .term import Reading, Term
 
 MAX_TEXT_CHARS = 1_000_000
@@ -51,12 +51,18 @@ class Resolver:
             raise RelsimError(
                 f"A text has {len(text):,} characters. Score at most {MAX_TEXT_CHARS:,} at once."
             )
-        term = self._read(text) if self._subwords else self._read_as_format_1(text)
+        term = self._read(text) if self._subwords else self._read_without_subwords(text)
+        if term.text != text:
+            term = replace(term, text=text)
         if len(text) <= _MAX_TERM_CHARS:
             if len(self._cache) >= _CACHED_TERMS:
                 self._cache.clear()
             self._cache[text] = term
         return term
+
+    def resolve_as_meant(self, text: str) -> Term:
+        """For a term that a user wrote down, which keeps its name."""
+        return replace(self.resolve(text), name=text)
 
     def find(self, key: str) -> Term | None:
         """The known term with just this key."""
@@ -72,7 +78,7 @@ class Resolver:
 
     def of_id(self, term: int) -> Term:
         key, entry = self._vocabulary.keys[term], term
-        if term >= self._listed_terms:  # added by adapting or by a decision
+        if term >= self._listed_terms:  # added by adapting
             entry = (self._knowledge and self._knowledge.find(key, self._vocabulary.key)) or -1
             if self._knowledge and entry >= 0:  # a spelling keeps the senses of its word
                 entry = self._knowledge.main_spelling(entry) or entry
@@ -164,7 +170,7 @@ class Resolver:
             key = self._vocabulary.key(chunk)
             word = self._known(key) or self._word(chunk, key)
             if word.is_whole and chunk.isalpha() and chunk[1:].islower() and len(self._cache) < _CACHED_TERMS:
-                self._cache[chunk] = word
+                self._cache[chunk] = replace(word, text=chunk)
         return word
 
     def _word(self, text: str, key: str) -> Term:
@@ -254,7 +260,7 @@ class Resolver:
                 terms[plain] = None if plain in terms else self.of_id(term)
         return terms
 
-    def _read_as_format_1(self, text: str) -> Term:
+    def _read_without_subwords(self, text: str) -> Term:
         """A model without subwords reads a phrase as the mean of its words, if it has them all."""
         vocabulary = self._vocabulary
         if (term := vocabulary.find_loosely(text)) is not None:

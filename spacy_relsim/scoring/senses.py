@@ -103,7 +103,7 @@ class SenseScorer:
             return score
         if one.key == other.key:
             return score * self._agreement(first, second) if second.senses else score
-        if self._is_fixed(one, other):
+        if self._are_opposites(one, other):
             return score
         own, (ratio, shared) = math.log(score / (1 - score)), self._sense_evidence(first, other)
         if first.gain and not second.is_in_text:
@@ -221,12 +221,12 @@ class SenseScorer:
         difference = (first.posterior - second.posterior) @ first.senses.rows[:, : self.reader.topic.stop]
         return max(0.1, 1 - float(difference @ difference) / _UNLIKE_SENSES)
 
-    def _is_fixed(self, first: Term, second: Term) -> bool:
-        """No context overrules a user's decision or lifts an opposite."""
+    def _are_opposites(self, first: Term, second: Term) -> bool:
+        """No context lifts an opposite."""
         table = self._scorer.table
         if second.id < 0 or (row := table.find(first.id, second.id)) is None:
             return False
-        return table.is_decided(row) or table.relation(row, first.id, second.id) is Relation.ANTONYM
+        return table.relation(row, first.id, second.id) is Relation.ANTONYM
 
     def _typical_neighbour(self, term: int) -> tuple[np.ndarray, float]:
         """The mean row and log-odds of the term's best neighbours, against which a substitute is measured."""

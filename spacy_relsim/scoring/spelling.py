@@ -1,10 +1,9 @@
 """Rules of spelling that need no model: words in a text, accents, endings and slips of the hand."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 
-from ..model.normalise import EDGE_MARKS, split_words
+from ..model.normalise import EDGE_MARKS, split_words, without_accents
 
 _PIECE = re.compile(r"\d+(?:[.,/]\d+)*|[A-Z]+(?![a-z])[+#]*|[A-Z]?[^\W\dA-Z_]+[+#]*|[<>=%$€£+−]")
 _MARK = re.compile(r"[\d.,/]+|\W|[a-z]|x{0,2}(?:ix|iv|v?i{0,3})|not?|non|never|without|nor|cannot|.*n't")
@@ -61,12 +60,6 @@ def pieces(chunk: str) -> list[str]:
 def is_mark(key: str) -> bool:
     """A number, a Roman numeral, a single letter, a sign or a negation."""
     return bool(_MARK.fullmatch(key))
-
-
-def without_accents(text: str) -> str:
-    if text.isascii():
-        return text
-    return "".join(char for char in unicodedata.normalize("NFD", text) if not "\u0300" <= char <= "\u036f")
 
 
 def letters_of(key: str) -> str:

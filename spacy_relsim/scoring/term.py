@@ -30,9 +30,16 @@ class Term:
     words: tuple["Term", ...] | None = None  # see `Resolver.words`
     senses: dict[int, float] | None = None  # see `Resolver.senses`
     typed_key: str = ""  # differs from `key` if the text was mended
+    text: str = ""  # that was read
 
     def __post_init__(self) -> None:
         self.typed_key = self.typed_key or self.key
+        self.text = self.text or self.name
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        """As it was typed, and then as it was read."""
+        return (self.text,) if self.text == self.name else (self.text, self.name)
 
     @property
     def is_known(self) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from ..classifier.features import LinearWeights
 from ..corpus.index import Index
 from ..editing.draft import Draft
-from ..editing.lexicon import add_lexicon
+from ..editing.lexicon import lexicon_evidence
 from ..embeddings.space import COMMON_TERMS
 from ..labels.labelled import Labelled, term_ids
 from ..model.format import ClassifierSection, ClusterSection, Parts, PatternSection
@@ -94,5 +94,5 @@ def assemble(
         return model
     # The corpus lacks or hardly uses a term of these rows, so the lexicon alone decides them.
     draft = Draft(model)
-    add_lexicon(draft, list(compress(lexicon, is_unused)))
+    draft.merge(lexicon_evidence(draft, list(compress(lexicon, is_unused))))
     return draft.finish(metadata)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from ..embeddings.ridge import sparse_ridge
 from ..embeddings.space import unit
 from ..model.packed_vectors import PackedVectors
 from ..model.subwords import MIN_TYPO_LETTERS, Subwords, deletion_hashes, ngram_hashes
@@ -24,7 +25,7 @@ def fit_subwords(words: Sequence[str], vectors: np.ndarray, vocabulary: Vocabula
     rows = [row for row, word in enumerate(words) if word.isalpha()]
     hashed = [ngram_hashes(words[row].casefold()) for row in rows]
     buckets = min(_MAX_BUCKETS, _BUCKETS_PER_WORD * len(rows) + 1)
-    weights = ridge_regression(ngram_matrix([own for own, _ in hashed], buckets), unit(vectors[rows]), _RIDGE)
+    weights = ngram_vectors(ngram_matrix([own for own, _ in hashed], buckets), unit(vectors[rows]))
     judged = np.array([one for own, count in hashed for one in own[:count]], np.int64)
     bits = buckets * _SEEN_BITS_PER_BUCKET
     is_seen = np.bincount(judged % bits, minlength=bits) >= _MIN_WORDS_OF_A_FAMILIAR_NGRAM
@@ -44,27 +45,14 @@ def fit_subwords(words: Sequence[str], vectors: np.ndarray, vocabulary: Vocabula
     )
 
 
+def ngram_vectors(ngrams: sparse.csr_array, vectors: np.ndarray) -> np.ndarray:
+    """Those that add up to each word's vector."""
+    return sparse_ridge(ngrams, vectors, _RIDGE, _STEPS)
+
+
 def ngram_matrix(hashes: Sequence[list[int]], buckets: int) -> sparse.csr_array:
     """A row of unit length for each word."""
     sizes = np.array(list(map(len, hashes)), np.int64)
     columns = np.array([one for own in hashes for one in own], np.int64) % buckets
     values = np.repeat(sizes.clip(1) ** -0.5, sizes).astype(np.float32)
     return sparse.csr_array((values, columns, np.append(0, np.cumsum(sizes))), shape=(len(hashes), buckets))
-
-
-def ridge_regression(features: sparse.csr_array, targets: np.ndarray, ridge: float) -> np.ndarray:
-    """By preconditioned conjugate gradients on all the targets at once; SciPy solves for one at a time."""
-    transposed = features.T.tocsr()
-    inverse = 1 / (transposed.power(2).sum(axis=1) + ridge).astype(np.float32)[:, None]
-    residual = transposed @ targets
-    weights, direction = np.zeros_like(residual), residual * inverse
-    size = np.einsum("ij,ij->j", residual, direction)
-    for _ in range(_STEPS):
-        moved = transposed @ (features @ direction) + ridge * direction
-        step = size / (np.einsum("ij,ij->j", direction, moved) + 1e-20)
-        weights += step * direction
-        residual -= step * moved
-        scaled, previous = residual * inverse, size
-        size = np.einsum("ij,ij->j", residual, scaled)
-        direction = scaled + size / (previous + 1e-20) * direction
-    return weights

@@ -1,10 +1,9 @@
 """Training from end to end: index the corpus, judge its pairs, and assemble the model."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ import numpy as np
 from ..corpus.index import Index
 from ..corpus.pipeline import index_corpus
 from ..embeddings.ppmi import corpus_vectors
-from ..embeddings.pretrained import Encoder, completed, encode_terms, listed_vectors
+from ..embeddings.pretrained import completed, encode_terms, listed_vectors
 from ..errors import RelsimError
 from ..labels.labelled import Labelled, term_ids
 from ..labels.splits import Split
@@ -20,6 +19,7 @@ from ..model.pair_keys import distinct, pair_keys
 from ..model.vocabulary import Vocabulary
 from ..readers.pairs import LabelledPair, default_pairs
 from ..scoring.model import StoredModel
+from ..scoring.topics import Encoder
 from ..settings import Settings
 from ..work import Work
 from .assemble import assemble
@@ -29,18 +29,17 @@ from .fit_classifier import fit_classifier
 @dataclass(frozen=True)
 class Inputs:
     texts: Iterable[str]
-    base: StoredModel | str | PathLike[str] | None = None
-    pairs: Sequence[LabelledPair] | None = None
-    lexicon: Sequence[LabelledPair] = ()
-    vectors: Iterable[tuple[str, np.ndarray]] | None = None
-    encoder: Encoder | None = None
-    holdout: Sequence[tuple[str, str]] = ()
-    settings: Settings | None = None
-    sources: Mapping[str, Any] = field(default_factory=dict)
+    pairs: Sequence[LabelledPair] | None
+    lexicon: Sequence[LabelledPair]
+    vectors: Iterable[tuple[str, np.ndarray]] | None
+    encoder: Encoder | None
+    holdout: Sequence[tuple[str, str]]
+    settings: Settings
+    sources: Mapping[str, Any]
 
 
 def train_from_scratch(inputs: Inputs, work: Work) -> StoredModel:
-    settings = inputs.settings or Settings()
+    settings = inputs.settings
     if inputs.pairs is None and settings.lang != "en":
         raise RelsimError(f"The default training pairs are English. Give --pairs in {settings.lang!r}.")
     pairs = default_pairs() if inputs.pairs is None else inputs.pairs
@@ -64,16 +63,14 @@ def all_vectors(
     work: Work,
 ) -> tuple[dict[str, np.ndarray], Work]:
     """Also the work of the stages that depend on them."""
+    mark = encoder(vocabulary.names[:8]) if encoder else None  # which tells one encoder from another
     if encoder:
-        # What it makes of a few terms tells one encoder from another.
-        mark = encoder(vocabulary.names[:8])
-        encoded = work.scoped("encoder", mark).checkpoint(
-            "Encoding", partial(encode_terms, encoder, vocabulary.names)
-        )
+        encode = partial(encode_terms, encoder, vocabulary.names)
+        encoded = work.scoped("encoder", mark).checkpoint("Encoding", encode)
     work = work.scoped("seed", seed)
     own = corpus_vectors(index, seed, work)
     listed = None if entries is None else listed_vectors(entries, vocabulary)
-    work = work.scoped("vectors", listed, encoder and mark)
+    work = work.scoped("vectors", listed, mark)
     spaces = dict(own)
     if listed is not None:
         spaces["pretrained"] = work.checkpoint(

@@ -1,4 +1,4 @@
-"""Files that appear whole or not at all."""
+"""Files that appear whole or not at all, and that one writer changes at a time."""
 
 import os
 import stat
@@ -10,6 +10,35 @@ from typing import BinaryIO
 from ..errors import RelsimError
 
 PARTIAL_SUFFIX = ".relsim-partial"
+_LOCK_SECONDS = 600
+
+
+def stamp_of(path: Path) -> tuple[int, ...] | None:
+    """Changes whenever the file does. None if there is none."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+@contextmanager
+def locked(lock: Path, target: Path) -> Iterator[None]:
+    """One writer of `target` at a time, who may lock again. The system frees the lock of one that dies."""
+    from filelock import FileLock, Timeout  # slow to import, and only writers need it
+
+    try:
+        with FileLock(lock, timeout=_LOCK_SECONDS, is_singleton=True):
+            yield
+    except Timeout:
+        raise RelsimError(
+            f"Another process has been saving to {target} for {_LOCK_SECONDS // 60} minutes, so nothing "
+            "was saved. Stop it or wait, and try again."
+        ) from None
+    except OSError as error:
+        raise RelsimError(
+            f"Cannot write to {target}: {error.strerror}. Free space or name another place."
+        ) from None
 
 
 @contextmanager

@@ -1,5 +1,8 @@
 """Progress on standard error: bars in a terminal, and a line for each stage in a log."""
 
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from rich.console import Console
@@ -22,3 +25,19 @@ def progress_bars(quiet: bool = False) -> Progress:
         return _Lines(console=console, disable=True)
     columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
     return Progress(*columns, console=console, disable=quiet)
+
+
+@contextmanager
+def stage_bars(first_stage: str) -> Iterator[Callable[[str, int, int], None]]:
+    """Yields a function of a stage, its work done and its total. Nothing shows in a pipe or a log."""
+    tasks: dict[str, TaskID] = {}
+    with progress_bars(quiet=not sys.stderr.isatty()) as bars:
+
+        def on_progress(stage: str, done: int, total: int) -> None:
+            if stage not in tasks:
+                tasks[stage] = bars.add_task(stage)
+            bars.update(tasks[stage], completed=done, total=total)
+
+        on_progress(first_stage, 0, 1)
+        yield on_progress
+        on_progress(first_stage, 1, 1)

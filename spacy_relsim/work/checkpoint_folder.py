@@ -19,15 +19,12 @@ _NAME = "relsim-work"
 _LOCK = "lock"
 
 
-def folder_for(output: Path, work_dir: Path | None) -> Path:
-    """Returns the checkpoint folder of the command that writes `output`, the same on every run."""
+def checkpoint_folder(work_dir: Path | None, output: Path | None) -> Path | None:
+    """The same on every run that names these. None if neither is named."""
+    if output is None:
+        return work_dir and work_dir.expanduser() / _NAME
     mark = hashlib.sha256(os.fsencode(output.resolve())).hexdigest()[:12]
     return (work_dir or Path(tempfile.gettempdir())).expanduser() / f"{_NAME}-{mark}"
-
-
-def folder_in(work_dir: Path) -> Path:
-    """Returns the checkpoint folder of a Python call that names `work_dir`."""
-    return work_dir.expanduser() / _NAME
 
 
 @contextmanager

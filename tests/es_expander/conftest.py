@@ -9,7 +9,10 @@ def expander_for(english):
 
     def make(index, client=None, **options):
         return Expander(
-            english, client=client or index.client, index=index.name, **{"timeout": 30, **options}
+            english,
+            client=client or index.client,
+            index=index.name,
+            **{"timeout": 30, "fields": "*", **options},
         )
 
     return make

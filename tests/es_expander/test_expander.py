@@ -16,7 +16,7 @@ SOFA = {"match": {"title": "red sofa"}}
 
 @pytest.fixture(scope="module")
 def expander(english):
-    return Expander(english)
+    return Expander(english, fields="*")
 
 
 def added(expander, text):
@@ -77,13 +77,13 @@ def test_the_rest_is_left_alone(expander, query):
 
 def test_told_field_types_and_stop_words(english):
     types = {"sku": "keyword", "tags": {"type": "text", "index_options": "docs"}}
-    told = Expander(english, field_types=types, stop_words=["The"], pin={"sofa": "love seat"})
+    told = Expander(english, fields="*", field_types=types, stop_words=["The"], pin={"sofa": "love seat"})
     assert told.expand({"match": {"sku": "sofa"}}) == {"match": {"sku": "sofa"}}
     assert "match_phrase" in json.dumps(told.expand(SOFA))
     assert "match_phrase" not in json.dumps(told.expand({"match": {"tags": "sofa"}}))
     counted = {"match": {"title": {"query": "the red sofa", "minimum_should_match": "75%"}}}
     assert told.explain(counted).added
-    assert "Cannot tell" in Expander(english).explain(counted).notes[0]
+    assert "Cannot tell" in Expander(english, fields="*").explain(counted).notes[0]
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,7 @@ def test_told_field_types_and_stop_words(english):
 )
 def test_opposites_siblings_and_broader_terms_are_not_added(english, typed, trap):
     assert typed in english and trap in english
-    terms = added(Expander(english, max_synonyms=16), typed)
+    terms = added(Expander(english, fields="*", max_synonyms=16), typed)
     assert english.vocabulary.find(trap) not in map(english.vocabulary.find, terms)
 
 
@@ -136,7 +136,9 @@ def test_phrases_are_recognised_and_offered(expander):
 
 
 def test_one_added_word_never_stands_for_two_typed_ones(english):
-    expander = Expander(english, max_synonyms=0, pin={"sofa": ["couch", "bed"], "bed": ["couch", "cot"]})
+    expander = Expander(
+        english, fields="*", max_synonyms=0, pin={"sofa": ["couch", "bed"], "bed": ["couch", "cot"]}
+    )
     assert added(expander, "bed sofa") == ["couch", "cot"]
 
 
@@ -152,19 +154,21 @@ def test_compounds_and_inflections(expander):
 
 
 def test_threshold_number_pins_and_blocks(english):
-    assert added(Expander(english, threshold=1), "sofa") == []
-    assert added(Expander(english, max_synonyms=1), "sofa") == ["couch"]
-    assert added(Expander(english, max_synonyms=0, pin={"X-100": ["X100"]}), "sofa x-100") == ["X100"]
-    assert added(Expander(english, block=["Sofas"]), "sofa") == []
-    assert "sofa" not in added(Expander(english, block=["sofa"]), "couch")
-    one_way = Expander(english, block={"sofa": "couch"})
+    assert added(Expander(english, fields="*", threshold=1), "sofa") == []
+    assert added(Expander(english, fields="*", max_synonyms=1), "sofa") == ["couch"]
+    assert added(Expander(english, fields="*", max_synonyms=0, pin={"X-100": ["X100"]}), "sofa x-100") == [
+        "X100"
+    ]
+    assert added(Expander(english, fields="*", block=["Sofas"]), "sofa") == []
+    assert "sofa" not in added(Expander(english, fields="*", block=["sofa"]), "couch")
+    one_way = Expander(english, fields="*", block={"sofa": "couch"})
     assert "couch" not in added(one_way, "sofa") and "sofa" in added(one_way, "couch")
 
 
 def test_the_weakest_synonyms_go_first_when_room_is_short(english):
     query = {"match": {"title": "big happy car doctor"}}
-    full = Expander(english).explain(query).added
-    tight = Expander(english, max_clauses=16).explain(query)
+    full = Expander(english, fields="*").explain(query).added
+    tight = Expander(english, fields="*", max_clauses=16).explain(query)
     assert 0 < len(tight.added) < len(full) and tight.added == full[: len(tight.added)]
     assert "No room" in tight.notes[0]
 
@@ -202,7 +206,7 @@ def test_the_model_is_never_asked_about_a_very_long_word(english):
     model, asked = copy.copy(english), []
     model.vocabulary = copy.copy(english.vocabulary)
     model.vocabulary.key = lambda text: asked.append(text) or english.vocabulary.key(text)
-    expander = Expander(model)
+    expander = Expander(model, fields="*")
     assert "couch" in added(expander, "sofa " + "x" * 5000) and max(map(len, asked)) < 200
     assert "10,000 characters" in expander.explain({"match": {"title": "sofa " + "x" * 20_000}}).notes[0]
 
@@ -218,7 +222,7 @@ def test_a_very_deep_query_is_left_alone(expander, wrap, depth):
 
 
 def test_a_field_of_ngrams_can_be_named_without_a_client(english):
-    assert Expander(english, field_types={"title": "ngram"}).expand(SOFA) == SOFA
+    assert Expander(english, fields="*", field_types={"title": "ngram"}).expand(SOFA) == SOFA
 
 
 @pytest.mark.parametrize(

@@ -108,7 +108,7 @@ def test_a_late_mapping_serves_the_next_query_of_either_expander(english, expand
         return first, await expand(QUERY)
 
     blocking = expander_for(INDEX, live.Spy(INDEX, lambda method: time.sleep(delay(method))), timeout=0.2)
-    awaiting = AsyncExpander(english, client=Awaited(INDEX, delay), index=INDEX.name, timeout=0.2)
+    awaiting = AsyncExpander(english, fields="*", client=Awaited(INDEX, delay), index=INDEX.name, timeout=0.2)
     expected = QUERY, expander_for(INDEX).expand(QUERY)
     assert asyncio.run(twice(lambda query: asyncio.to_thread(blocking.expand, query))) == expected
     assert asyncio.run(twice(awaiting.expand)) == expected
@@ -117,7 +117,7 @@ def test_a_late_mapping_serves_the_next_query_of_either_expander(english, expand
 @pytest.mark.parametrize(("seconds", "timeout"), [(0.001, 30), (60, 0.05)])
 def test_many_async_queries_take_turns(english, expander_for, seconds, timeout):
     expander = AsyncExpander(
-        english, client=Awaited(INDEX, lambda _: seconds), index=INDEX.name, timeout=timeout
+        english, client=Awaited(INDEX, lambda _: seconds), fields="title", index=INDEX.name, timeout=timeout
     )
 
     async def run():

@@ -9,7 +9,7 @@ TEXTS = ["A zorbic kinase (ZK) was found."]
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"settings": Settings(theta=0.9)}, "Leave out --theta. In Python, --theta is `theta`"),
+        ({"settings": Settings(theta=0.9)}, "Leave out --theta"),
         ({"settings": Settings(window=2), "holdout": [("a", "b")]}, "Leave out --holdout, --window"),
         ({"settings": Settings(lang="de")}, r"keeps its language \(en\)"),
         ({"workers": 1, "scheduler": "tcp://127.0.0.1:1"}, "Leave out --workers"),
@@ -29,5 +29,5 @@ def test_a_base_takes_a_seed_and_limits_on_terms(toy, min_count, is_known):
 
 def test_an_error_names_python_s_argument(tmp_path):
     (tmp_path / "file").touch()
-    with pytest.raises(RelsimError, match="--work-dir is `work_dir`"):
+    with pytest.raises(RelsimError, match="the argument `work_dir`"):
         train(TEXTS, work_dir=tmp_path / "file")

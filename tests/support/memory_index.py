@@ -35,6 +35,8 @@ def _matches(document, query):
             ((field, options),) = body.items()
             typed = options["query"] if isinstance(options, dict) else options
             return f" {' '.join(_words(typed))} " in f" {' '.join(_words(document.get(field, '')))} "
+        case "match_all":
+            return True
         case "exists":
             return body["field"] in document
         case "dis_max":

@@ -22,7 +22,10 @@ def index(make_index):
 
 @pytest.mark.parametrize("name", ["relsim-test-absent", "relsim-test-absent-*"])
 def test_a_missing_index_is_named(english, server, name):
-    assert name in Expander(english, client=server.client, index=name, timeout=30).explain(QUERY).error
+    assert (
+        name
+        in Expander(english, fields="*", client=server.client, index=name, timeout=30).explain(QUERY).error
+    )
 
 
 def test_an_alias_over_two_indices(english, index, make_index, server):
@@ -31,7 +34,9 @@ def test_an_alias_over_two_indices(english, index, make_index, server):
         live.unique_name(),
     )
     server.ask("indices.put_alias", index=f"{index.name},{other.name}", name=alias)
-    additions = Expander(english, client=server.client, index=alias, timeout=30).explain(QUERY).added
+    additions = (
+        Expander(english, fields="*", client=server.client, index=alias, timeout=30).explain(QUERY).added
+    )
     assert [(addition.term, addition.fields) for addition in additions] == [("couch", ("title",))]
 
 
@@ -47,10 +52,12 @@ def test_the_async_expander_agrees(english, expander_for, index, url):
         try:
             with pytest.raises(ClientMismatchError, match="AsyncExpander"):
                 expander_for(index, client).expand(QUERY)
-            hasty = await AsyncExpander(english, client=client, index=index.name, timeout=1e-6).expand(QUERY)
-            return hasty, await AsyncExpander(english, client=client, index=index.name, timeout=30).expand(
-                QUERY
-            )
+            hasty = await AsyncExpander(
+                english, fields="*", client=client, index=index.name, timeout=1e-6
+            ).expand(QUERY)
+            return hasty, await AsyncExpander(
+                english, fields="*", client=client, index=index.name, timeout=30
+            ).expand(QUERY)
         finally:
             await client.close()
 

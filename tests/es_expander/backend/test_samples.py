@@ -44,7 +44,9 @@ def test_counts_agree_with_reading_every_document():
 
 def test_the_first_query_of_either_expander_waits_for_the_whole_sample(english, expander_for):
     index = MemoryIndex([*FILLER, "zorblatt"])
-    awaiting = AsyncExpander(english, client=Awaited(index, lambda _: 0), index=index.name, timeout=30)
+    awaiting = AsyncExpander(
+        english, fields="*", client=Awaited(index, lambda _: 0), index=index.name, timeout=30
+    )
     assert expander_for(index).explain(TYPO).corrected == "zorblatt"
     assert asyncio.run(awaiting.explain(TYPO)).corrected == "zorblatt"
 

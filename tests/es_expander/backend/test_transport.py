@@ -25,13 +25,15 @@ def test_client_9_on_server_8_names_the_one_to_install(english, stand_in):
     url, replies = stand_in
     replies.append((400, {"error": {"type": "media_type_header_exception", "reason": "Invalid media-type"}}))
     with pytest.raises(ClientMismatchError, match=r"elasticsearch>=8\.12,<9"):
-        Expander(english, client=Elasticsearch(url), index="products", timeout=30).expand(QUERY)
+        Expander(english, fields="*", client=Elasticsearch(url), index="products", timeout=30).expand(QUERY)
 
 
 def test_a_reply_that_makes_no_sense_leaves_the_query_alone(english, stand_in):
     url, replies = stand_in
     replies.append((200, {"products": "?"}))
-    expansion = Expander(english, client=Elasticsearch(url), index="products", timeout=30).explain(QUERY)
+    expansion = Expander(
+        english, fields="*", client=Elasticsearch(url), index="products", timeout=30
+    ).explain(QUERY)
     assert expansion.query == QUERY and "odd" in expansion.error
 
 
@@ -40,7 +42,10 @@ def test_a_password_never_reaches_the_log(english, client, caplog):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         url = f"http://user:hunter2@127.0.0.1:{deaf.getsockname()[1]}"
-        assert Expander(english, client=client(url), index="products", timeout=30).expand(QUERY) == QUERY
+        assert (
+            Expander(english, fields="*", client=client(url), index="products", timeout=30).expand(QUERY)
+            == QUERY
+        )
     assert "Cannot reach the server" in caplog.text and "hunter2" not in caplog.text
 
 

@@ -40,7 +40,9 @@ def collection(tmp_path):
 def test_expand_needs_no_server(relsim):
     assert "sofa -> couch" in relsim("expand", "red sofa").stdout
     assert "couch" not in relsim("expand", "sofa", "--block", "sofa=couch", "--pin", "sofa=divan").stdout
-    piped = relsim("expand", input='\ufeff{"match": {"name": {"query": "sofa", "operator": "or"}}}').stdout
+    piped = relsim(
+        "expand", "--field", "name", input='\ufeff{"match": {"name": {"query": "sofa", "operator": "or"}}}'
+    ).stdout
     assert json.loads(piped) == json.loads(relsim("expand", "sofa", "--field", "name", "--dsl").stdout)
 
 

@@ -29,7 +29,7 @@ def pinned(expander_for):
 
 @pytest.fixture(scope="module")
 def offline(english):
-    return Expander(english, pin=PINS, max_synonyms=0)
+    return Expander(english, fields="*", pin=PINS, max_synonyms=0)
 
 
 def gained(index, expander, query):
@@ -166,13 +166,12 @@ def test_the_last_word_is_expanded_only_once_it_is_finished(offline):
     assert (added("red sofa"), added("red sofa "), added("sofa")) == (["crimson"], ["crimson", "couch"], [])
 
 
-def test_without_fields_a_query_searches_the_default_fields(make_index, pinned):
+def test_a_query_that_names_no_field_searches_the_default_fields(make_index, pinned):
     index = make_index([{"id": "title", "title": "red couch"}, {"id": "body", "body": "red couch"}])
     query = {"multi_match": {"query": "sofa"}}
     assert gained(index, pinned(index), query) == {"title", "body"}
     index.server.ask("indices.put_settings", index=index.name, body={"index.query.default_field": ["title"]})
     assert gained(index, pinned(index), query) == {"title"}
-    assert gained(index, pinned(index, live.as_reader(index.client)), query) == set()
     assert gained(index, pinned(index, live.as_reader(index.client), fields=["title"]), query) == {"title"}
 
 
@@ -262,7 +261,7 @@ def test_feedback_under_a_retriever_keeps_to_its_filters(make_index, expander_fo
         ({"constant_score": {"filter": SOFA}}, "under filter"),
         ({"has_child": {"type": "a", "query": SOFA}}, "inside has_child"),
         ({"intervals": {"title": {"match": {"query": "sofa"}}}}, "intervals"),
-        ({"multi_match": {"query": "sofa"}}, "fields="),
+        ({"multi_match": {"query": "sofa"}}, "names no field"),
         ({"query_string": {"query": "sofa (red", "fields": ["title"]}}, "brackets"),
         ({"query_string": {"query": "red the AND sofa", "fields": ["title"]}}, "may drop"),
         ({"simple_query_string": {"query": "red -sofa", "fields": ["a"], "flags": "WHITESPACE"}}, "flags"),

@@ -38,7 +38,7 @@ def test_ngrams_count_as_the_server_counts_them(
     expander = {
         "full": lambda: expander_for(index, ranking=ranking),
         "read": lambda: expander_for(index, live.as_reader(index.client), ranking=ranking),
-        "none": lambda: Expander(english),
+        "none": lambda: Expander(english, fields="*"),
         "underestimated": lambda: expander_for(index, ranking=ranking, max_clauses=3000),
     }[access]()
     for length in (3, 8, 12):

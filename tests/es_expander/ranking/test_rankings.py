@@ -14,7 +14,7 @@ WORDS += ["wi-fi", "the", "of", "kettle", "12", "😀"]
 
 
 def expander_for(english, index, client=None, **options):
-    options = {"pin": PINS, "max_synonyms": 0, "timeout": 30, **options}
+    options = {"pin": PINS, "max_synonyms": 0, "timeout": 30, "fields": "*", **options}
     return Expander(english, client=client or index.client, index=index.name, **options)
 
 
@@ -80,7 +80,7 @@ def test_no_hit_is_ever_lost_and_only_synonyms_add_any(english, jumble, ranking,
     def expander_with(pins):
         if access == "none":
             types = live.FIELDS | {"whole": "keyword"} | dict.fromkeys(("grams", "start", "pairs"), "ngram")
-            return Expander(english, pin=pins, max_synonyms=0, field_types=types)
+            return Expander(english, fields="*", pin=pins, max_synonyms=0, field_types=types)
         client = live.as_reader(jumble.client) if access == "read" else None
         return expander_for(english, jumble, client, ranking=ranking, pin=pins)
 
@@ -142,7 +142,9 @@ def test_a_child_with_a_synonym_does_not_sink_its_parent(english, make_index, ra
 def test_the_packaged_model_finds_the_red_couch(english, shop):
     query = match("the red sofa", operator="and")
     found = list(
-        shop.scores(Expander(english, client=shop.client, index=shop.name, timeout=30).expand(query))
+        shop.scores(
+            Expander(english, fields="*", client=shop.client, index=shop.name, timeout=30).expand(query)
+        )
     )
     assert found[0] == "red sofa" and "red couch" in found and "red kettle" not in found
 

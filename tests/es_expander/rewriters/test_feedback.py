@@ -104,7 +104,7 @@ def test_the_boost_and_the_name_cover_the_whole_clause(feedback, library):
 def test_it_keeps_to_the_clause_limit(feedback, library):
     assert len(learned(feedback(library, max_clauses=6).explain(match("kettle")))) == 1
     expansion = feedback(library).explain(match("kettle " * 101))
-    assert not learned(expansion) and "too long for feedback" in expansion.notes[-1]
+    assert not learned(expansion) and "too long for related words" in expansion.notes[-1]
 
 
 def test_a_failed_first_search_gives_the_original(feedback, library):
@@ -112,19 +112,19 @@ def test_a_failed_first_search_gives_the_original(feedback, library):
     expander = feedback(library, spy)
     expander.expand(match("kettle"))
     spy.calls.clear()
-    assert learned(expander.explain(match("kettle"))) and spy.calls == ["search"]
+    assert learned(expander.explain(match("kettle"))) and spy.calls == []
 
     def fail(method):
         raise live.HttpError(503)
 
     spy.before = fail
-    assert expander.expand(match("kettle")) == match("kettle")
+    assert expander.expand(match("spout")) == match("spout")
 
 
 def test_it_needs_a_client(english, relsim):
     assert "Add --url" in relsim("expand", "sofa", "--ranking", "feedback").stderr
     with pytest.raises(RelsimError, match="Give a client"):
-        Expander(english, ranking="feedback")
+        Expander(english, fields="*", ranking="feedback")
 
 
 @pytest.mark.parametrize("in_body", [True, False])

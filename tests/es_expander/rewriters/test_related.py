@@ -3,11 +3,10 @@
 import live
 import pytest
 import shop
+from deciding import decided
 
 from es_expander import Expander
-from spacy_relsim import RelsimError, train
-from spacy_relsim.editing.decisions import apply_decisions
-from spacy_relsim.model.metadata import Decision
+from spacy_relsim import Decision, RelsimError, train
 
 
 @pytest.fixture(scope="module")
@@ -49,21 +48,29 @@ def test_they_are_not_highlighted(expander, index):
 
 
 @pytest.mark.parametrize("options", [{}, {"analyzer": "simple"}])
-def test_they_cost_no_request(expander, index, english, options):
-    calls = []
-    for model in ({"model": english}, {}):
-        own = expander(client=(spy := live.Spy(index.client)), max_clauses=250, **model)
-        own.expand(match("mower", **options))
+def test_they_cost_one_search_and_are_cached(expander, index, options):
+    own = expander(client=(spy := live.Spy(index.client)))
+    own.expand(match("mower", **options))
+    for searches in (1, 0):
         spy.calls.clear()
-        expansion = own.explain(match("spout infuser", **options))
-        calls.append(spy.calls)
-    assert related(expansion) and calls[0] == calls[1]
+        assert related(own.explain(match("spout infuser", **options)))
+        assert spy.calls.count("search") == searches
+
+
+def test_they_follow_the_index_and_not_the_training(distilled, make_index):
+    index = make_index([f"kettle zzlime {word}" for word in ("spout", "whistle", "teapot")] + shop.GARDEN)
+    expander = Expander(distilled, client=index.client, index=index.name, fields="title", timeout=30)
+    assert (
+        {"zzlime", "spout"}
+        <= related(expander.explain(match("kettle")))
+        <= {"zzlime", "spout", "whistle", "teapot"}
+    )
 
 
 def test_what_is_never_offered(expander, distilled):
     found = related(expander().explain(match("hot")))
     assert {"kettle", "spout"} <= found and found.isdisjoint({"cold", "bitch", "amp"})
-    rejected = apply_decisions(distilled, [Decision("hot", "spout", False)])
+    rejected = decided(distilled, [Decision("hot", "spout", False)])
     assert related(expander(rejected).explain(match("hot"))) == found - {"spout"}
     assert "spout" in related(expander().explain(match("hot kettle")))
     for block in (["spout"], {"hot": "spout"}, {"hot kettle": "spout"}):
@@ -77,10 +84,13 @@ def test_they_lift_no_document_over_a_min_score(expander, index):
     assert index.scores(**expansion.query).keys() == index.scores(**body).keys()
 
 
-def test_the_encoder_reads_a_word_that_the_model_lacks(expander):
-    assert not related(expander().explain(match("zzbrew")))
-    added = expander(encoder=shop.encoder).explain(match("zzbrew")).added
-    assert added[0].term in shop.KITCHEN
+def test_the_encoder_reads_a_word_that_the_model_lacks(expander, index):
+    assert not index.scores(expander(relax=True).expand(match("zzbrew")))
+    found = index.scores(expander(relax=True, encoder=shop.encoder).expand(match("zzbrew")))
+    assert "kettle teapot spout" in found
+    assert not index.scores(
+        expander(relax=True, encoder=shop.encoder, approved_only=True).expand(match("zzbrew"))
+    )
 
 
 def test_an_encoder_that_fails_breaks_no_search(expander, index):

@@ -99,4 +99,4 @@ def test_related_words_fill_what_is_left_and_are_not_highlighted(distilled, make
 def test_it_needs_a_client(english, relsim):
     assert "Add --url" in relsim("expand", "sofa", "--relax").stderr
     with pytest.raises(RelsimError, match="Give a client"):
-        Expander(english, relax=True)
+        Expander(english, fields="*", relax=True)

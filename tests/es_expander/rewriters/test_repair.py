@@ -114,7 +114,7 @@ def test_no_typo_is_mended_into_an_offensive_word(expander_for):
 
 
 def test_without_a_client_the_same_compounds_meet(english, shop):
-    expander = Expander(english)
+    expander = Expander(english, fields="*")
     for typed, title in (
         ("bath tub", "bathtub mat"),
         ("wi-fi", "wifi router"),

@@ -29,7 +29,7 @@ def service(tokens=None, client=INDEX, timeout=30):
     expander = partial(
         AsyncExpander, client=ThreadedClient(client), index="memory", fields="title", timeout=timeout
     )
-    current = Current(None, expander, lambda text: {"match": {"title": text}})
+    current = Current(None, None, expander, lambda text: {"match": {"title": text}})
     app = make_app(current, HitFinder(client, "memory", ["title"], current.query_of), tokens or Tokens())
 
     async def request(method, path, **options):
@@ -155,9 +155,9 @@ def test_it_does_not_start_off_loopback_without_a_sound_token(relsim, expand, pa
     assert result.exit_code == 1 and message in result.output
 
 
-def test_the_packaged_model_is_never_changed(ask):
-    reply = ask("POST", "/page/decide", json={"first": "sofa", "second": "couch", "verdict": "reject"})
-    assert reply.status_code == 400 and "--model my-model" in reply.json()["error"]
+def test_nothing_is_saved_without_a_decisions_file(ask):
+    reply = ask("POST", "/page/decide", json={"add": [{"verdict": "reject", "left": ["a"], "right": ["b"]}]})
+    assert reply.status_code == 400 and "--decisions" in reply.json()["error"]
 
 
 def test_an_unforeseen_error_logs_no_text(ask, monkeypatch, caplog):

@@ -2,18 +2,20 @@ import csv
 from collections import Counter
 
 import pytest
+from deciding import decided
 
 from es_expander import Addition, Expansion
 from es_expander.service.review_queue import ReviewQueue
+from es_expander.synonyms.added_as import AddedAs
 from spacy_relsim import Decision, RelsimError
-from spacy_relsim.editing.review_table import read_decisions
+from spacy_relsim.review.table import read_decisions
 
 
 def adding(*pairs, relation="synonym"):
-    return Expansion({}, [Addition(typed, term, 0.9, relation, ()) for typed, term in pairs])
+    return Expansion({}, [Addition(typed, term, 0.9, AddedAs(relation), ()) for typed, term in pairs])
 
 
-def test_a_pair_counts_each_search_once_in_either_order_and_any_form(english):
+def test_a_pair_counts_each_search_once_in_any_form(english):
     expansions = {
         "rug": adding(("rug", "carpet")),
         "sofa sofas": adding(("sofa", "couch"), ("sofas", "couch")),
@@ -23,14 +25,19 @@ def test_a_pair_counts_each_search_once_in_either_order_and_any_form(english):
     queue = ReviewQueue(english, Counter(dict(zip(expansions, (4, 3, 2, 9), strict=True))))
     while text := queue.next_query():
         queue.record(expansions[text])
-    found = [(*pair.addition[:2], pair.searches, pair.example) for pair in queue.undecided(english)]
-    assert found == [("sofa", "couch", 5, "sofa sofas"), ("rug", "carpet", 4, "rug")]
+    found = [(*pair.addition[:2], pair.searches, pair.example) for pair in queue.undecided(english.overlay)]
+    assert found == [
+        ("rug", "carpet", 4, "rug"),
+        ("sofa", "couch", 3, "sofa sofas"),
+        ("couch", "sofa", 2, "couch"),
+    ]
 
 
-def test_a_typo_of_an_accepted_pair_is_not_queued(english):
-    queue = ReviewQueue(english, Counter(["soffa"]))
-    queue.record(adding(("soffa", "couch"), relation="accepted"))
-    assert not queue.undecided(english)
+def test_a_decided_direction_is_left_out(english):
+    queue = ReviewQueue(english, Counter(["sofa rug pad"]))
+    queue.record(adding(("sofa", "couch"), ("couch", "sofa"), ("rug pad", "carpet pad")))
+    overlay = decided(english, ["accept Sofas => couch", "reject rug => carpet"]).overlay
+    assert [pair.addition[:2] for pair in queue.undecided(overlay)] == [("couch", "sofa")]
 
 
 def test_one_failure_is_passed_over_and_an_outage_loses_no_query(english):

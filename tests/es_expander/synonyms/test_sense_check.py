@@ -79,7 +79,7 @@ def test_words_in_like_company_stand_for_each_other(expander_for, typed, other):
 
 def test_the_other_typed_words_choose_the_sense(english):
     def relation(text):
-        added = Expander(english).explain(match(text)).added
+        added = Expander(english, fields="*").explain(match(text)).added
         return next(one.relation for one in added if one.term == "airplane")
 
     assert relation("plane pilot") == "synonym"
@@ -91,4 +91,4 @@ def test_the_other_typed_words_choose_the_sense(english):
 )
 def test_a_noun_may_hold_a_stop_word(english, typed, title):
     shop = MemoryIndex([title, "oak table"])
-    assert title in shop.scores(Expander(english, client=shop, index="shop").expand(match(typed)))
+    assert title in shop.scores(Expander(english, fields="*", client=shop, index="shop").expand(match(typed)))

@@ -30,15 +30,16 @@ def searched(expander, text):
     ("typed", "term"), [("sofa", "couch"), ("sofas", "couches"), ("bath tub", "bathtub")]
 )
 def test_not_as_a_synonym_a_form_or_a_spelling_unless_pinned(english, offended_by, typed, term):
-    assert term in searched(Expander(english), typed)
-    assert term not in searched(Expander(offended_by(term)), typed)
-    assert term in searched(Expander(offended_by(term), pin={typed: term}), typed)
+    assert term in searched(Expander(english, fields="*"), typed)
+    assert term not in searched(Expander(offended_by(term), fields="*"), typed)
+    assert term in searched(Expander(offended_by(term), fields="*", pin={typed: term}), typed)
 
 
 def test_not_as_a_feedback_word(english):
     index = MemoryIndex(["kettle spout asshole", "kettle spout motherfucker"])
     query = searched(
-        Expander(english, client=index, index=index.name, ranking="feedback", timeout=30), "kettle"
+        Expander(english, fields="*", client=index, index=index.name, ranking="feedback", timeout=30),
+        "kettle",
     )
     assert "spout" in query and "asshole" not in query and "motherfucker" not in query
 
@@ -56,5 +57,5 @@ def test_not_on_either_side_of_a_rule_unless_pinned(english):
 
 @pytest.mark.parametrize("text", ["breast cancer survival", "black", "screws"])
 def test_not_for_ordinary_queries(english, text):
-    added = Expander(english, max_synonyms=16).explain({"match": {"title": text}}).added
+    added = Expander(english, fields="*", max_synonyms=16).explain({"match": {"title": text}}).added
     assert not [one.term for one in added if english.is_offensive(one.term, one.typed)]

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from spacy_relsim import train
-from spacy_relsim.editing.review_table import review_rows
+from spacy_relsim.review.table import review_rows
 
 OTHER_SENSES = [("server", "waiter"), ("bug", "pester"), ("thread", "yarn"), ("module", "mental faculties")]
 

@@ -81,7 +81,9 @@ def test_the_base_s_knowledge_is_kept(english, adapted):
 
 def test_the_expander_uses_what_was_learned(adapted):
     def added(text):
-        return [addition.term for addition in Expander(adapted).explain({"match": {"a": text}}).added]
+        return [
+            addition.term for addition in Expander(adapted, fields="a").explain({"match": {"a": text}}).added
+        ]
 
     assert "CRP" in added("raised c-reactive protein") and "myocardial infarction" in added("MI")
     assert "MI" in added("myocardial infarction") and "US" not in added("ultrasound")

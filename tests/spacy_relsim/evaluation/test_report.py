@@ -2,11 +2,11 @@ import os
 import shutil
 
 import pytest
+from deciding import decided
 from playwright.sync_api import sync_playwright
 from toy_language import UNTAUGHT
 
 from spacy_relsim import Decision
-from spacy_relsim.editing.decisions import apply_decisions
 
 MARKUP = '</script><img src=x onerror="document.title=1"><b>bold'
 
@@ -23,7 +23,7 @@ def browser_page():
 
 def test_the_page_is_searchable_and_self_contained_and_markup_stays_text(relsim, toy, tmp_path, browser_page):
     word, synonym, antonym, sibling = UNTAUGHT[0][:4]
-    apply_decisions(toy, [Decision(MARKUP, sibling, True)]).to_disk(tmp_path / "model")
+    decided(toy, [Decision(MARKUP, sibling, True)]).to_disk(tmp_path / "model")
     ratings = tmp_path / "<i>ratings.tsv"
     ratings.write_text(
         f"{word}\t{synonym}\t9\n{word}\t{antonym}\t1\n{word}\t{sibling}\t3\n{sibling}\t{MARKUP}\t8"

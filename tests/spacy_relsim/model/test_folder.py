@@ -7,10 +7,10 @@ import sys
 import time
 
 import pytest
+from deciding import decided
 from toy_language import UNTAUGHT
 
 from spacy_relsim import Decision, load
-from spacy_relsim.editing.decisions import apply_decisions
 
 PAIRS = [(family.word, family.synonym) for family in UNTAUGHT[:4]]
 REWRITE = """
@@ -73,7 +73,7 @@ def test_a_reader_gets_the_old_model_or_the_new_whoever_writes_or_is_killed(fold
 
 
 def test_a_model_that_never_saw_a_decision_keeps_it_and_the_permissions(folder, toy, other_folder):
-    apply_decisions(toy, [Decision(*PAIRS[0], False)]).to_disk(folder)
+    decided(toy, [Decision(*PAIRS[0], False)]).to_disk(folder)
     for path in folder.iterdir():
         path.chmod(0o600)
     load(other_folder).to_disk(folder)
@@ -83,26 +83,26 @@ def test_a_model_that_never_saw_a_decision_keeps_it_and_the_permissions(folder, 
 
 
 def test_only_a_later_decision_reverses_one(folder, toy, tmp_path):
-    def is_accepted(path):
-        return [decision.is_accepted for decision in load(path).decisions]
+    def save(verdict, year):
+        decided(toy, [f"{verdict}\tvorp => blick\tpage\t{year}-01-01T00:00:00Z"]).to_disk(folder)
+        return [decision.is_accepted for decision in load(folder).decisions]
 
-    apply_decisions(toy, [Decision(*PAIRS[0], True)]).to_disk(folder)
+    assert [save("accept", 2021), save("reject", 2022), save("accept", 2021)] == [[True], [False], [False]]
+
+
+def test_a_stale_model_brings_back_no_decision_that_was_undone(folder):
+    (folder / "decisions.tsv").write_text("accept vorp, blick")
     stale = load(folder)
-    stale.to_disk(deployed := tmp_path / "deployed")
-    apply_decisions(toy, [Decision(*PAIRS[0][::-1], False)]).to_disk(folder)
+    (folder / "decisions.tsv").write_text("")
     stale.to_disk(folder)
-    assert is_accepted(folder) == [False]
-    load(folder).to_disk(deployed)
-    assert is_accepted(deployed) == [False]
-    apply_decisions(toy, [Decision(*PAIRS[0], True)]).to_disk(folder)
-    assert is_accepted(folder) == [True]
+    assert not load(folder).decisions
 
 
 def test_a_review_during_training_is_kept(folder, toy, toy_inputs, relsim, monkeypatch):
     def reviewed_meanwhile(*_):
-        apply_decisions(toy, [Decision(*PAIRS[0], False)]).to_disk(folder)
+        decided(toy, [Decision(*PAIRS[0], False)]).to_disk(folder)
         return toy
 
-    monkeypatch.setattr("spacy_relsim.trainer.train_on", reviewed_meanwhile)
+    monkeypatch.setattr("spacy_relsim.trainer.train_from_scratch", reviewed_meanwhile)
     assert relsim("train", *toy_inputs, "--output", folder).exit_code == 0
     assert load(folder).decisions == [Decision(*PAIRS[0], False)]

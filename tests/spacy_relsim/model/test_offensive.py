@@ -1,7 +1,7 @@
 import pytest
+from deciding import decided
 
 from spacy_relsim import Decision
-from spacy_relsim.editing.decisions import apply_decisions
 
 
 def offered(model, term, n=40):
@@ -47,5 +47,5 @@ def test_a_word_is_barred_only_beside_its_vulgar_sense(english):
 
 def test_any_pair_is_scored_and_an_accepted_one_is_offered(english):
     assert english.score("nonsense", "bullshit") > 0.45
-    accepted = apply_decisions(english, [Decision("nonsense", "bullshit", True)])
+    accepted = decided(english, [Decision("nonsense", "bullshit", True)])
     assert "bullshit" in offered(accepted, "nonsense", 3) and "bullshit" not in offered(accepted, "rubbish")

@@ -16,7 +16,7 @@ def folder(toy_folder, tmp_path):
 
 
 def other_contents():
-    return storage.Contents.of(load().contents.meta, {"a": {"one": np.arange(3), "two": np.arange(4)}})
+    return storage.Contents.of(load().metadata.to_json(), {"a": {"one": np.arange(3), "two": np.arange(4)}})
 
 
 def test_disk_and_bytes_keep_the_whole_model(toy, tmp_path):

@@ -1,7 +1,7 @@
 import pytest
+from deciding import decided
 
 from spacy_relsim import Decision, RelsimError
-from spacy_relsim.editing.decisions import apply_decisions
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_every_route_gives_one_score(english, relsim):
 def test_no_context_lifts_an_opposite_or_overrules_a_decision(english):
     context = "The hotel was cheap and clean."
     assert english.score("cheap", "expensive", context=context) == english.score("cheap", "expensive")
-    reviewed = apply_decisions(english, [Decision("cheap", "inexpensive", False)])
+    reviewed = decided(english, [Decision("cheap", "inexpensive", False)])
     assert reviewed.score("cheap", "inexpensive", context=context) <= 0.1
     assert "inexpensive" not in dict(reviewed.similar("cheap", 50, context=context))
 

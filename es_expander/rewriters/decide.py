@@ -1,0 +1,84 @@
+"""Applies the team's decisions: adds its pairs, and takes out what it barred."""
+
+from collections.abc import Iterator, Sequence
+
+from rapidfuzz.distance import OSA
+
+from spacy_relsim.decisions.rule import Verdict
+from spacy_relsim.scoring.decided import ACCEPTED_SCORE
+
+from ..backend.steps import Steps
+from ..synonyms.added_as import AddedAs
+from ..synonyms.thesaurus import SAME_WORD_SCORE, Concept, Synonym, phrases_in
+from .limit import with_one_owner
+from .query import MAX_CANDIDATES, Candidate, SearchText, TypedQuery
+from .setup import Setup
+
+_MAX_EDITS_OF_A_CORRECTION = 2
+
+
+def decide(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
+    if not setup.decisions and not setup.approved_only:
+        return query
+    texts = []
+    for text in query.texts:
+        folds_accents = any(query.schema.field(name).folds_accents for name in text.fields)
+        phrases = phrases_in(text.clause.text, setup.decisions.longest)
+        offered = [one for phrase in phrases for one in _offers(phrase, phrase.text, setup, folds_accents)]
+        offered = _unbarred(offered, phrases, setup)
+        suggested = _unbarred(_with_own_corrections(text, offered), phrases, setup)
+        suggested = text.without_orphans(suggested)
+        for one in suggested:
+            if one.synonym.relation.is_spelling:
+                meant = _offers(one.concept, one.synonym.text, setup, folds_accents)
+                offered += _unbarred(list(meant), phrases, setup)
+        if setup.approved_only:
+            suggested = [
+                one.added_as(AddedAs.RELATED) if one.synonym.relation is AddedAs.SYNONYM else one
+                for one in suggested
+            ]
+        if text.words and setup.lookups and offered:
+            forms = dict.fromkeys(form for one in offered for form in one.synonym.forms)
+            yield from text.words.ask(setup.lookups, list(forms)[: 3 * MAX_CANDIDATES])
+            offered = [one for one in offered if any(map(text.words.count, one.synonym.forms))]
+        texts.append(text._replace(candidates=suggested + offered))
+    return with_one_owner(query._replace(texts=texts), setup)
+
+
+def _offers(concept: Concept, meant: str, setup: Setup, folds_accents: bool) -> Iterator[Candidate]:
+    for term, rule in setup.decisions.offers(meant, folds_accents=folds_accents).items():
+        is_pin = rule.verdict == Verdict.PIN
+        if is_pin or not setup.model.vocabulary.spells_a_stop_word(term):  # an analyzer takes "ALL" for "all"
+            kind, score = (AddedAs.PINNED, SAME_WORD_SCORE) if is_pin else (AddedAs.ACCEPTED, ACCEPTED_SCORE)
+            forms = tuple(dict.fromkeys([term, *setup.thesaurus.forms_of(term, meant)]))
+            yield Candidate(concept, Synonym(term, score, kind, forms), meant)
+
+
+def _unbarred(candidates: Sequence[Candidate], phrases: list[Concept], setup: Setup) -> list[Candidate]:
+    """A blocked phrase also keeps its words from being expanded."""
+    decisions = setup.decisions
+    blocked = [phrase for phrase in phrases if decisions.is_blocked(phrase.text)] if candidates else []
+
+    def is_barred(concept: Concept, synonym: Synonym, meant: str) -> bool:
+        if synonym.relation.is_spelling and any(map(concept.holds, blocked)):
+            return True
+        if any(phrase.holds(concept) for phrase in blocked) or decisions.bars(concept.text, synonym.text):
+            return True
+        return meant not in ("", concept.text) and decisions.bars(meant, synonym.text)
+
+    return [one for one in candidates if not is_barred(*one)]
+
+
+def _with_own_corrections(text: SearchText, offered: list[Candidate]) -> list[Candidate]:
+    """A term of the team's that is spelt nearly as a typo says what was meant, in place of the repair."""
+
+    def corrected(repair: Candidate) -> Candidate:
+        typed, own = repair.concept.text.lower(), [one for one in offered if one.concept == repair.concept]
+        if any(one.synonym.text.lower() == repair.synonym.text for one in own):
+            return repair
+        near = (
+            one for one in own if OSA.distance(typed, one.synonym.text.lower()) <= _MAX_EDITS_OF_A_CORRECTION
+        )
+        return next((one.added_as(AddedAs.REPAIR) for one in near), repair)
+
+    return [corrected(one) if one.synonym.relation is AddedAs.REPAIR else one for one in text.candidates]

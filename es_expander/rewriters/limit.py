@@ -1,0 +1,48 @@
+"""Keeps the best few suggestions. It comes before the decisions, so that none lets another term in or out."""
+
+from collections import Counter
+
+from ..synonyms.thesaurus import MAX_CONCEPT_CHARS
+from .query import MAX_CANDIDATES, Candidate, TypedQuery
+from .setup import Setup
+
+_MAX_DOUBTFUL = 2  # for a concept: more cost time, and hardly change the order. Not tuned
+
+
+def limit(query: TypedQuery, setup: Setup) -> TypedQuery:
+    texts = []
+    for text in with_one_owner(query, setup).texts:
+        kept, taken, doubtful = [], Counter[int](), Counter[object]()
+        for one in text.candidates:
+            concept, kind = one.concept, one.synonym.relation
+            is_full = (
+                taken[concept.start] >= setup.max_synonyms or doubtful[concept, one.meant] >= _MAX_DOUBTFUL
+            )
+            if kind.is_spelling or not is_full:
+                kept.append(one)
+                taken[concept.start] += not kind.is_spelling
+                doubtful[concept, one.meant] += not kind.adds_hits
+        texts.append(text._replace(candidates=kept))
+    return query._replace(texts=texts)
+
+
+def with_one_owner(query: TypedQuery, setup: Setup) -> TypedQuery:
+    """One word of a document must not count for two typed ones, in the same clause or in another."""
+    numbered = [(number, one) for number, text in enumerate(query.texts) for one in text.candidates]
+    if not numbered:
+        return query
+    key = setup.thesaurus.key
+    words = [word for leaf in query.tree.leaves for word in leaf.query.text.split()]
+    owners = {key(word): key(word) for word in words if len(word) <= MAX_CONCEPT_CHARS}
+    kept: list[dict[object, Candidate]] = [{} for _ in query.texts]
+    for number, one in sorted(numbered, key=lambda pair: _rank(pair[1]))[:MAX_CANDIDATES]:
+        typed, term = key(one.concept.text), key(one.synonym.text)
+        if f" {owners.setdefault(term, typed)} " in f" {typed} ":
+            kept[number].setdefault((one.concept.start, term), one)
+    texts = zip(query.texts, kept, strict=True)
+    return query._replace(texts=[text._replace(candidates=list(own.values())) for text, own in texts])
+
+
+def _rank(candidate: Candidate) -> tuple[bool, bool, float]:
+    kind = candidate.synonym.relation
+    return not kind.adds_hits, not (kind.is_spelling or kind.is_decided), -candidate.synonym.score

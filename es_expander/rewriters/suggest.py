@@ -1,0 +1,112 @@
+"""What the model and the index suggest for each text: repairs, then synonyms, then a check of their sense.
+
+None of it depends on a filter or a decision, so it is cached by the text.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from ..backend.index_words import IndexWords
+from ..backend.lookups import Lookups
+from ..backend.steps import Steps
+from ..backend.word_sample import WordSample, words_of
+from ..synonyms.added_as import AddedAs
+from ..synonyms.repair import Option, Repair
+from ..synonyms.sense_check import SURE_SCORE
+from ..synonyms.spellings import size, typed_words
+from ..synonyms.thesaurus import MAX_CONCEPT_CHARS, SAME_WORD_SCORE, Concept, Synonym, Thesaurus
+from .query import MAX_CANDIDATES, Candidate, TypedQuery
+from .setup import Setup
+
+# Not tuned.
+_MAX_FUZZY_SEARCHES = 3
+_LIKELY_REPAIRS = 3  # whose synonyms are counted before one is chosen
+_CONTEXT_WORDS = 8  # on each side
+
+
+def suggest(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
+    texts = []
+    for text in query.texts:
+        typed, words, lookups = text.clause.text, text.words, setup.lookups
+        if words and lookups:
+            key = typed, words.options, words.sample.serial
+            if (known := lookups.recall(key)) is None:
+                found = _candidates(typed, (yield from _repairs(typed, words, setup, lookups)), words, setup)
+                lookups.keep(key, known := (found, words.counted), size=len(found) + len(words.counted))
+            found, words.counted = known[0], dict(known[1])
+        else:
+            found = _candidates(
+                typed, setup.repairer.without_index(typed) if setup.repairer else [], None, setup
+            )
+        texts.append(text._replace(candidates=found))
+    return query._replace(texts=texts)
+
+
+def _candidates(typed: str, repairs: list[Repair], words: IndexWords | None, setup: Setup) -> list[Candidate]:
+    thesaurus, spellings = setup.thesaurus, []
+    concepts = [(concept, concept.text) for concept in thesaurus.concepts(typed)]
+    for span, term, is_correction, slop in repairs:
+        if thesaurus.may_respell(span.text, term):
+            kind, forms = (
+                AddedAs.REPAIR if is_correction else AddedAs.SPELLING,
+                thesaurus.forms_of(term, span.text),
+            )
+            concept = Concept(typed[span.start : span.end], span.start, span.end)
+            spellings.append(Candidate(concept, Synonym(term, SAME_WORD_SCORE, kind, forms, slop=slop)))
+            if is_correction or span.text.replace("-", "").replace(" ", "").isalpha():
+                concepts.append((concept, term))
+    synonyms = [
+        Candidate(concept, synonym, meant)
+        for concept, meant in concepts
+        for synonym in thesaurus.synonyms_of(thesaurus.as_read(meant, typed)) or ()
+        if meant == concept.text or not setup.model.is_offensive(synonym.text, concept.text)
+        if words is None or (any(map(words.count, synonym.forms)) and not words.is_merged(synonym.text))
+    ]
+    return spellings + [_sense_checked(one, typed, words, setup) for one in synonyms]
+
+
+def _sense_checked(candidate: Candidate, typed: str, words: IndexWords | None, setup: Setup) -> Candidate:
+    concept, synonym, meant = candidate
+    before = words_of(typed[: concept.start][-MAX_CONCEPT_CHARS:])[-_CONTEXT_WORDS:]
+    after = words_of(typed[concept.end :][:MAX_CONCEPT_CHARS])[:_CONTEXT_WORDS]
+    is_meant = setup.senses.is_meant(meant, synonym, before, after, words.sample if words else None)
+    return candidate if is_meant else candidate.added_as(AddedAs.RELATED)
+
+
+def _repairs(typed: str, words: IndexWords, setup: Setup, lookups: Lookups) -> Steps[list[Repair]]:
+    """Its one request for counts also has all that the synonyms need."""
+    repairer, sample = setup.repairer, words.sample
+    options = repairer.options(typed, sample) if repairer else []
+    unplaced = repairer.unplaced(typed, options, sample)[:_MAX_FUZZY_SEARCHES] if repairer else []
+    wanted = [*(span.text for span in unplaced), *_in_doubt(typed, options, sample, setup.thesaurus)]
+    yield from words.ask(lookups, list(dict.fromkeys(wanted))[:MAX_CANDIDATES])
+    if not repairer:
+        return []
+    options = [one for one in options if not one.needs_absence or one.span.text in words.counted]
+    if unplaced := [span for span in unplaced if words.is_absent(span.text)]:
+        near = yield from words.words_near(lookups, [span.text for span in unplaced])
+        further = [option for span in unplaced for option in repairer.options_among(span, near)]
+        words.counted |= {option.text: {"": 1} for option in further}
+        options += further
+    allowed = [one for one in options if setup.thesaurus.may_respell(one.span.text, one.text)]
+    return repairer.choose(typed, allowed, words)
+
+
+def _in_doubt(
+    typed: str, options: Sequence[Option], sample: WordSample, thesaurus: Thesaurus
+) -> Iterator[str]:
+    """The terms that matter and that the sample cannot speak for. The analyzer may know more than it."""
+    for option in options:
+        terms = [word.text for word in typed_words(option.span.text)]
+        is_loose = size(option.span.text) or (option.needs_absence and " " in option.text)
+        terms += [] if is_loose else [option.text]
+        yield from (term for term in terms if not sample.count(term))
+    meant = sorted((one.text for one in options if one.edits == 1), key=sample.count, reverse=True)
+    for text in [*(concept.text for concept in thesaurus.concepts(typed)), *meant[:_LIKELY_REPAIRS]]:
+        for synonym in thesaurus.synonyms_of(thesaurus.as_read(text, typed)) or ():
+            if synonym.relation is not AddedAs.SYNONYM:
+                continue
+            if sample.count(synonym.text):
+                yield from [] if sample.count(text) else [text]
+            elif not sample.is_whole and synonym.is_common:
+                is_worth_it = synonym.is_same_term or synonym.score >= SURE_SCORE or not sample.documents
+                yield from [synonym.text] if is_worth_it else []

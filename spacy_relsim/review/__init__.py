@@ -1,0 +1,1 @@
+"""How decisions are made and kept: their file, the review table, and imports."""
