@@ -155,8 +155,8 @@ async def decisions(caller: Caller, texts: list[str]) -> None:
     for text in texts:
         await caller.expand(text)
     print(
-        f"With {RULES:,} rules, a decision or its undoing: median {np.median(times):.0f} ms, most {max(times):.0f} ms. "
-        f"Then {caller.metric('relsim_cache_hits_total') - cached} of {len(texts)} known queries need no request."
+        f"With {RULES:,} rules, a decision takes {np.median(times):.0f} ms, and {max(times):.0f} at most. "
+        f"Then {caller.metric('relsim_cache_hits_total') - cached} of {len(texts)} known queries are cached."
     )
 
 

@@ -62,7 +62,7 @@ class SampleStore:
             entry = self._entries.get(source)
         is_stale = entry is None or time.monotonic() > entry.read_at + self._seconds
         if entry is None or (is_stale and entry.is_one_page):
-            sample = yield from self._read(source, FIRST_DOCUMENTS)
+            sample = yield from read_sample(self._index, source, FIRST_DOCUMENTS, self._base_of)
             has_more = 0 < sample.documents < sample.total
             entry = _Entry(sample, time.monotonic(), is_one_page=not has_more, is_due=has_more)
             with self._lock:
@@ -85,34 +85,38 @@ class SampleStore:
     def _renew(self, source: Source, entry: _Entry) -> Steps[None]:
         """After a failure the old sample serves for another period."""
         try:
-            entry.sample = yield from self._read(source, MAX_DOCUMENTS)
+            entry.sample = yield from read_sample(self._index, source, MAX_DOCUMENTS, self._base_of)
         finally:
             entry.read_at, entry.is_first, self._busy_until = time.monotonic(), False, 0.0
 
-    def _read(self, source: Source, limit: int) -> Steps[WordSample]:
-        body, read, chars, total, is_cut = _random_search(source), SampleBuilder(), 0, 0, False
-        size = FIRST_DOCUMENTS
-        while size > 0:
-            try:
-                reply = yield Request("search", {"index": self._index, "body": body | {"size": size}})
-            except RequestError as error:
-                if error.status != 400:  # as without `_source`, or under a low max_result_window
-                    raise
-                is_cut = True
-                break
-            found = check_complete(reply)["hits"]
-            total = total or found["total"]["value"]
-            for hit in found["hits"]:
-                texts = list(_texts(hit, source))
-                chars += sum(len(text) for _, text in texts)
-                is_cut |= not texts or any(len(text) > _CHARS_OF_A_TEXT for _, text in texts)
-                read.add((name, text[:_CHARS_OF_A_TEXT]) for name, text in texts)
-            if len(found["hits"]) < size or read.documents >= min(total, limit):
-                break
-            fitting = min(_PAGE_CHARS, MAX_CHARS - chars) * read.documents // max(1, chars)
-            size = min(_PAGE_DOCUMENTS, limit - read.documents, fitting)
-            body |= {"search_after": found["hits"][-1]["sort"], "track_total_hits": False}
-        return WordSample(read, total, read.documents >= total and not is_cut, self._base_of)
+
+def read_sample(
+    index: str, source: Source, limit: int = MAX_DOCUMENTS, base_of: Callable[[str], str] = str
+) -> Steps[WordSample]:
+    """The words of up to `limit` random documents."""
+    body, read, chars, total, is_cut = _random_search(source), SampleBuilder(), 0, 0, False
+    size = FIRST_DOCUMENTS
+    while size > 0:
+        try:
+            reply = yield Request("search", {"index": index, "body": body | {"size": size}})
+        except RequestError as error:
+            if error.status != 400:  # as without `_source`, or under a low max_result_window
+                raise
+            is_cut = True
+            break
+        found = check_complete(reply)["hits"]
+        total = total or found["total"]["value"]
+        for hit in found["hits"]:
+            texts = list(_texts(hit, source))
+            chars += sum(len(text) for _, text in texts)
+            is_cut |= not texts or any(len(text) > _CHARS_OF_A_TEXT for _, text in texts)
+            read.add((name, text[:_CHARS_OF_A_TEXT]) for name, text in texts)
+        if len(found["hits"]) < size or read.documents >= min(total, limit):
+            break
+        fitting = min(_PAGE_CHARS, MAX_CHARS - chars) * read.documents // max(1, chars)
+        size = min(_PAGE_DOCUMENTS, limit - read.documents, fitting)
+        body |= {"search_after": found["hits"][-1]["sort"], "track_total_hits": False}
+    return WordSample(read, total, read.documents >= total and not is_cut, base_of)
 
 
 def _random_search(source: Source) -> Query:

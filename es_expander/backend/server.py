@@ -20,7 +20,7 @@ from ..dsl.clauses import Query
 from ..dsl.schema import Field, Schema
 from .lookups import Lookups
 from .probes import count_request, read_counts
-from .steps import advance, drive
+from .steps import Steps, advance, drive
 from .transport import BUSY, ClientMismatchError, Request, RequestError, msearch_request, read_msearch, send
 
 Item = TypeVar("Item")
@@ -47,10 +47,13 @@ class Server:
             lambda: list(map(read_msearch, send(self.client, request, TIMEOUT)["responses"])), BUSY
         )
 
+    def run(self, steps: Steps[Item]) -> Item:
+        """The result of work that makes requests."""
+        return drive(steps, advance(steps), lambda request: self.ask(request.method, **request.arguments))
+
     def schema(self, index: str) -> Schema:
         """The fields of the index."""
-        steps = Lookups(index, 1, TIMEOUT).schema()
-        return drive(steps, advance(steps), lambda request: self.ask(request.method, **request.arguments))
+        return self.run(Lookups(index, 1, TIMEOUT).schema())
 
     def counts(self, index: str, queries: Iterable[Query]) -> list[int]:
         """The documents that match each query, in one request."""

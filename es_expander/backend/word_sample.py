@@ -64,6 +64,7 @@ class WordSample:
         self.serial = next(_SERIALS)  # names it in a cache that must not keep it alive
         self.is_whole = is_whole  # so that what it lacks, the index lacks
         self._base_of, self._word_ids = base_of, dict(read.word_ids)
+        self.words = self._word_ids.keys()
         self._base_ids = {"": 0}
         bases = [self._base_ids.setdefault(base_of(word), len(self._base_ids)) for word in self._word_ids]
         self._bases = list(self._base_ids)

@@ -8,6 +8,7 @@ from urllib.parse import parse_qs, unquote
 from spacy_relsim import RelsimError
 
 from ..backend.scroll import index_texts
+from ..dsl.parsing import parse_query
 from . import options as o
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ def read_index(
     """The texts of the index that `relsim train`'s options name."""
     if not fields:
         raise RelsimError("Name the fields to read, like --field title --field body.")
-    parsed = None if query is None else o.parse_query(query, "--query")
+    parsed = None if query is None else parse_query(query, "--query")
     server, index = o.IndexOptions(url, ca_file, insecure, index).open()
     return index_texts(server.client, index, fields, parsed and parsed.get("query", parsed), on_progress)
 

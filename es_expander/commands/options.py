@@ -1,6 +1,5 @@
 """The options that the search commands share."""
 
-import json
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -13,7 +12,6 @@ from spacy_relsim import Model, RelsimError
 from ..backend.server import TIMEOUT, Server, connect
 from ..dsl.clauses import Query, in_nested
 from ..dsl.schema import Field
-from ..dsl.tree import plain_copy
 from ..expander import DEFAULT_MAX_SYNONYMS, RANKINGS, Expander
 from ..synonyms.pins import ANY_TERM
 from ..synonyms.thesaurus import DEFAULT_THRESHOLD
@@ -174,15 +172,3 @@ class ExpanderOptions(PinOptions):
             )
             parts.append(in_nested(path, query, score_mode="max"))
         return parts[0] if len(parts) == 1 else {"dis_max": {"queries": parts}}
-
-
-def parse_query(text: str | bytes, source: str) -> Query:
-    """The query in this JSON. `source` names it in an error."""
-    remedy = 'Write a query like {"match": {"title": "red sofa"}}.'
-    try:
-        query = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise RelsimError(f"{source} is not JSON ({error}). {remedy}") from None
-    if not isinstance(query, dict):
-        raise RelsimError(f"{source} is not a JSON object. {remedy}")
-    return plain_copy(query)

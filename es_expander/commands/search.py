@@ -14,6 +14,7 @@ from spacy_relsim.commands.option_groups import grouped
 from ..backend.transport import check_complete
 from ..dsl.clauses import Query
 from ..dsl.hits import hit_texts
+from ..dsl.parsing import parse_query
 from ..expander import Expander
 from ..rewriters.query import Expansion
 from . import options as o
@@ -45,7 +46,7 @@ def expand(
     if text is None or text == "-":
         given = _piped_query()
     else:
-        given = options.text_query(text, searched.fields) if is_text else o.parse_query(text, "TEXT")
+        given = options.text_query(text, searched.fields) if is_text else parse_query(text, "TEXT")
     fields = list(searched.fields) if is_text else where.named_fields()
     expansion = _explain(options.expander(model.load(), searched, fields=fields), given)
     lines = [f"{a.typed} -> {a.term}  {a.score:.2f}  {a.relation}" for a in expansion.added] or [
@@ -107,7 +108,7 @@ def _piped_query() -> Query:
     data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(_MAX_QUERY_BYTES + 1)
     if not data.strip() or len(data) > _MAX_QUERY_BYTES:
         raise RelsimError(f"Standard input is {'over 10 MB' if data.strip() else 'empty'}. {remedy}")
-    return o.parse_query(data, "Standard input")
+    return parse_query(data, "Standard input")
 
 
 def _explain(expander: Expander, query: Query) -> Expansion:

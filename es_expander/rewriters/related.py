@@ -39,7 +39,8 @@ def reward_related_words(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
         "fields": fetched,
         "track_total_hits": False,
     }
-    if (found := setup.lookups.recall(key := ("related words", key_of(search)))) is None:
+    samples = [text.words and text.words.sample.serial for text in query.texts]
+    if (found := setup.lookups.recall(key := (key_of(search), *samples))) is None:
         hits = yield from setup.lookups.hits(search)
         try:
             found = [_related_words(query, text, hits, setup) for text in query.texts]

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel, ConfigDict, Field
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
 
-from spacy_relsim import RelsimError
 from spacy_relsim.readers.tables import MAX_TERM_CHARS
 
+from ..dsl.parsing import EXAMPLE, parse_query
 from ..rewriters.chain import MAX_TEXT_CHARS
 from ..rewriters.query import Expansion
 from .current import Current
@@ -19,8 +19,7 @@ from .threaded_client import methods_called
 
 Term = Annotated[str, Field(min_length=1, max_length=MAX_TERM_CHARS)]
 
-_EXAMPLE = {"match": {"title": "red sofa"}}
-_QUERY = {"content": {"application/json": {"schema": {"type": "object"}, "example": _EXAMPLE}}}
+_QUERY = {"content": {"application/json": {"schema": {"type": "object"}, "example": EXAMPLE}}}
 _TAKES_QUERY = {"requestBody": {"required": True, **_QUERY}}
 
 
@@ -60,7 +59,11 @@ def api_routes(current: Current) -> APIRouter:
     routes, metrics = APIRouter(), Metrics(lambda: current.reloads)
 
     async def expansion_of(request: Request) -> Expansion:
-        query, started, called = _query_in(await request.body()), time.perf_counter(), list[str]()
+        query, started, called = (
+            parse_query(await request.body(), "The body"),
+            time.perf_counter(),
+            list[str](),
+        )
         methods_called.set(called)
         expansion = await current.expander.explain(query)
         metrics.record(expansion, time.perf_counter() - started, bool(called))
@@ -100,20 +103,6 @@ def api_routes(current: Current) -> APIRouter:
         return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
     return routes
-
-
-def _query_in(body: bytes) -> dict[str, Any]:
-    try:
-        query = from_json(body, allow_inf_nan=False, cache_strings=False)
-    except ValueError as error:
-        raise RelsimError(
-            f"The body is not JSON ({error}). Send one like {to_json(_EXAMPLE).decode()}."
-        ) from None
-    if not isinstance(query, dict):
-        raise RelsimError(f"The body is not a JSON object. Send one like {to_json(_EXAMPLE).decode()}.")
-    if isinstance(query.get("query"), str):
-        raise RelsimError(f"'query' holds bare text. Send a query like {to_json(_EXAMPLE).decode()}.")
-    return query
 
 
 def _json(value: Any) -> Response:

@@ -1,6 +1,7 @@
 """Puts the routes, the page and the guard together, and runs them."""
 
 import asyncio
+import gc
 import logging
 import socket
 import time
@@ -121,6 +122,7 @@ def run(app: FastAPI, listener: socket.socket) -> None:
     logging.getLogger("es_expander").setLevel(logging.INFO)
     for client in ("opensearch", "elastic_transport"):  # they log the bodies of failed requests
         logging.getLogger(client).setLevel(logging.CRITICAL)
+    gc.freeze()  # or a full collection would walk the model and the decisions during some request
     config = uvicorn.Config(
         app, log_level="warning", access_log=False, proxy_headers=False, server_header=False, ws="none"
     )

@@ -3,25 +3,20 @@
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
-from spacy_relsim import RelsimError
 from spacy_relsim.model.normalise import split_words
 
 from ..backend.lookups import Token, read_tokens
 from ..backend.probes import Probe
-from ..backend.scroll import index_texts
+from ..backend.sample_store import Source, read_sample
 from ..backend.server import Server, batches
 from ..backend.transport import RequestError
 from ..dsl.clause_count import MAY_BE_DROPPED
 from ..dsl.schema import Field
 
 _BATCH = 500
-_SAMPLED_DOCUMENTS = 20_000
-_SAMPLED_CHARS = 5_000_000
-_WORD = re.compile(r"\w+")
 _INNER_MARK = re.compile(r"[\s\-/'.&]")
 
 
@@ -35,18 +30,18 @@ class IndexTerms:
     on_progress: Callable[[str, int, int], None] = lambda stage, done, total: None
 
     def written_words(self) -> set[str] | None:
-        """The words of a random sample, in lower case and unstemmed. None if the index keeps no text."""
-        (total,) = self.server.counts(self.index, [{"match_all": {}}])
-        random = {"random_score": {"seed": 0, "field": "_seq_no"}, "boost_mode": "replace"}
-        sample = {"function_score": random | {"min_score": max(0, 1 - _SAMPLED_DOCUMENTS / (total or 1))}}
-        words, chars = set(), 0
+        """The words of the expander's sample, unstemmed. None if the index keeps no text."""
         names = [name.split("^")[0] for name in self.fields]
-        progress = lambda read, total: self.on_progress("Reading the index", read, total)  # noqa: E731
-        with suppress(RelsimError):  # a field may be empty, or left out of _source
-            for text in index_texts(self.server.client, self.index, names, sample, progress):
-                words.update(_WORD.findall(text.lower()))
-                if (chars := chars + len(text)) > _SAMPLED_CHARS:
-                    break
+        holders, words = self.server.schema(self.index).holders_of(names), set[str]()
+        for path in {field.nested_path for field in self.fields.values()}:
+            own = [
+                name
+                for name, field in zip(names, self.fields.values(), strict=True)
+                if field.nested_path == path
+            ]
+            words.update(
+                self.server.run(read_sample(self.index, Source(tuple(own), tuple(holders), path))).words
+            )
         return words or None
 
     def counts(self, terms: Collection[str]) -> dict[str, int]:

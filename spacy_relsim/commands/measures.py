@@ -12,7 +12,7 @@ from ..util.atomic import write_text
 from .common import JsonOption, ModelOptions, QuietOption, exit_when_terminated, show
 from .option_groups import grouped
 from .score import Term
-from .source_options import MeasureOption, RateOption, SourceOption, open_source, scorer_of
+from .source_options import MeasureOption, SourceOptions
 
 app = typer.Typer()
 
@@ -45,8 +45,9 @@ def index(
 
 
 @app.command()
+@grouped
 def train_measure(
-    context: typer.Context,
+    *,
     name: Annotated[str, typer.Argument(help="relational, linear, svm-2007, svm-swd or svm-counts.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Where to save it.")],
     pairs: Annotated[
@@ -57,8 +58,7 @@ def train_measure(
         float | None, typer.Option(min=0, max=1, help="Default: by Eq. 8 for relational, and else 0.5.")
     ] = None,
     lang: Annotated[str, typer.Option(help="Of a web source or a search index.")] = "en",
-    source: SourceOption = None,
-    rate: RateOption = 1.0,
+    asked: SourceOptions,
     as_json: JsonOption = False,
 ) -> None:
     """Train one of the papers' measures on a source."""
@@ -66,7 +66,7 @@ def train_measure(
     from ..readers.pairs import default_pairs, read_labelled_pairs
 
     trained.check_replaceable(output)
-    opened = open_source(context, source, rate, lang)
+    opened = asked.open(lang)
     listed = read_labelled_pairs(pairs) if pairs else trained.common_synonyms(default_pairs(), load())
     measure = trained.train_measure(name.lower(), opened, *trained.sample_of(listed, size), theta=theta)
     measure.to_disk(output)
@@ -80,18 +80,16 @@ def train_measure(
 @grouped
 def classify(
     *,
-    context: typer.Context,
     first: Term,
     second: Term,
     model: ModelOptions,
-    source: SourceOption = None,
+    asked: SourceOptions,
     measure: MeasureOption = None,
-    rate: RateOption = 1.0,
     as_json: JsonOption = False,
 ) -> None:
     """Whether two terms are synonymous: by a trained SVM's file as --measure, or else by the model."""
     loaded = model.load()
-    scorer = scorer_of(context, loaded, source, measure, rate)
+    scorer = asked.scorer(loaded, measure)
     chosen = measure_of(scorer)
     if chosen and not chosen.name.startswith("svm"):
         raise RelsimError(f"{chosen.name} has no threshold. Use an SVM from `relsim train-measure`, or none.")
@@ -110,14 +108,12 @@ def classify(
 @grouped
 def report(
     *,
-    context: typer.Context,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The HTML page to write.")],
     ratings: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Rated pairs to plot. Repeatable.")
     ] = None,
     model: ModelOptions,
-    source: SourceOption = None,
-    rate: RateOption = 1.0,
+    asked: SourceOptions,
 ) -> None:
     """Write one self-contained page about a model."""
     from ..evaluation.report import render
@@ -127,6 +123,6 @@ def report(
     loaded = model.load()
     write_text(
         output,
-        render(loaded, ratings or [], open_source(context, source, rate, loaded.lang) if source else None),
+        render(loaded, ratings or [], asked.open(loaded.lang) if asked.source else None),
     )
     typer.echo(f"Wrote {output}.")

@@ -13,7 +13,7 @@ from ..model.card import model_card
 from .common import JsonOption, ModelOptions, show, warn
 from .group import read_terms
 from .option_groups import grouped
-from .source_options import MeasureOption, RateOption, SourceOption, scorer_of
+from .source_options import MeasureOption, SourceOptions
 
 app = typer.Typer()
 
@@ -37,22 +37,24 @@ def _refuse_context_with_source(sentence: str | None, pos: str | None, source: s
 @grouped
 def score(
     *,
-    context: typer.Context,
     first: Term,
     second: Term,
     sentence: SentenceOption = None,
     pos: PosOption = None,
     model: ModelOptions,
-    source: SourceOption = None,
+    asked: SourceOptions,
     measure: MeasureOption = None,
-    rate: RateOption = 1.0,
     as_json: JsonOption = False,
 ) -> None:
     """How similar two terms are: from 0 to 1, or on the scale of --measure."""
     loaded = model.load()
-    _refuse_context_with_source(sentence, pos, source)
-    scorer = scorer_of(context, loaded, source, measure, rate)
-    value = scorer.score(first, second) if source else loaded.score(first, second, context=sentence, pos=pos)
+    _refuse_context_with_source(sentence, pos, asked.source)
+    scorer = asked.scorer(loaded, measure)
+    value = (
+        scorer.score(first, second)
+        if asked.source
+        else loaded.score(first, second, context=sentence, pos=pos)
+    )
     unknown = [term for term in (first, second) if term not in loaded]
     data = {"first": first, "second": second, "score": value if isfinite(value) else None, "unknown": unknown}
     show(as_json, data, f"{value:.4g}" if measure_of(scorer) else f"{value:.3f}")
@@ -89,23 +91,23 @@ def similar(
 @grouped
 def explain(
     *,
-    context: typer.Context,
     first: Term,
     second: Term,
     sentence: SentenceOption = None,
     pos: PosOption = None,
     model: ModelOptions,
-    source: SourceOption = None,
-    rate: RateOption = 1.0,
+    asked: SourceOptions,
     as_json: JsonOption = False,
 ) -> None:
     """The score and relation of two terms, with the sense and the patterns behind them."""
-    _refuse_context_with_source(sentence, pos, source)
-    scorer = scorer_of(context, loaded := model.load(), source, None, rate)
+    _refuse_context_with_source(sentence, pos, asked.source)
+    scorer = asked.scorer(loaded := model.load())
     explanation = (
-        scorer.explain(first, second) if source else loaded.explain(first, second, context=sentence, pos=pos)
+        scorer.explain(first, second)
+        if asked.source
+        else loaded.explain(first, second, context=sentence, pos=pos)
     )
-    if source and not explanation.quotes and explanation.basis != "same term":
+    if asked.source and not explanation.quotes and explanation.basis != "same term":
         warn("The source was asked, and has no sentence with both terms close together.")
     show(as_json, explanation.to_dict(), str(explanation))
 
@@ -126,14 +128,12 @@ def info(*, model: ModelOptions, as_json: JsonOption = False) -> None:
 @grouped
 def evaluate(
     *,
-    context: typer.Context,
     files: Annotated[
         list[Path], typer.Argument(help="Tables of word1, word2 and score.", show_default=False)
     ],
     model: ModelOptions,
-    source: SourceOption = None,
+    asked: SourceOptions,
     measure: MeasureOption = None,
-    rate: RateOption = 1.0,
     as_json: JsonOption = False,
 ) -> None:
     """Correlate the model's scores with rated pairs. Unknown pairs count."""
@@ -141,7 +141,7 @@ def evaluate(
     from ..readers.pairs import read_rated_pairs
 
     loaded = model.load()
-    scorer = scorer_of(context, loaded, source, measure, rate)
+    scorer = asked.scorer(loaded, measure)
     records, lines = [], []
     for path in files:
         pairs = read_rated_pairs(path)
