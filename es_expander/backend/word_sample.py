@@ -104,7 +104,7 @@ class WordSample:
         """The words within so many edits, and how many. Those with its first letter, if there are any."""
         own = self._by_initial.get(word[0], ())
         found = process.extract(word, own, scorer=OSA.distance, score_cutoff=edits, limit=None)
-        found = found or process.extract(
+        found = [one for one in found if one[1]] or process.extract(
             word, self._plain_words, scorer=OSA.distance, score_cutoff=1, limit=None
         )
         return [(other, int(distance)) for other, distance, _ in found]

@@ -27,6 +27,8 @@ class Scope(NamedTuple):
 
 def scope_of(tree: Tree, place: Place, searched: Iterable[Place]) -> Scope:
     """`searched` are the places of all the search texts. Any other clause that is required is a condition."""
+    if place.path == tree.root and not place.part and "post_filter" not in tree.body:
+        return Scope([], {})
     body = tree.with_parts(dict.fromkeys(searched, _ANYTHING))
     root = next(root for root in tree.roots if place.path[: len(root.path)] == root.path)
     outer = [*root.filters, *_listed(body.get("post_filter") if tree.root else None)]

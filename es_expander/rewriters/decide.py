@@ -2,19 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from rapidfuzz.distance import OSA
-
 from spacy_relsim.decisions.rule import Verdict
 from spacy_relsim.scoring.decided import ACCEPTED_SCORE
 
 from ..backend.steps import Steps
 from ..synonyms.added_as import AddedAs
+from ..synonyms.repair import may_be_meant
 from ..synonyms.thesaurus import SAME_WORD_SCORE, Concept, Synonym, phrases_in
 from .limit import with_one_owner
 from .query import MAX_CANDIDATES, Candidate, SearchText, TypedQuery
 from .setup import Setup
-
-_MAX_EDITS_OF_A_CORRECTION = 2
+from .suggest import synonyms_for
 
 
 def decide(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
@@ -26,7 +24,7 @@ def decide(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
         phrases = phrases_in(text.clause.text, setup.decisions.longest)
         offered = [one for phrase in phrases for one in _offers(phrase, phrase.text, setup, folds_accents)]
         offered = _unbarred(offered, phrases, setup)
-        suggested = _unbarred(_with_own_corrections(text, offered), phrases, setup)
+        suggested = _unbarred(_with_own_corrections(text, offered, setup), phrases, setup)
         suggested = text.without_orphans(suggested)
         for one in suggested:
             if one.synonym.relation.is_spelling:
@@ -69,16 +67,19 @@ def _unbarred(candidates: Sequence[Candidate], phrases: list[Concept], setup: Se
     return [one for one in candidates if not is_barred(*one)]
 
 
-def _with_own_corrections(text: SearchText, offered: list[Candidate]) -> list[Candidate]:
-    """A term of the team's that is spelt nearly as a typo says what was meant, in place of the repair."""
-
-    def corrected(repair: Candidate) -> Candidate:
-        typed, own = repair.concept.text.lower(), [one for one in offered if one.concept == repair.concept]
-        if any(one.synonym.text.lower() == repair.synonym.text for one in own):
-            return repair
-        near = (
-            one for one in own if OSA.distance(typed, one.synonym.text.lower()) <= _MAX_EDITS_OF_A_CORRECTION
+def _with_own_corrections(text: SearchText, offered: list[Candidate], setup: Setup) -> Sequence[Candidate]:
+    """The team's near spelling of a word that the index lacks says what was meant, in place of any repair."""
+    candidates, words = text.candidates, text.words
+    for one in offered if words and setup.repairer else ():
+        concept, typed, term = one.concept, one.concept.text.lower(), one.synonym.text.lower()
+        repairs = [
+            own for own in candidates if own.concept == concept and own.synonym.relation is AddedAs.REPAIR
+        ]
+        is_chosen = any(
+            own.synonym.text.lower() == other.synonym.text.lower() for own in repairs for other in offered
         )
-        return next((one.added_as(AddedAs.REPAIR) for one in near), repair)
-
-    return [corrected(one) if one.synonym.relation is AddedAs.REPAIR else one for one in text.candidates]
+        if words and not is_chosen and not words.count(typed) and may_be_meant(typed, term):
+            synonyms = synonyms_for(concept, term, text.clause.text, words, setup)[: setup.max_synonyms]
+            others = text.without_orphans([own for own in candidates if own not in repairs])
+            candidates = [*others, one.added_as(AddedAs.REPAIR), *synonyms]
+    return candidates

@@ -38,7 +38,7 @@ def with_one_owner(query: TypedQuery, setup: Setup) -> TypedQuery:
     for number, one in sorted(numbered, key=lambda pair: _rank(pair[1]))[:MAX_CANDIDATES]:
         typed, term = key(one.concept.text), key(one.synonym.text)
         if f" {owners.setdefault(term, typed)} " in f" {typed} ":
-            kept[number].setdefault((one.concept.start, term), one)
+            kept[number].setdefault((one.concept.start, one.synonym.text.lower()), one)
     texts = zip(query.texts, kept, strict=True)
     return query._replace(texts=[text._replace(candidates=list(own.values())) for text, own in texts])
 

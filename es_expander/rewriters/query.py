@@ -11,6 +11,7 @@ from ..dsl.clause_count import clause_count
 from ..dsl.clauses import Clause, Query
 from ..dsl.roots import Root
 from ..dsl.schema import Schema
+from ..dsl.scope import Scope, scope_of
 from ..dsl.tree import Place, Tree, node_at, replaced, second_copy
 from ..ranking.rankings import Ranking
 from ..ranking.slots import Group, Slot
@@ -122,6 +123,9 @@ class TypedQuery(NamedTuple):
     def with_notes(self, *notes: str) -> "TypedQuery":
         """The query with these notes too."""
         return self._replace(notes=self.notes + notes) if notes else self
+
+    def scope_of(self, text: SearchText) -> Scope:
+        return scope_of(self.tree, text.place, [one.place for one in self.texts])
 
     def with_text(self, number: int, text: SearchText) -> "TypedQuery":
         return self._replace(texts=[*self.texts[:number], text, *self.texts[number + 1 :]])

@@ -12,7 +12,6 @@ from ..dsl.clause_count import MAY_BE_DROPPED, clause_count
 from ..dsl.clauses import Query, in_nested
 from ..ranking.query_builders import any_of, best_of, in_fields
 from ..synonyms.spellings import typed_words
-from .hide import scope_in, visible
 from .query import SearchText, TypedQuery
 from .related import unbarred
 from .setup import Setup
@@ -126,10 +125,10 @@ def _word_query(query: TypedQuery, text: SearchText, word: str, boost: float = 1
 
 def _with_related_words(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
     """A few hits lend few words, so the model's own join them, as far as the query may see those."""
-    assert setup.lookups
     first = query.texts[0]
+    assert setup.lookups and first.words
     topic = unbarred(setup.related.topic_words(first.corrected), first, setup)
-    seen = yield from visible(dict.fromkeys(topic, False), first, scope_in(query, first), setup.lookups)
+    seen = yield from first.words.visible(setup.lookups, dict.fromkeys(topic, False), query.scope_of(first))
     ordering = [one.term for one in query.added if not one.relation.adds_hits]
     terms = list(dict.fromkeys([*ordering, *(word for word in topic if word in seen)]))
     if not (terms := terms[:_ADMITTED_WORDS]):

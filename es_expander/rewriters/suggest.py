@@ -1,14 +1,15 @@
 """What the model and the index suggest for each text: repairs, then synonyms, then a check of their sense.
 
-None of it depends on a filter or a decision, so it is cached by the text.
+None of it depends on a decision, so it is cached by the text and the query's conditions.
 """
 
 from collections.abc import Iterator, Sequence
 
 from ..backend.index_words import IndexWords
-from ..backend.lookups import Lookups
+from ..backend.lookups import Lookups, key_of
 from ..backend.steps import Steps
 from ..backend.word_sample import WordSample, words_of
+from ..dsl.scope import Scope
 from ..synonyms.added_as import AddedAs
 from ..synonyms.repair import Option, Repair
 from ..synonyms.sense_check import SURE_SCORE
@@ -28,11 +29,21 @@ def suggest(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
     for text in query.texts:
         typed, words, lookups = text.clause.text, text.words, setup.lookups
         if words and lookups:
-            key = typed, words.options, words.sample.serial
+            scope = query.scope_of(text)
+            key = (
+                typed,
+                words.options,
+                words.sample.serial,
+                scope.has_conditions and key_of(scope.search_for({})),
+            )
             if (known := lookups.recall(key)) is None:
-                found = _candidates(typed, (yield from _repairs(typed, words, setup, lookups)), words, setup)
-                lookups.keep(key, known := (found, words.counted), size=len(found) + len(words.counted))
-            found, words.counted = known[0], dict(known[1])
+                found = _candidates(
+                    typed, (yield from _repairs(typed, words, scope, setup, lookups)), words, setup
+                )
+                lookups.keep(
+                    key, known := (found, words.counted, words.hidden), len(found) + len(words.counted)
+                )
+            found, words.counted, words.hidden = known[0], dict(known[1]), known[2]
         else:
             found = _candidates(
                 typed, setup.repairer.without_index(typed) if setup.repairer else [], None, setup
@@ -54,14 +65,19 @@ def _candidates(typed: str, repairs: list[Repair], words: IndexWords | None, set
             spellings.append(Candidate(concept, Synonym(term, SAME_WORD_SCORE, kind, forms, slop=slop)))
             if is_correction or span.text.replace("-", "").replace(" ", "").isalpha():
                 concepts.append((concept, term))
-    synonyms = [
-        Candidate(concept, synonym, meant)
-        for concept, meant in concepts
-        for synonym in thesaurus.synonyms_of(thesaurus.as_read(meant, typed)) or ()
+    return spellings + [one for concept in concepts for one in synonyms_for(*concept, typed, words, setup)]
+
+
+def synonyms_for(
+    concept: Concept, meant: str, typed: str, words: IndexWords | None, setup: Setup
+) -> list[Candidate]:
+    """The model's synonyms of what the concept means, as far as the index has them."""
+    return [
+        _sense_checked(Candidate(concept, synonym, meant), typed, words, setup)
+        for synonym in setup.thesaurus.synonyms_of(setup.thesaurus.as_read(meant, typed)) or ()
         if meant == concept.text or not setup.model.is_offensive(synonym.text, concept.text)
         if words is None or (any(map(words.count, synonym.forms)) and not words.is_merged(synonym.text))
     ]
-    return spellings + [_sense_checked(one, typed, words, setup) for one in synonyms]
 
 
 def _sense_checked(candidate: Candidate, typed: str, words: IndexWords | None, setup: Setup) -> Candidate:
@@ -72,22 +88,27 @@ def _sense_checked(candidate: Candidate, typed: str, words: IndexWords | None, s
     return candidate if is_meant else candidate.added_as(AddedAs.RELATED)
 
 
-def _repairs(typed: str, words: IndexWords, setup: Setup, lookups: Lookups) -> Steps[list[Repair]]:
+def _repairs(
+    typed: str, words: IndexWords, scope: Scope, setup: Setup, lookups: Lookups
+) -> Steps[list[Repair]]:
     """Its one request for counts also has all that the synonyms need."""
     repairer, sample = setup.repairer, words.sample
-    options = repairer.options(typed, sample) if repairer else []
-    unplaced = repairer.unplaced(typed, options, sample)[:_MAX_FUZZY_SEARCHES] if repairer else []
+    # What a hidden document holds must neither stop a repair nor be one.
+    yield from words.hide(lookups, repairer.odd_words(typed) if repairer else [], scope)
+    options = repairer.options(typed, words) if repairer else []
+    unplaced = repairer.unplaced(typed, options, words)[:_MAX_FUZZY_SEARCHES] if repairer else []
     wanted = [*(span.text for span in unplaced), *_in_doubt(typed, options, sample, setup.thesaurus)]
     yield from words.ask(lookups, list(dict.fromkeys(wanted))[:MAX_CANDIDATES])
     if not repairer:
         return []
-    options = [one for one in options if not one.needs_absence or one.span.text in words.counted]
+    options = [one for one in options if not one.needs_absence or words.was_asked(one.span.text)]
     if unplaced := [span for span in unplaced if words.is_absent(span.text)]:
-        near = yield from words.words_near(lookups, [span.text for span in unplaced])
+        near = yield from words.words_near(lookups, [span.text for span in unplaced], scope)
         further = [option for span in unplaced for option in repairer.options_among(span, near)]
         words.counted |= {option.text: {"": 1} for option in further}
         options += further
     allowed = [one for one in options if setup.thesaurus.may_respell(one.span.text, one.text)]
+    yield from words.hide(lookups, [one.text for one in allowed if one.edits][:MAX_CANDIDATES], scope)
     return repairer.choose(typed, allowed, words)
 
 

@@ -16,7 +16,7 @@ from .hits import HitFinder
 from .wording import reason_for
 
 _MAX_TEXT_CHARS = 300
-_PAIRS_SHOWN = 5
+_PAIRS_SHOWN, _RULES_SHOWN = 5, 20
 
 
 class Search(Body):
@@ -40,6 +40,8 @@ def curation_routes(current: Current, finder: HitFinder) -> APIRouter:
             {
                 "typed": one.typed,
                 "term": one.term,
+                "is_accepted": expander.decisions.ruling(one.typed, one.term, in_search=True) is not None,
+                "is_spelling": one.relation.is_spelling,
                 "reason": reason_for(one, expander.model),
                 "brought": next(found) if one.relation.adds_hits else None,
             }
@@ -64,7 +66,16 @@ def curation_routes(current: Current, finder: HitFinder) -> APIRouter:
             raise RequestError(expansion.error)
         sides = await asyncio.to_thread(finder.side_by_side, plain, expansion.query)
         added = await described(expander, [(plain, expansion.query, one) for one in expansion.added])
-        return {"plain": sides[0], "expanded": sides[1], "added": added, "corrected": expansion.corrected}
+        overlay = expander.model.overlay
+        barring = [rule for rule in overlay.naming(asked.text) if not rule.is_accepted]
+        barring = [rule for rule in barring if any(overlay.is_in(term, asked.text) for term in rule.left)]
+        return {
+            "plain": sides[0],
+            "expanded": sides[1],
+            "added": added,
+            "barred": [rule._asdict() for rule in sorted(barring)[:_RULES_SHOWN]],
+            "corrected": expansion.corrected,
+        }
 
     @routes.get("/queue")
     async def queue(skip: Annotated[int, Field(ge=0)] = 0) -> dict[str, Any]:

@@ -71,8 +71,10 @@ def decision_routes(current: Current, finder: HitFinder) -> APIRouter:
         """Saves nothing if that would overwrite a decision unseen. `earlier` then lists those."""
         add, remove, seen = ([one.rule() for one in own] for own in (asked.add, asked.remove, asked.replace))
         key = current.expander.decisions.key
-        if any(rule.has_one_direction and key(rule.left[0]) == key(rule.right[0]) for rule in add):
-            raise RelsimError("These are two forms of one word, so there is nothing to decide.")
+        if any(
+            len(set(map(key, rule.left + rule.right))) == 1 for rule in add if rule.verdict == Verdict.REJECT
+        ):
+            raise RelsimError("These are two forms of one word, which relsim cannot keep apart.")
         change = await current.change(lambda latest: _planned(latest, add, remove, seen))
         earlier = list(dict.fromkeys(old for _, old in change.kept))
         return {"added": _shown(change.added), "removed": _shown(change.removed), "earlier": _shown(earlier)}

@@ -48,7 +48,7 @@ class Repairer:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._known_options: dict[tuple[int, str], tuple[tuple[str, int, bool], ...]] = {}
+        self._known_options: dict[tuple[int, str, bool], tuple[tuple[str, int, bool], ...]] = {}
         self._compounds_of_model = lru_cache(_CACHED_WORDS)(self._known_compounds)
 
     def without_index(self, text: str) -> list[Repair]:
@@ -59,17 +59,26 @@ class Repairer:
             for other in self._compounds_of_model(span.text)
         ]
 
-    def options(self, text: str, sample: WordSample) -> list[Option]:
-        """Every repair that is worth checking."""
-        return [Option(span, *own) for span in _spans(text) for own in self._options(span.text, sample)]
+    def odd_words(self, text: str) -> list[str]:
+        """Those that are taken for typos unless the index has them."""
+        return [word.text for word in typed_words(text)[:MAX_REPAIRED_WORDS] if self._is_odd(word.text)]
 
-    def unplaced(self, text: str, options: Iterable[Option], sample: WordSample) -> list[Span]:
+    def options(self, text: str, words: IndexWords) -> list[Option]:
+        """Every repair that is worth checking."""
+        return [
+            Option(span, *own)
+            for span in _spans(text)
+            for own in self._options(span.text, words.sample, _is_lacking(span.text, words))
+        ]
+
+    def unplaced(self, text: str, options: Iterable[Option], words: IndexWords) -> list[Span]:
         """The likely typos for which the sample has no word, though the rest of the index may."""
         placed = {option.span for option in options}
         return [
             word
-            for word in ([] if sample.is_whole else typed_words(text)[:MAX_REPAIRED_WORDS])
-            if word not in placed and len(word.text) > _MIN_LETTERS and self._may_be_typo(word.text, sample)
+            for word in ([] if words.sample.is_whole else typed_words(text)[:MAX_REPAIRED_WORDS])
+            if word not in placed and len(word.text) > _MIN_LETTERS
+            if self._is_odd(word.text) and _is_lacking(word.text, words)
         ]
 
     def options_among(self, span: Span, words: Collection[str]) -> list[Option]:
@@ -140,23 +149,20 @@ class Repairer:
             scored.append((math.log(count) + _COMPANY_GAIN * company - cost, option))
         return max(scored)[1] if scored else None
 
-    def _options(self, typed: str, sample: WordSample) -> tuple[tuple[str, int, bool], ...]:
-        if (found := self._known_options.get((sample.serial, typed))) is None:
+    def _options(self, typed: str, sample: WordSample, is_new: bool) -> tuple[tuple[str, int, bool], ...]:
+        if (found := self._known_options.get(key := (sample.serial, typed, is_new))) is None:
             if len(self._known_options) > _CACHED_WORDS:
                 self._known_options.clear()
-            found = self._known_options[sample.serial, typed] = tuple(
-                dict.fromkeys(self._find_options(typed, sample))
-            )
+            found = self._known_options[key] = tuple(dict.fromkeys(self._find_options(typed, sample, is_new)))
         return found
 
-    def _find_options(self, typed: str, sample: WordSample) -> Iterator[tuple[str, int, bool]]:
+    def _find_options(self, typed: str, sample: WordSample, is_new: bool) -> Iterator[tuple[str, int, bool]]:
         def has(term: str) -> bool:
             first, *rest = term.split()
             return bool(
                 sample.has_word(first) and sample.count(term, (), True) if rest else sample.count(term)
             )
 
-        is_new = not sample.count(typed)
         if written := measures(typed):
             found = [one for one in written if sample.count(one, (), True)]
             if is_new and not found and not sample.is_whole:
@@ -171,22 +177,22 @@ class Repairer:
             return
         if parted := size(typed) or unglued(typed, sample.has_word):
             yield parted, 0, not size(typed)
-        if self._may_be_typo(typed, sample):
-            yield from ((word, edits, True) for word, edits in sample.near_words(typed, _max_edits(typed)))
+        if is_new and self._is_odd(typed):
+            near = sample.near_words(typed, _max_edits(typed))
+            yield from ((word, edits, True) for word, edits in near if edits)
             if (meant := self._model.resolver.resolve(typed)).reading is Reading.TYPO and not sample.is_whole:
                 yield meant.name.lower(), 1, True
             for cut in range(_MIN_LETTERS - 1, len(typed) - 2):
                 if sample.has_word(typed[:cut]) and sample.has_word(typed[cut:]):
                     yield f"{typed[:cut]} {typed[cut:]}", 2, True
 
-    def _may_be_typo(self, word: str, sample: WordSample) -> bool:
+    def _is_odd(self, word: str) -> bool:
         """A code, a name that the model knows, and any but its rarest words are taken as meant."""
         vocabulary = self._model.vocabulary
         return (
             word.isalpha()
             and _MIN_LETTERS <= len(word) <= 30
             and word not in UNIT_NAMES
-            and not sample.count(word)
             and (
                 (term := vocabulary.find(word)) is None
                 or (term > _KNOWN_WORDS and vocabulary.names[term].islower())
@@ -205,9 +211,18 @@ class Repairer:
         return tuple(compounds(self._model, typed, is_known))
 
 
+def _is_lacking(term: str, words: IndexWords) -> bool:
+    return term in words.hidden or not words.sample.count(term)
+
+
 def _spans(text: str) -> list[Span]:
     words = typed_words(text)
     return list(spans(text[: words[MAX_REPAIRED_WORDS].start] if words[MAX_REPAIRED_WORDS:] else text))
+
+
+def may_be_meant(typed: str, word: str) -> bool:
+    """Whether `typed` is near enough to be a typo of `word`."""
+    return len(typed) >= _MIN_LETTERS and OSA.distance(typed, word) <= _max_edits(typed)
 
 
 def _max_edits(word: str) -> int:

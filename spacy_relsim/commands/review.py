@@ -70,6 +70,7 @@ def review(
     _warn_of(
         _unknown_rejected(rules, loaded), "The model lacks the rejected term {term!r}. Check its spelling."
     )
+    _warn_of([{"rule": _described(rule)} for rule in change.removed], "{rule} was replaced.")
     accepted = _pair_count([rule for rule in change.added if rule.is_accepted])
     rejected = _pair_count([rule for rule in change.added if not rule.is_accepted])
     data = {"decisions": str(path), "accepted": accepted, "rejected": rejected}
@@ -81,7 +82,7 @@ def review(
     }
     text = (
         f"Saved {path}: {accepted:,} accepted, {rejected:,} rejected."
-        if change.added
+        if change.added or change.removed
         else f"Nothing is new to {path}."
     )
     others = {"Not used": len(unused), "Earlier decisions kept": len(kept), "Replaced": len(change.removed)}

@@ -12,6 +12,7 @@ from ..api import Model, load
 from ..errors import RelsimError
 from .extensions import set_extensions
 from .registry import SCORER_KEY, DocScorer, register
+from .saving import load_model, save_model
 
 if TYPE_CHECKING:
     from ..sources.protocol import Source
@@ -40,6 +41,7 @@ class Relsim:
     ) -> None:
         set_extensions()
         self._lang, self._measure, self._use_context = lang, measure, context
+        self._decisions = decisions
         self._own: DocScorer | RelsimError
         self._sourced: DocScorer | None = None
         self._id: str | None = None  # that Docs get
@@ -74,10 +76,10 @@ class Relsim:
             self._id = self._sourced.id
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        self.scorer.to_disk(path, keep_decisions=False)
+        save_model(self.scorer, Path(path), self._decisions)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Relsim":
-        self._use(load(path))
+        self._use(load_model(Path(path), self._decisions))
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
@@ -93,6 +95,7 @@ class Relsim:
     def __setstate__(self, state: tuple[Model, str | None, bool, str | None]) -> None:
         set_extensions()
         self._lang, self._measure, self._use_context = None, *state[1:3]
+        self._decisions = None
         self._use(state[0])
         self._id = state[3]
 

@@ -14,6 +14,7 @@ from ..api import Model, load
 from ..errors import RelsimError
 from ..util.atomic import write_text
 from .pipe import Relsim
+from .saving import load_model, save_model
 from .synonym_matcher import SynonymMatcher
 
 MAX_PATTERNS, MAX_PATTERN_CHARS = 50_000, 200
@@ -130,10 +131,11 @@ class RelsimRuler:
         Path(path).mkdir(parents=True, exist_ok=True)
         write_text(Path(path, _PATTERNS), json.dumps(self._patterns, ensure_ascii=False, indent=1))
         if self._has_own_model:
-            self.scorer.to_disk(Path(path, _MODEL), keep_decisions=False)
+            save_model(self.scorer, Path(path, _MODEL), self._decisions)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "RelsimRuler":
-        self._model = load(Path(path, _MODEL)) if self._has_own_model else None
+        own = Path(path, _MODEL)
+        self._model = load_model(own, self._decisions) if self._has_own_model and own.exists() else None
         self.clear()
         self.add_patterns(json.loads(Path(path, _PATTERNS).read_bytes()))
         return self

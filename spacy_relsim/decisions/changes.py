@@ -19,8 +19,8 @@ def planned(decisions: Decisions, rules: Iterable[Rule], may_replace: Callable[[
     replaced: dict[Rule, None] = {}
     kept = []
     for rule in rules:
-        earlier, keys = decisions.overlapping(rule), decisions.keys_of(rule)
-        is_known = any(old.verdict == rule.verdict and decisions.keys_of(old) == keys for old in earlier)
+        earlier, said = decisions.overlapping(rule), _said_by(rule)
+        is_known = said in map(_said_by, earlier)
         if is_known and not rule.is_accepted:
             continue
         opposed = [old for old in earlier if old.is_accepted != rule.is_accepted]
@@ -30,11 +30,16 @@ def planned(decisions: Decisions, rules: Iterable[Rule], may_replace: Callable[[
         if not standing or _stays_whole(rule):
             replaced |= {old: None for old in opposed if old not in standing and not _stays_whole(old)}
             if not is_known:
-                added.setdefault((rule.verdict, keys), rule)
+                added.setdefault(said, rule)
     rest = [part for old in replaced if not old.has_one_direction for part in _parts(old)]
     accepted = decisions.changed(added.values(), replaced) if rest else decisions
     rest = [part for part in rest if not any(one not in decisions for one in accepted.overlapping(part))]
     return Change([*added.values(), *rest], list(replaced), kept)
+
+
+def _said_by(rule: Rule) -> object:
+    """Equal for two rules that differ only in order, letter case and origin."""
+    return rule.verdict, *(frozenset(map(str.casefold, side)) for side in (rule.left, rule.right))
 
 
 def _stays_whole(rule: Rule) -> bool:

@@ -11,6 +11,9 @@ HEADER = "decision\trule\torigin\ttime"
 MAX_LINES = 1_000_000
 _FIRST_CELL = re.compile(r'[\s,;|]*"?([^\s",;|]*)"? *([\t,;|]?)')
 _VERDICTS = {verdict.value: verdict for verdict in Verdict}
+_MISREAD = re.compile(r"^[+\-@]|(?<=-)>|→")  # as a formula by a spreadsheet, or as a mistyped arrow by us
+_WRONG_ARROW = re.compile(r"->|(?<!\\)→")
+_COMMENT = re.compile(r"\s#(?:\s.*)?$")
 _TITLE_LINES = 5
 _EXAMPLE = "Write it like `reject sofa => couch`."
 
@@ -18,8 +21,7 @@ Line = tuple[str, Rule | None]  # a comment, a heading or an empty line has no r
 
 
 def line_of(rule: Rule) -> str:
-    # A spreadsheet would run a cell that starts with one of these as a formula.
-    cells = rule.verdict, re.sub(r"^[+\-@]", r"\\\g<0>", rule.text), rule.origin, rule.time
+    cells = rule.verdict, _MISREAD.sub(r"\\\g<0>", rule.text), rule.origin, rule.time
     quoted = ('"' + cell.replace('"', '""') + '"' if '"' in cell else cell for cell in cells)
     return "\t".join(quoted).rstrip("\t")
 
@@ -54,12 +56,14 @@ def _rule_in(line: str, may_be_title: bool) -> Rule | None:
         if word.startswith(("<<<<<<<", "=======", ">>>>>>>")):
             raise RuleError("git left a merge conflict here. Keep the lines that you want, less its marks.")
         raise RuleError(
-            f"{word[:40]!r} is not accept, reject, pin or block. {_EXAMPLE} "
+            f"{word[:40]!r} is not accept, reject, pin or block, with which a line starts. {_EXAMPLE} "
             "For a synonym file or a review table, import it with `relsim review FILE --decisions NAME.tsv`."
         )
     try:
         cells = next(csv.reader([line[start.end() :]], delimiter=separator or "\t", skipinitialspace=True))
         text, origin, time = (cell.strip() for cell in [*cells, "", "", ""][:3])
+        if _WRONG_ARROW.search(text := _COMMENT.sub("", text)):
+            raise RuleError("its arrow is not =>")
         return Rule.parse(text, verdict, origin, time)
     except (RuleError, csv.Error) as error:
         raise RuleError(f"the rule cannot be used, since {error}. {_EXAMPLE}") from None

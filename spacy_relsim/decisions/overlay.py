@@ -25,7 +25,7 @@ class Ruling(NamedTuple):
 class _Keyed(NamedTuple):
     rule: Rule
     sources: frozenset[str]
-    targets: dict[str, str]  # with the terms as they were written
+    targets: frozenset[str]
 
 
 class Decisions:
@@ -80,25 +80,24 @@ class Decisions:
         """Equal for all forms of a term. Only an acronym such as "IT" keeps its capitals."""
         return term if self._vocabulary.spells_a_stop_word(term) else self._vocabulary.key(term).casefold()
 
-    def keys_of(self, rule: Rule) -> tuple[frozenset[str], frozenset[str]]:
-        """Equal for two rules that decide the same directions."""
-        keyed = self._rules.get(rule) or self._keyed(rule)
-        return keyed.sources, frozenset(keyed.targets)
-
     def overlapping(self, rule: Rule) -> list[Rule]:
         """The rules that decide any of the same directions."""
-        sources, targets = self.keys_of(rule)
+        _, sources, targets = self._rules.get(rule) or self._keyed(rule)
         found = (
             one.rule
             for key in sorted(sources)
             for one in self._rules_from(key)
-            if (one.targets.keys() & targets) - {key} or (rule.bars_a_term and one.rule.bars_a_term)
+            if (one.targets & targets) - {key} or (one.sources, one.targets) == (sources, targets)
         )
         return list(dict.fromkeys(found))
 
     def naming(self, text: str) -> set[Rule]:
         """The rules with a term that the text is or holds."""
         return {one.rule for key in self._named_in(text) for one in self._naming[without_accents(key)]}
+
+    def is_in(self, term: str, text: str) -> bool:
+        """Whether the text is or holds this term of a rule."""
+        return self.key(term) in self._named_in(text)
 
     def ruling(self, typed: str, term: str, *, in_search: bool = False) -> Ruling | None:
         """What decides whether `typed` finds `term`. Pins and blocks count only `in_search`."""
@@ -109,7 +108,7 @@ class Decisions:
             for key in own
             for one in self._rules_from(key)
             if in_search or not one.rule.is_for_search
-            for other in its.keys() & one.targets.keys() - {key}
+            for other in its.keys() & one.targets - {key}
             # A rejection holds wherever its one term would give way to its other.
             if own[key] == its[other] or not (one.rule.is_accepted or other in own or key in its)
         ]
@@ -135,13 +134,13 @@ class Decisions:
             for key in sorted(keys)
             for one in self._naming.get(without_accents(key), ())
             if one.rule.is_accepted and key in map(fold, one.sources)
-            for other, term in one.targets.items()
-            if fold(other) not in keys
+            for term in one.rule.right or one.rule.left
+            if term.casefold() != typed.casefold()  # another form of it counts, for a field without a stemmer
         }
 
     def _keyed(self, rule: Rule) -> _Keyed:
-        left, right = ({self.key(term): term for term in side} for side in (rule.left, rule.right))
-        return _Keyed(rule, frozenset(left), right or left)
+        left, right = (frozenset(map(self.key, side)) for side in (rule.left, rule.right))
+        return _Keyed(rule, left, right or left)
 
     def _rules_from(self, key: str) -> Iterator[_Keyed]:
         return (one for one in self._naming.get(without_accents(key), ()) if key in one.sources)
@@ -172,7 +171,7 @@ class Decisions:
 
 
 def _buckets(keyed: _Keyed) -> set[str]:
-    return set(map(without_accents, keyed.sources | keyed.targets.keys()))
+    return set(map(without_accents, keyed.sources | keyed.targets))
 
 
 def _hash(rule: Rule) -> int:

@@ -67,7 +67,7 @@ class Rule(NamedTuple):
                 raise RuleError("it has a control character")
             if not any(map(str.isalnum, term)):
                 raise RuleError("a term has no letter or digit")
-        if len(terms) < 2 and not self.bars_a_term:
+        if len({term.casefold() for term in terms}) < 2 and not self.bars_a_term:
             raise RuleError("it has only one term" if terms else "it has no term")
         return self
 

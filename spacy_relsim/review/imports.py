@@ -21,14 +21,10 @@ def read_import(path: Path, key: Callable[[str], str]) -> list[RuleLine]:
         return [RuleLine(0, rule.text, rule) for _, rule in read_decision_lines(path) if rule]
     if not is_solr_file(path, is_verdict):
         return [RuleLine(0, rule.text, rule) for rule in rules_of(read_decisions(path, key), origin, time)]
-    lines = []
-    for line in read_rules(path):
-        if line.rule and len(set(map(key, line.rule.left + line.rule.right))) < 2:
-            line = line._replace(
-                rule=None, fault="its terms are forms of one term, and find each other already"
-            )
-        lines.append(line._replace(rule=line.rule and line.rule._replace(origin=origin, time=time)))
-    return lines
+    return [
+        line._replace(rule=line.rule and line.rule._replace(origin=origin, time=time))
+        for line in read_rules(path)
+    ]
 
 
 def _is_decisions_file(path: Path) -> bool:

@@ -51,7 +51,11 @@ class DecidedScorer(PairScorer):
         """What the term finds by a decision."""
         offers = (one for text in term.texts for one in self.decisions.offers(text).items())
         others = (self.resolver.resolve_as_meant(text) for text, rule in offers if not rule.is_for_search)
-        return [other for other in others if not self.is_rejected(term, other)]
+        return [
+            other
+            for other in others
+            if other.typed_key != term.typed_key and not self.is_rejected(term, other)
+        ]
 
     def links(self, term: Term) -> frozenset[object]:
         """Two terms on which a decision bears have one in common."""

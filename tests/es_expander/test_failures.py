@@ -117,7 +117,7 @@ def test_a_late_mapping_serves_the_next_query_of_either_expander(english, expand
 @pytest.mark.parametrize(("seconds", "timeout"), [(0.001, 30), (60, 0.05)])
 def test_many_async_queries_take_turns(english, expander_for, seconds, timeout):
     expander = AsyncExpander(
-        english, client=Awaited(INDEX, lambda _: seconds), fields="title", index=INDEX.name, timeout=timeout
+        english, client=Awaited(INDEX, lambda _: seconds), fields="*", index=INDEX.name, timeout=timeout
     )
 
     async def run():

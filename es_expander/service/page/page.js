@@ -17,7 +17,7 @@ function showFrame(state, view) {
   $("main").hidden = $("views").hidden = false;
   $("index").textContent = state.index;
   $("notice").textContent = state.fault
-    ? `The decisions file has a mistake, so nothing can be saved until it is mended. ${state.fault}` : state.read_only;
+    ? `The decisions file has a mistake${state.fault.match(/, line \d+/)?.[0].replace(",", " in") ?? ""}, so nothing can be saved. Tell whoever looks after it.` : state.read_only;
   document.body.classList.toggle("read-only", Boolean(state.read_only));
   $("add").disabled = Boolean(state.read_only);
   for (const name in views) $(`${name}-view`).hidden = name !== view;

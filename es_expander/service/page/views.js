@@ -9,7 +9,7 @@ const decisionsPager = new Pager($("decisions-pages"), $("decided"), showAgain);
 const quiet = (text) => element("span", { className: "quiet" }, text);
 
 function buttons(...choices) {
-  const made = choices.map(([label, about, change]) => element("button", {
+  const made = choices.filter(Boolean).map(([label, about, change]) => element("button", {
     ariaLabel: `${label}: ${about}`, onclick: () => save(change),
   }, label));
   return element("div", { className: "actions writing" }, ...made);
@@ -22,21 +22,30 @@ function hitList(hits, isMarked) {
   )));
 }
 
-function aboutPair({ typed, term, reason, brought, searches, example }) {
+function aboutPair({ typed, term, reason, brought, searches, example, is_accepted, is_spelling }) {
   const use = searches && `In ${counted(searches, "search", "searches")}, such as “${example}”. `;
   const effect = brought?.total ? `Brings ${counted(brought.total, "new result")}` : "Brings no new result here. See where it occurs";
   return [
     element("p", {}, element("strong", {}, brought ? `“${typed}” finds “${term}”` : `Should “${typed}” find “${term}”?`)),
-    element("p", {}, use, quiet(reason)),
+    element("p", {}, use, quiet(reason), is_accepted && is_spelling && quiet(" Your team accepted this.")),
     brought && element("details", { open: Boolean(searches) }, element("summary", {}, effect), hitList(brought.hits, false)),
   ];
 }
 
 function showPairs(list, pairs) {
-  showRows(list, pairs, ({ typed, term }) => [typed, term], aboutPair, ({ typed, term }) => {
-    const choice = (label, name) => [label, `${typed}, ${term}`, { add: rulesOf(name, typed, term) }];
-    return buttons(choice("Accept", "accept"), choice(`Accept, and “${term}” finds “${typed}”`, "both"), choice("Reject", "reject"));
+  showRows(list, pairs, ({ typed, term, is_accepted }) => [typed, term, is_accepted], aboutPair, (pair) => {
+    const { typed, term } = pair, choice = (label, name) => [label, `${typed}, ${term}`, { add: rulesOf(name, typed, term) }];
+    return buttons(
+      !pair.is_accepted && choice("Accept", "accept"),
+      choice("Reject", "reject"),
+      !pair.is_accepted && !pair.is_spelling && choice(`Accept, and “${term}” finds “${typed}”`, "both"),
+    );
   });
+}
+
+function showRules(list, rules) {
+  const about = (rule) => [element("p", {}, sentence(rule)), element("p", {}, quiet(provenance(rule)))];
+  showRows(list, rules, (rule) => rule, about, (rule) => buttons(["Undo", sentence(rule), { remove: [rule] }]));
 }
 
 export async function search(text) {
@@ -48,6 +57,8 @@ export async function search(text) {
     $("corrected").textContent = found.corrected ? `Read as “${found.corrected}”.` : "";
     $("nothing-added").hidden = adding.length > 0;
     showPairs($("added"), adding);
+    $("barred-box").hidden = !found.barred.length;
+    showRules($("barred"), found.barred);
     $("ordering-box").hidden = !ordering.length;
     $("ordering-title").textContent = `${counted(ordering.length, "more word")} that only ${ordering.length === 1 ? "changes" : "change"} the order`;
     showPairs($("ordering"), ordering);
@@ -84,8 +95,7 @@ export async function decisions() {
     for (const [name] of origins) if (!listed.includes(name)) $("origin").add(new Option(originName(name), name));
     $("decisions-summary").textContent = counted(total, "decision")
       + (total > rules.length ? `, of which ${first} to ${first + rules.length - 1} are shown.` : ".");
-    showRows($("decided"), rules, (rule) => rule, (rule) => [element("p", {}, sentence(rule)), element("p", {}, quiet(provenance(rule)))],
-      (rule) => buttons(["Undo", sentence(rule), { remove: [rule] }]));
+    showRules($("decided"), rules);
   };
 }
 
@@ -101,6 +111,8 @@ $("add-form").onsubmit = async (event) => {
   // At once, since the next pair may be typed while this one is saved.
   for (const field of fields) field.value = "";
   fields[0].focus();
-  const isSaved = await save({ add: rulesOf($("verdict").value, ...typed) });
+  const [firsts, seconds] = typed.map((list) => list.split(/,\s+/).filter(Boolean));
+  const add = firsts.flatMap((first) => seconds.flatMap((second) => rulesOf($("verdict").value, first, second)));
+  const isSaved = await save({ add });
   if (!isSaved && fields.every((field) => !field.value)) fields.forEach((field, at) => { field.value = typed[at]; });
 };

@@ -86,7 +86,7 @@ def test_no_hit_is_ever_lost_and_only_synonyms_add_any(english, jumble, ranking,
 
     real, draw, grown = expander_with(PINS), random.Random(f"{ranking} {access}"), 0
     # A word that is its own synonym makes the slots, and must change nothing.
-    idle = expander_with({word: word for word in ("sofa", "red")})
+    idle = expander_with({word: f"{word}," for word in ("sofa", "red")})
     for _ in range(90):
         query = random_query(draw)
         expansion = real.explain(query)

@@ -75,6 +75,8 @@ def hits(expander, text):
         (["accept soffa => sofa"], "soffa cover", [], []),
         (["accept sofa => couch"], "sofas", [], []),
         (["accept sofa => primer"], "soffa", ["primer"], []),
+        (["accept frige => fridge"], "frige", ["fridge", "refrigerator"], []),
+        (["accept stove, stoves"], "stoves", ["stove"], []),
         (["accept crocks => crocs"], "crocks", ["crocs"], []),
         (["accept grey paint => primer"], "grey paint", ["primer"], []),
         (["reject rug, carpet"], "rug pad", [], ["carpet pad"]),

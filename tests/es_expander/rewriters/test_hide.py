@@ -117,3 +117,15 @@ def test_without_a_client_a_filter_keeps_out_the_terms_of_the_user_s_text(adapte
     assert {"dorvitol", "couch"} <= {one.term for one in expander.explain(search).added}
     expansion = expander.explain({"bool": {"must": search, "filter": {"term": {"sku": "a"}}}})
     assert "dorvitol" not in str(expansion) and "couch" in str(expansion) and "client" in expansion.notes[0]
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("celing", "ceiling"), ("zorblux", "zorblex")])
+def test_another_tenant_s_words_take_no_repair_away(make_index, expander_for, typed, meant):
+    own, other = ["ceiling fan", "zorblex"], ["celing hook", *["zorblax"] * 30]
+    index = make_index([{"title": title, "sku": "a" if title in own else "b"} for title in own + other])
+    expander = expander_for(index, fields="title")
+    assert expander.explain(match(typed)).corrected != meant
+    assert (
+        expander.explain({"bool": {"must": match(typed), "filter": {"term": {"sku": "a"}}}}).corrected
+        == meant
+    )

@@ -157,6 +157,7 @@ def test_a_pair_is_seen_rejected_and_restored_by_keyboard(opened, service):
     press(page, "Reject: sofa, couch")
     expect(page.locator("#status")).to_contain_text("Saved. “sofa” never finds “couch”.")
     expect(page.locator("#expanded li")).to_have_text(["red sofa"])
+    expect(page.locator("#barred")).to_contain_text("“sofa” never finds “couch”.")
     assert service.rules() == ["reject sofa => couch"]
     press(page, "Undo")
     expect(page.locator("#expanded li")).to_have_count(2)
@@ -200,7 +201,7 @@ def test_a_click_during_a_save_counts_and_a_double_click_counts_once(opened, ser
 
 def test_the_form_keeps_what_is_typed_and_does_what_it_says(opened, service):
     page = opened("decisions")
-    add(page, "sofa", "find", "Sofas")
+    add(page, "sofa", "never find", "Sofas")
     expect(page.locator("#problem")).to_contain_text("two forms of one word")
     expect(page.locator("#second")).to_have_value("Sofas")
     release = held(page, "decide")
@@ -212,8 +213,8 @@ def test_the_form_keeps_what_is_typed_and_does_what_it_says(opened, service):
     expect(page.locator("#problem")).to_be_hidden()
     add(page, "bin", "find, and be found by", "can")
     expect(page.locator("#status")).to_contain_text("“can” finds nothing")
-    add(page, "pillow", "find", "zabuton")
-    expect(page.locator("#decided > li")).to_have_count(4)
+    add(page, "pillow, bolster", "find", "zabuton")
+    expect(page.locator("#decided > li")).to_have_count(5)
     assert service.rules()[:2] == ["reject fridge => refrigerator", "accept bin => can"]
     page.goto(f"{service.url}/#search?q=green+pillow")
     expect(page.locator("#expanded li")).to_have_text([f"New: green zabuton {MARKUP}"])
@@ -224,7 +225,7 @@ def test_two_people_decide_one_pair(opened, service):
     one, two = opened("decisions"), opened("decisions")
     add(one, "stove", "never find", "range")
     expect(two.locator("#decided")).to_contain_text("“stove” never finds “range”")
-    for choice, rule in (("Keep theirs", "reject"), ("Replace theirs", "accept")):
+    for choice, rule in (("Keep theirs", "reject"), ("Use mine for this pair", "accept")):
         add(two, "stove", "find", "range")
         expect(two.locator("#conflict")).to_contain_text("“stove” never finds “range”. From this page")
         button(two, choice).click()

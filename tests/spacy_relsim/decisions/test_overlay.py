@@ -84,7 +84,7 @@ def test_the_version_is_of_the_rules_and_not_their_order(english):
 
 
 def test_they_travel_with_a_model(toy, tmp_path):
-    model = decided(toy, [Decision('27" screen', "a,b", True), OneWay("=vorp", "-ve", False)])
+    model = decided(toy, [Decision('27" screen', "a,b", True), OneWay("=vorp", "-v->e # →", False)])
     model.to_disk(tmp_path)
     for copy in (load(tmp_path), Model.from_bytes(model.to_bytes()), pickle.loads(pickle.dumps(model))):
         assert list(copy.overlay) == list(model.overlay) and copy.id == toy.id
@@ -109,5 +109,8 @@ def test_the_pipes_take_a_file_and_save_it(toy_folder, tmp_path, is_shared):
             "big blick"
         ]
     assert undecided("a big blick")[1:]._.relsim("vorp") < 0.7
+    (other := tmp_path / "other.tsv").touch()
+    overridden = spacy.load(tmp_path / "pipeline", config={"components.relsim.decisions": str(other)})
+    assert not overridden.get_pipe("relsim").scorer.decisions
     undecided.to_disk(tmp_path / "pipeline")
     assert not spacy.load(tmp_path / "pipeline").get_pipe("relsim").scorer.decisions

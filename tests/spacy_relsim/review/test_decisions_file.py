@@ -29,7 +29,7 @@ def texts(found):
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        ("accept sofa,couch\n\n# why\n  REJECT  tv=>telly \nblock apple", "utf-8"),
+        ("accept sofa,couch\n\n# why\n  REJECT  tv=>telly # too broad\nblock apple", "utf-8"),
         ("Our decisions\r\n\r\n" + CLEAN.replace("\n", "\r\n"), "utf-8-sig"),
         (CLEAN.replace("\t", ";") + ";;;\n", "utf-16"),
         ('"Decision","Rule"\n"accept","sofa, couch"\nreject,tv => telly,,\nblock,apple', "utf-8"),
@@ -46,6 +46,7 @@ def test_it_is_read_as_people_save_it(opened, text, encoding):
         ("reject\tsofa\tcouch", "only one term"),
         ("accept a => b => c", "more than one =>"),
         ("accept", "no term"),
+        ("block sofa -> couch", "arrow is not =>"),
         ("<<<<<<< HEAD", "merge conflict"),
         ("sofa, couch", "relsim review"),
     ],
