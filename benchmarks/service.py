@@ -26,7 +26,7 @@ from es_expander import Expander
 from es_expander.backend.server import connect
 from es_expander.evaluation.beir import read_collection
 from es_expander.evaluation.compare import plain_query
-from spacy_relsim import load, train
+from spacy_relsim import load
 from spacy_relsim.decisions.lines import text_of
 from spacy_relsim.decisions.rule import Rule, Verdict, now
 
@@ -117,6 +117,8 @@ async def throughput(caller: Caller, texts: list[str], process: psutil.Process) 
 
 
 async def changes(caller: Caller, texts: list[str], folder: Path, forwarder: Forwarder) -> None:
+    from spacy_relsim import train  # whose many objects would lengthen this process's pauses
+
     fallbacks, other = caller.metric("relsim_fallbacks_total"), train(texts, base="en", workers=1)
     load_on_it = asyncio.create_task(caller.at_rate(islice(cycle(texts), 5000), 200))
     await asyncio.to_thread(other.to_disk, folder)

@@ -1,4 +1,4 @@
-"""Query expansion for Elasticsearch and OpenSearch that loses no hit."""
+"""Query expansion for Elasticsearch and OpenSearch."""
 
 from .backend.scroll import index_texts
 from .backend.transport import ClientMismatchError

@@ -26,6 +26,7 @@ class Settings:
     use_clusters: bool = True  # off, no pattern counts at all: only to measure what they add
     merge_patterns: bool = True  # off, each pattern is its own cluster: only to measure clustering
     max_pairs: int = 700_000  # whose evidence the model stores
+    fixed_cut: bool = False  # a model that cannot be calibrated still calls pairs synonyms
 
     def changed(self, **values: Any) -> "Settings":
         return replace(self, **values)

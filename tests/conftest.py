@@ -35,7 +35,7 @@ def toy_inputs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("toy-inputs")
     (folder / "corpus.txt").write_text("\n".join(toy_language.documents()))
     (folder / "pairs.tsv").write_text("\n".join(map("\t".join, toy_language.training_rows())))
-    return [folder / "corpus.txt", "--pairs", folder / "pairs.tsv", "--workers", 1, "--quiet"]
+    return [folder / "corpus.txt", "--pairs", folder / "pairs.tsv", "--fixed-cut", "--workers", 1, "--quiet"]
 
 
 @pytest.fixture(scope="session")

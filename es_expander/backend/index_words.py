@@ -7,6 +7,7 @@ from itertools import compress
 import numpy as np
 
 from spacy_relsim.model import bm25
+from spacy_relsim.model.words import words_of
 
 from ..dsl.hits import hit_texts
 from ..dsl.schema import Schema
@@ -15,7 +16,7 @@ from .lookups import Lookups
 from .probes import Probe
 from .sample_store import Source
 from .steps import Steps
-from .word_sample import WordSample, words_of
+from .word_sample import WordSample
 
 _NEAR_HITS = 5
 _UNLIKELY_MISSES = 7  # a sample lacks a term that it should hold this often once in a thousand times

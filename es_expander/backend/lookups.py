@@ -17,10 +17,19 @@ from .probes import Counts, Probe
 from .reader_schema import reader_schema
 from .sample_store import SampleStore
 from .steps import Steps
-from .transport import Request, RequestError, check_complete, msearch_request, read_msearch, read_total
+from .transport import (
+    NOT_OFFERED,
+    Request,
+    RequestError,
+    check_complete,
+    msearch_request,
+    read_msearch,
+    read_total,
+)
 
 Key = TypeVar("Key", bound=Hashable)
 
+_BYTES_OF_A_COUNT = 200  # so that a long text takes the room that it needs
 _COUNT = {"size": 0, "track_total_hits": True}
 _FIRST_HIT = {"size": 1, "terminate_after": 1, "_source": False}
 
@@ -74,7 +83,7 @@ class Lookups:
             body = {"analyzer": analyzer, "text": text}
             reply = yield Request("indices.analyze", {"index": field.index, "body": body})
         except RequestError as error:
-            if error.status != 403:
+            if error.status not in NOT_OFFERED:
                 raise
             with self._lock:
                 self._facts["may not analyse"] = True
@@ -96,18 +105,20 @@ class Lookups:
     def keep(self, key: Hashable, value: Any, size: int = 0) -> None:
         """Caches what was worked out from the index. It takes the room of `size` more counts."""
         with self._lock:
-            self._cache[key] = value, min(1 + size, self._cache.maxsize)
+            self._cache[key] = value, min(1 + size + len(repr(key)) // _BYTES_OF_A_COUNT, self._cache.maxsize)
 
     def hits(self, body: Query) -> Steps[list[dict[str, Any]]]:
         """Never cached: they are large, and a document that was removed must stop counting at once."""
         reply = yield Request("search", {"index": self._index, "body": body})
         return check_complete(reply)["hits"]["hits"]
 
-    def accepts(self, body: Query) -> Steps[bool]:
-        """Whether the server runs this search."""
+    def accepts(self, body: Query, *, whole: bool) -> Steps[bool]:
+        """Whether the server runs this search, to its first hit or else `whole`."""
         if (is_accepted := self.recall(key := ("accepts", key_of(body)))) is None:
             try:
-                yield from self.hits(body | _FIRST_HIT)
+                yield from self.hits(
+                    body | ({"size": 1, "_source": False, "track_total_hits": True} if whole else _FIRST_HIT)
+                )
                 is_accepted = True
             except RequestError as error:
                 if error.is_ill_health:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from spacy_relsim import RelsimError
 
 BUSY = frozenset({429, 502, 503, 504})
+NOT_OFFERED = frozenset({403, 404, 405, 410})  # to this user, or by a hosted service
 _SHARD_ILLNESSES = ("node_", "no_shard", "shard_not", "connect", "rejected_execution", "circuit_breaking")
 
 

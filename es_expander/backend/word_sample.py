@@ -1,7 +1,6 @@
 """The words of a random sample of an index, held so that most questions about a word need no request."""
 
 import math
-import re
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -13,8 +12,9 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from spacy_relsim.model.words import is_letters, words_of
+
 _MAX_WORD_CHARS = 40
-_WORD = re.compile(r"[^\W_]+(?:\.\d[^\W_]*)*")
 _CACHED_TERMS = 20_000
 _SERIALS = count()
 # Not tuned.
@@ -23,11 +23,6 @@ _COMPANY_USES = 200  # that are read
 _COMPANY_WORDS = 40
 
 Document = Iterable[tuple[str, str]]  # each text, after the name of its field
-
-
-def words_of(text: str) -> list[str]:
-    """In lower case, split about as a standard analyzer does."""
-    return _WORD.findall(text.lower())
 
 
 class Company(NamedTuple):
@@ -82,10 +77,10 @@ class WordSample:
         is_first = (np.diff(bases_in_order, prepend=0) != 0) | (np.diff(documents, prepend=-1) != 0)
         self._holders = np.bincount(bases_in_order[is_first & (bases_in_order > 0)], minlength=len(uses))
         self._rarity = np.log1p(len(self._tokens) / (2 * _COMPANY_WINDOW * np.maximum(uses, 1)))
-        self._rarity[[not base.isalpha() for base in self._bases]] = 0
+        self._rarity[[not is_letters(base) for base in self._bases]] = 0
         self._by_initial: dict[str, list[str]] = {}
         self._plain_words = [
-            word for word in self._word_ids if word.isalpha() and len(word) <= _MAX_WORD_CHARS
+            word for word in self._word_ids if is_letters(word) and len(word) <= _MAX_WORD_CHARS
         ]
         for word in self._plain_words:
             self._by_initial.setdefault(word[0], []).append(word)

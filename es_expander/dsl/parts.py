@@ -13,7 +13,7 @@ from .clauses import FUZZY, OUTERMOST, Clause, Path, Query, TextQuery, boosted_n
 from .schema import is_shingle_subfield
 from .string_syntax import Boolean, Node, UnclearSyntaxError, Verbatim, Words, parse_classic, parse_simple
 
-MAX_STRING_CHARS = 2000
+MAX_STRING_CHARS, MAX_FIELDS = 2000, 100
 _SHARED = {
     "analyzer",
     "lenient",
@@ -55,6 +55,8 @@ class Parts(NamedTuple):
 def parts_of(query: TextQuery, nested_path: str | None) -> Parts:
     """What can be expanded of the query."""
     try:
+        if len(query.fields or ()) > MAX_FIELDS:
+            raise UnclearSyntaxError(f"it names over {MAX_FIELDS} fields")
         if query.kind in ("simple_query_string", "query_string"):
             return _string_parts(query, nested_path)
         if query.kind == "match_bool_prefix" or query.options.get("type") == "bool_prefix":
@@ -147,6 +149,8 @@ def _string_parts(query: TextQuery, nested_path: str | None) -> Parts:
     _check_options(query, _STRING_OPTIONS)
     if len(query.text) > MAX_STRING_CHARS:
         raise UnclearSyntaxError(f"it has over {MAX_STRING_CHARS:,} characters")
+    if "\\" in query.text:
+        raise UnclearSyntaxError("it has a backslash")
     string = _QueryString(query)
     node = string.parse()
     if isinstance(node, Words) and not string.kept_words(node):

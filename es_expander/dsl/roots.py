@@ -27,6 +27,11 @@ def roots_of(body: Query) -> list[Root]:
     if "retriever" in body:
         outer = Root(("retriever",), is_wrapped=True, obstacle=None if min_score is None else _FUSED)
         roots += _in_retriever(body["retriever"], outer)
+    if body.get("terminate_after"):
+        roots = [
+            root._replace(obstacle="under terminate_after, an added hit could push another out")
+            for root in roots
+        ]
     return roots if "query" in body or "retriever" in body else list(_in_query(body, Root(())))
 
 

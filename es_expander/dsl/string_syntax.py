@@ -16,14 +16,15 @@ _SIMPLE_TOKEN = re.compile(
     | (?P<other>-*{_PHRASE}(?:~[^ \t\n\r"|+()]*)?) | (?P<quote>") | (?P<term>(?:\\.|[^ \t\n\r"|+()\\])+)""",
     re.VERBOSE | re.DOTALL,
 )
-_CHARACTER = r'(?:\\.|[^\s+\-!():^\[\]"{}~\\/])'
+_SPACE = r"[ \t\n\r\u3000]"  # all that Lucene's classic parser takes for one
+_CHARACTER = r'(?:\\.|[^ \t\n\r\u3000+\-!():^\[\]"{}~\\/])'
 _TERM = rf"{_CHARACTER}(?:{_CHARACTER}|[+-])*"
-_FIELD = rf"(?:{_TERM}\s*:\s*)"
+_FIELD = rf"(?:{_TERM}{_SPACE}*:{_SPACE}*)"
 _SUFFIX = r"(?:[~^][\d.]*)*"
 _CLASSIC_TOKEN = re.compile(
-    rf"""(?P<space>\s+) | (?P<open>{_FIELD}?\() | (?P<close>\){_SUFFIX})
+    rf"""(?P<space>{_SPACE}+) | (?P<open>{_FIELD}?\() | (?P<close>\){_SUFFIX})
     | (?:(?P<AND>AND|&&) | (?P<OR>OR|\|\|) | (?P<NOT>NOT))(?!{_CHARACTER}|[+\-])
-    | (?P<other>{_FIELD}?(?:{_PHRASE} | [\[{{][^\]}}"]*[\]}}] | /(?:\\.|[^/\\])*/){_SUFFIX} | [+\-!]\s)
+    | (?P<other>{_FIELD}?(?:{_PHRASE} | [\[{{][^\]}}"]*[\]}}] | /(?:\\.|[^/\\])*/){_SUFFIX} | [+\-!]{_SPACE})
     | (?P<plus>\+) | (?P<minus>[\-!]) | (?P<term>{_FIELD}?{_TERM}{_SUFFIX})""",
     re.VERBOSE | re.DOTALL,
 )
@@ -83,8 +84,8 @@ def _simple(tokens: list[_Token], default: Occur) -> Node:
             node: Node = Verbatim(token.text)
             if token.inner is not None:
                 node = _if_it_has_words(_simple(token.inner, default)) or node
-            elif token.kind == "term" and _SIMPLE_WORD.fullmatch(token.text):
-                node = Words(token.text)
+            elif token.text == "*" or (token.kind == "term" and _SIMPLE_WORD.fullmatch(token.text)):
+                node = Words(token.text)  # a star on its own would find everything, but among words is a sign
             occur = typed or default
             if parts and parts[-1][0] != occur:
                 changes += len(parts) > 1

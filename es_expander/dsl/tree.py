@@ -1,7 +1,7 @@
 """Parses a query into its text queries and their places, and writes a copy with some of them replaced."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -10,9 +10,10 @@ from spacy_relsim import RelsimError
 from .clauses import Clause, Path, Query, TextQuery, read_text_query
 from .parts import parts_of
 from .roots import Root, roots_of
-from .scripts import script_obstacle
+from .scripts import reads_score
 
 MAX_JSON_DEPTH = 150
+MAX_TEXT_CHARS = 10_000  # of all a query's clauses together
 _MAX_CLAUSE_DEPTH = 20  # Elasticsearch allows 30 levels of queries, and an expansion adds up to ten
 _EXPANDED_IN = {"bool", "dis_max", "function_score", "nested", "boosting", "script_score", "pinned"}
 _EXPANDED_IN |= {"rule", "rule_query"}
@@ -38,6 +39,7 @@ class Place(NamedTuple):
     averaged_at: Path | None = None  # the outermost `nested` whose score a weaker child would lower
     shares_nested: bool = False  # with other queries, which may hide some of the children
     has_min_score: bool = False
+    is_scripted: bool = False  # under a script that reads its score
     part: Path = ()  # of a clause in the stand-in of the query at `path`
 
 
@@ -64,6 +66,9 @@ class Tree:
     def parse(cls, body: Query) -> "Tree":
         """`body` is plain JSON, and is never changed."""
         tree = cls(body, next(((key,) for key in ("query", "retriever") if key in body), ()), roots_of(body))
+        if sum(map(len, _texts_in(body))) > MAX_TEXT_CHARS:  # before any of it is parsed
+            tree.notes.append(f"The query has over {MAX_TEXT_CHARS:,} characters of text.")
+            return tree
         for root in tree.roots:
             place = Place(root.path, obstacle=root.obstacle, has_min_score=root.min_score is not None)
             tree._read(tree.node(root.path), place)
@@ -85,10 +90,9 @@ class Tree:
             body = replaced(body, place.path + place.part, node)
         return body
 
-    def with_nodes(self, nodes: Mapping[Place, Query]) -> Query:
-        """As `with_parts`, but no hit scores less for a `nested` child gained."""
-        body = self.with_parts(nodes)
-        for path in {place.averaged_at for place in nodes if place.averaged_at is not None}:
+    def keeping_scores(self, body: Query, changed: Iterable[Place]) -> Query:
+        """The changed body, such that no hit scores less for a `nested` child gained."""
+        for path in {place.averaged_at for place in changed if place.averaged_at is not None}:
             both = [second_copy(self.node(path)), node_at(body, path)]
             body = replaced(body, path, {"dis_max": {"queries": both}})
         return body
@@ -123,6 +127,19 @@ class Tree:
         self.leaves.extend(own or [Leaf(place, query, None)])
 
 
+def _texts_in(node: Any) -> Iterator[str]:
+    """Those of the text queries that score. Even an empty one takes work, so each has a space added."""
+    for key, child in node.items() if isinstance(node, dict) else enumerate(node):
+        if isinstance(key, str) and (query := read_text_query(key, child)):
+            yield f"{query.text} "
+        elif (
+            isinstance(child, dict | list)
+            and key not in _WITHOUT_QUERIES
+            and key not in ("filter", "must_not")
+        ):
+            yield from _texts_in(child)
+
+
 def _unread_notes(node: Any, path: Path, seen: set[Path]) -> Iterator[str]:
     """For the text that stands where no search text is looked for."""
     if path in seen:
@@ -152,12 +169,16 @@ def node_at(node: Any, path: Path) -> Any:
 
 def _inside(place: Place, kind: str, body: Query) -> Place:
     has_min_score = place.has_min_score or "min_score" in body
-    obstacle = script_obstacle(kind, body, has_min_score) if kind in _EXPANDED_IN else f"it is inside {kind}"
+    is_scripted = place.is_scripted or reads_score(kind, body)
+    obstacle = None if kind in _EXPANDED_IN else f"it is inside {kind}"
+    if is_scripted and has_min_score:
+        obstacle = obstacle or "a script may read its _score, so that min_score could lose hits"
     place = place._replace(
         depth=place.depth + 1,
         obstacle=place.obstacle or obstacle,
         shares_nested=place.nested_path is not None,
         has_min_score=has_min_score,
+        is_scripted=is_scripted,
     )
     if kind != "nested":
         return place

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from spacy_relsim.model import bm25
+from spacy_relsim.model.words import words_of
 
 from ..backend.index_words import IndexWords
 from ..backend.probes import Counts, Probe
-from ..backend.word_sample import words_of
 from ..dsl.clauses import Clause, Query
 from ..dsl.tree import plain_copy
 from .query_builders import added_query, best_of, constant, is_per_field, joined, typed_query

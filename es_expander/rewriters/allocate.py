@@ -42,7 +42,8 @@ def _with_alternative(query: TypedQuery, number: int, candidate: Candidate) -> T
     fuzzy, cost = _typed_slots(query, text) if text.fuzzy is None else (text.fuzzy, 0)
     for (group_number, _), found in filled.items():
         fields_of_a_word = len(text.groups[group_number].open_fields)
-        cost += sum(len(tokens_in(one.text)) * (1 if one.field else fields_of_a_word) for one in found)
+        clauses = sum(len(tokens_in(one.text)) * (1 if one.field else fields_of_a_word) for one in found)
+        cost += 2 * clauses if text.needs_guard else clauses
     if cost > query.room:
         return query.with_notes(f"No room for {synonym.text!r} within max_clauses.")
     groups = list(text.groups)

@@ -22,7 +22,6 @@ from .signs import drop_misread_signs
 from .split import split
 from .suggest import suggest
 
-MAX_TEXT_CHARS = 10_000  # of all a query's clauses together
 _MAX_TOKENS_PER_WORD = 32  # that any analyzer is expected to make
 
 # One that asks the index is a generator of requests.
@@ -44,8 +43,6 @@ def expand(body: Query, chain: Sequence[Step], setup: Setup, max_clauses: int) -
     tree = Tree.parse(body)
     texts = [SearchText(clause, place) for place, _, clause in tree.leaves if clause]
     typed = " ".join(text.clause.text for text in texts)
-    if len(typed) > MAX_TEXT_CHARS:
-        return Expansion(body, notes=[f"The query has over {MAX_TEXT_CHARS:,} characters of text."])
     if 2 * len(tokens_in(typed)) > max_clauses:
         return Expansion(body, notes=["The query is too long to expand within max_clauses."])
     query = TypedQuery(tree, setup.ranking, texts, setup.schema, max_clauses).with_notes(*tree.notes)
@@ -54,9 +51,13 @@ def expand(body: Query, chain: Sequence[Step], setup: Setup, max_clauses: int) -
             result = step(query, setup)
             query = result if isinstance(result, TypedQuery) else (yield from result)
     expanded = query.render()
-    is_doubtful = expanded is not body and _may_not_fit(query)
-    if setup.lookups and is_doubtful and not (yield from setup.lookups.accepts(query.render_search())):
-        return Expansion(body, notes=["The server refused the expanded query. Lower max_clauses."])
+    if setup.lookups and expanded is not body:
+        # A script may fail on any one hit, so then the trial scores them all.
+        is_scripted = any(text.place.is_scripted for text in query.texts)
+        is_doubtful = is_scripted or _may_not_fit(query)
+        if is_doubtful and not (yield from setup.lookups.accepts(query.render_search(), whole=is_scripted)):
+            remedy = "Its script may not bear other scores." if is_scripted else "Lower max_clauses."
+            return Expansion(body, notes=[f"The server refused the expanded query. {remedy}"])
     return Expansion(
         expanded, list(query.added), list(dict.fromkeys(query.notes)), corrected=_corrected(query)
     )

@@ -2,6 +2,10 @@
 
 from collections import Counter
 
+from spacy_relsim.model.words import words_of
+
+from ..dsl.loose_words import may_match_loosely
+from ..synonyms.negation import negated_words
 from ..synonyms.thesaurus import MAX_CONCEPT_CHARS
 from .query import MAX_CANDIDATES, Candidate, TypedQuery
 from .setup import Setup
@@ -27,16 +31,23 @@ def limit(query: TypedQuery, setup: Setup) -> TypedQuery:
 
 
 def with_one_owner(query: TypedQuery, setup: Setup) -> TypedQuery:
-    """One word of a document must not count for two typed ones, in the same clause or in another."""
+    """One word of a document must not count for two typed ones, in any clause, nor for a negated one."""
     numbered = [(number, one) for number, text in enumerate(query.texts) for one in text.candidates]
     if not numbered:
         return query
-    key = setup.thesaurus.key
-    words = [word for leaf in query.tree.leaves for word in leaf.query.text.split()]
+    key, leaves = setup.thesaurus.key, {leaf.place.path: leaf.query for leaf in query.tree.leaves}.values()
+    words = [word for leaf in leaves for word in words_of(leaf.text)]
+    negated = [{word.start for word in negated_words(text.clause.text)} for text in query.texts]
     owners = {key(word): key(word) for word in words if len(word) <= MAX_CONCEPT_CHARS}
     kept: list[dict[object, Candidate]] = [{} for _ in query.texts]
     for number, one in sorted(numbered, key=lambda pair: _rank(pair[1]))[:MAX_CANDIDATES]:
         typed, term = key(one.concept.text), key(one.synonym.text)
+        if one.concept.start in negated[number] or any(
+            may_match_loosely(leaf, one.synonym.text)
+            for leaf in leaves
+            if not one.synonym.relation.is_spelling
+        ):
+            continue
         if f" {owners.setdefault(term, typed)} " in f" {typed} ":
             kept[number].setdefault((one.concept.start, one.synonym.text.lower()), one)
     texts = zip(query.texts, kept, strict=True)

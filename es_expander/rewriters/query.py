@@ -1,25 +1,32 @@
 """The typed query that the chain's steps hand on, and the result that it is rendered to."""
 
+import re
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import starmap
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from ..backend.index_words import IndexWords
 from ..backend.probes import Counts
 from ..dsl.clause_count import clause_count
-from ..dsl.clauses import Clause, Query
+from ..dsl.clauses import Clause, Path, Query
 from ..dsl.roots import Root
 from ..dsl.schema import Schema
 from ..dsl.scope import Scope, scope_of
-from ..dsl.tree import Place, Tree, node_at, replaced, second_copy
+from ..dsl.tree import Place, Tree, node_at, plain_copy, replaced, second_copy
+from ..ranking.query_builders import added_query
 from ..ranking.rankings import Ranking
 from ..ranking.slots import Group, Slot
 from ..synonyms.added_as import AddedAs
+from ..synonyms.negation import without_negated
 from ..synonyms.thesaurus import Concept, Synonym
 
 MAX_CANDIDATES = 100  # of a query, which also bounds what is asked of the index
 _LEAD_OVER_FILLERS = 1000
+_PLAIN_TEXT = re.compile(r"[A-Za-z0-9 ]*")
 
 
 class Addition(NamedTuple):
@@ -92,6 +99,21 @@ class SearchText(NamedTuple):
                 text, limit = text[: concept.start] + synonym.text + text[concept.end :], concept.start
         return text
 
+    @property
+    def sought(self) -> str:
+        """The corrected text, less what it says that it does not want."""
+        return without_negated(self.corrected)
+
+    @property
+    def needs_guard(self) -> bool:
+        """Whether the server might split or parse it in another way than relsim does."""
+        return bool(self.place.part) or not _PLAIN_TEXT.fullmatch(self.clause.text)
+
+    def added_queries(self) -> list[Query]:
+        """One for each term that may add hits."""
+        own = ((group, one) for group in self.groups for slot in group.slots for one in slot.alternatives)
+        return list({repr(query): query for query in starmap(partial(added_query, boost=1), own)}.values())
+
     def without_orphans(self, kept: Sequence[Candidate]) -> list[Candidate]:
         """Those of the kept candidates that are no synonym of a spelling that was taken out."""
         before, after = (
@@ -155,6 +177,9 @@ class TypedQuery(NamedTuple):
     def render(self) -> Query:
         """The query or search body as JSON."""
         body = self._body(with_rewards=True)
+        if any(text.filler for text in self.texts):
+            top, loose = self.tree.root, self._body(with_rewards=True, with_fillers=True)
+            return replaced(body, top, _strict_first(second_copy(node_at(body, top)), node_at(loose, top)))
         guarded = [text.place.path for text in self.texts if text.rewards and self.has_min_score]
         for root in self.tree.roots:
             if any(path[: len(root.path)] == root.path for path in guarded):
@@ -189,25 +214,43 @@ class TypedQuery(NamedTuple):
         """Those of the original, and of the copies and stand-ins that its expansion needs."""
         tree, places = self.tree, [text.place for text in self.texts]
         nodes = [tree.node(path) for path in {place.averaged_at for place in places} if path is not None]
-        nodes += [
-            tree.stand_ins[path]["dis_max"]["queries"][1] for path in {p.path for p in places if p.part}
-        ]
+        nodes += [tree.stand_ins[path] for path in {place.path for place in places if place.part}]
+        nodes += [text.clause.original for text in self.texts if text.needs_guard and not text.place.part]
         return sum(clause_count(node, self.schema) for node in (tree.node(tree.root), *nodes))
 
-    def _body(self, with_rewards: bool) -> Query:
-        nodes = {}
+    def _body(self, with_rewards: bool, with_fillers: bool = False) -> Query:
+        nodes, added = {}, defaultdict[Path, list[Query]](list)
         for text in self.texts:
             node = clause = text.clause.original
             if text.fuzzy is not None:
                 node = self.ranking.build(text.clause, text.groups, text.fuzzy)
-            if text.filler:
-                ahead = {"query": node, "functions": [{"weight": _LEAD_OVER_FILLERS}], "boost_mode": "sum"}
-                node = {"bool": {"should": [{"function_score": ahead}, text.filler]}}
+                if text.place.part:
+                    added[text.place.path] += text.added_queries()
+                elif text.needs_guard:
+                    node = _explained(node, clause, text.added_queries())
+            if with_fillers and text.filler:
+                node = {"bool": {"should": [node, text.filler]}}
             if with_rewards and text.rewards:
                 node = {"bool": {"must": node, "should": list(text.rewards)}}
             if node is not clause:
                 nodes[text.place] = {kind: body | text.clause.outermost for kind, body in node.items()}
-        return self.tree.with_nodes(nodes)
+        body = self.tree.with_parts(nodes)
+        for path in {place.path for place in nodes if place.part}:
+            original, stand_in = node_at(body, at := (*path, "dis_max", "queries"))
+            body = replaced(body, (*at, 1), _explained(stand_in, original, added[path]))
+        return self.tree.keeping_scores(body, nodes)
+
+
+def _explained(expanded: Query, original: Query, added: list[Query]) -> Query:
+    """However the server reads the expansion, each of its hits is the original's or holds an added term."""
+    return {"bool": {"must": expanded, "filter": {"bool": {"should": [plain_copy(original), *added]}}}}
+
+
+def _strict_first(strict: Query, loose: Query) -> Query:
+    """Around the whole query, since a wrapper inside it may do anything to a score."""
+    ahead = {"query": strict, "functions": [{"weight": _LEAD_OVER_FILLERS}], "boost_mode": "sum"}
+    behind = {"query": loose, "functions": [{"weight": _LEAD_OVER_FILLERS - 1}], "boost_mode": "min"}
+    return {"dis_max": {"queries": [{"function_score": ahead}, {"function_score": behind}]}}
 
 
 def _reaching(query: Query, root: Root) -> Query:

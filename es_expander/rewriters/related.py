@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any
 
-from spacy_relsim.model.related_tables import READ_CHARS, content_keys, words_of
+from spacy_relsim.model.related_tables import READ_CHARS, content_keys, prose_words
 
 from ..backend.lookups import key_of
 from ..backend.steps import Steps
@@ -78,11 +78,11 @@ def _related_words(
         dict.fromkeys(own for name, own in strings_in(hit.get("fields")) if name in fields) for hit in hits
     )
     documents = ["\n".join(value[:READ_CHARS] for value in own)[:READ_CHARS] for own in values]
-    return setup.related.find(text.corrected, documents, text.words.holders, text.words.documents)
+    return setup.related.find(text.sought, documents, text.words.holders, text.words.documents)
 
 
 def _keys_in(text: str, setup: Setup) -> list[str]:
-    return content_keys(words_of(text), setup.model.vocabulary)
+    return content_keys(prose_words(text), setup.model.vocabulary)
 
 
 def _rewarded(query: TypedQuery, number: int, rewards: Mapping[str, float], setup: Setup) -> TypedQuery:

@@ -1,17 +1,18 @@
 """Fills a page that would be nearly empty: lets the least telling words go, and then admits related words."""
 
+import re
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 from typing import Any
 
 from spacy_relsim import Model
 from spacy_relsim.model.knowledge import Kind
+from spacy_relsim.model.words import find_words
 
 from ..backend.steps import Steps
 from ..dsl.clause_count import MAY_BE_DROPPED, clause_count
 from ..dsl.clauses import Query, in_nested
 from ..ranking.query_builders import any_of, best_of, in_fields
-from ..synonyms.spellings import typed_words
 from .query import SearchText, TypedQuery
 from .related import unbarred
 from .setup import Setup
@@ -21,6 +22,7 @@ _ADMITTED_WORDS = 15
 _SYNONYM_BOOST = 0.5
 _HEAD_BOOST = 2  # tuned on the development queries that docs/benchmarks.md names
 _PREPOSITIONS = ("for", "with", "without", "from", "by", "on", "to")
+_VECTOR_SEARCH = re.compile(r"'(?:knn|neural|semantic|sparse_vector|neural_sparse)': [{\[]")
 _NO_CONTENT = {"_source": False, "track_total_hits": False}
 
 
@@ -31,6 +33,8 @@ def relax(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
         return query.with_notes("A query with a min_score is not relaxed.")
     if len({text.clause.text for text in query.texts}) > 1 or any(t.place.part for t in query.texts):
         return query.with_notes("A query with several texts, or with syntax of its own, is not relaxed.")
+    if any(root.is_wrapped for root in query.tree.roots) or _VECTOR_SEARCH.search(repr(query.tree.body)):
+        return query.with_notes("A query whose scores are mixed with others is not relaxed.")
     page = _enough_hits(query.tree.body)
     unscored = query._replace(texts=[text._replace(rewards=()) for text in query.texts]).render_search()
     found = len((yield from setup.lookups.hits(unscored | _NO_CONTENT | {"size": page, "sort": ["_doc"]})))
@@ -88,7 +92,7 @@ def _with_fewer_words(
 
 def _head_of(text: SearchText, model: Model) -> str | None:
     """The word that names the thing sought, and so tells most: "sofa" in "velvet sofa grey for kids"."""
-    typed = (word.text for word in typed_words(text.clause.text))
+    typed = (word.text for word in find_words(text.clause.text))
     knowledge, resolver = model.parts.knowledge, model.resolver
     for word in reversed(list(takewhile(lambda word: word not in _PREPOSITIONS, typed))):
         if knowledge and word.isalpha() and len(word) > 2 and text.words and text.words.count(word):
@@ -105,7 +109,7 @@ def _enough_hits(body: dict[str, Any]) -> int:
 
 
 def _words_of(text: SearchText) -> list[str]:
-    words = dict.fromkeys(word.text for word in typed_words(text.clause.text))
+    words = dict.fromkeys(word.text for word in find_words(text.clause.text))
     return [word for word in words if not MAY_BE_DROPPED.fullmatch(word)]
 
 
@@ -114,7 +118,7 @@ def _word_query(query: TypedQuery, text: SearchText, word: str, boost: float = 1
     boosts = query.boosts_of(text)
     queries = {word: in_fields(text.clause, boosts, word, operator="and", boost=boost)}
     for one in query.added:
-        if one.relation.adds_hits and any(own.text == word for own in typed_words(one.typed)):
+        if one.relation.adds_hits and any(own.text == word for own in find_words(one.typed)):
             share = 1 if one.relation.is_spelling else _SYNONYM_BOOST * one.score
             queries.setdefault(
                 one.term,
@@ -127,7 +131,7 @@ def _with_related_words(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
     """A few hits lend few words, so the model's own join them, as far as the query may see those."""
     first = query.texts[0]
     assert setup.lookups and first.words
-    topic = unbarred(setup.related.topic_words(first.corrected), first, setup)
+    topic = unbarred(setup.related.topic_words(first.sought), first, setup)
     seen = yield from first.words.visible(setup.lookups, dict.fromkeys(topic, False), query.scope_of(first))
     ordering = [one.term for one in query.added if not one.relation.adds_hits]
     terms = list(dict.fromkeys([*ordering, *(word for word in topic if word in seen)]))
@@ -149,6 +153,8 @@ def _filled(query: TypedQuery, filler_of: Callable[[SearchText], Query], spare: 
     """The query with a new filler for each text, if that leaves `spare` clauses."""
     texts = [text._replace(filler=filler_of(text)) for text in query.texts]
     room = query.room - clause_count([text.filler for text in texts], query.schema)
+    if not any(text.filler for text in query.texts):  # the strict query then stands beside the loose one
+        room -= query.max_clauses - query.room - query.in_functions
     return query._replace(texts=texts, room=room) if room >= spare else None
 
 

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator
 from itertools import pairwise
 
 from spacy_relsim.model import bm25
+from spacy_relsim.model.words import find_words
 
 from ..backend.index_words import IndexWords
 from ..dsl.clauses import Query
 from ..ranking.query_builders import added_query, any_of, constant, in_fields
 from ..synonyms.added_as import AddedAs
-from ..synonyms.spellings import typed_words
 from .query import SearchText, TypedQuery
 from .setup import Setup
 
@@ -30,7 +30,7 @@ def reward_typed_words(query: TypedQuery, setup: Setup) -> TypedQuery:
 def _rewards(
     query: TypedQuery, text: SearchText, words: IndexWords, stop_words: Collection[str]
 ) -> Iterator[Query]:
-    typed = [word.text for word in typed_words(text.corrected)]
+    typed = [word.text for word in find_words(text.sought)]
     content = [word for word in dict.fromkeys(typed) if word not in stop_words]
     if not 1 < len(content) < _MAX_WORDS:
         return
@@ -59,7 +59,7 @@ def _stand_ins(text: SearchText) -> dict[str, dict[str, Query]]:
     found: dict[str, dict[str, list[Query]]] = {}
     for group in text.groups:
         for slot in group.slots:
-            meant = typed_words(repaired.get(slot.start, slot.text)) if slot.alternatives else []
+            meant = find_words(repaired.get(slot.start, slot.text)) if slot.alternatives else []
             for one in slot.alternatives if len(meant) == 1 else ():
                 if one.text != meant[0].text:
                     found.setdefault(meant[0].text, {}).setdefault(one.text, []).append(

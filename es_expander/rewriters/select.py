@@ -29,7 +29,12 @@ def select(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
     searched, texts = {name for _, own, _ in query.tree.leaves for name in own.fields or ()}, []
     for text in query.texts:
         notes += _unusable_fields(text, schema)
+        if text.place.is_scripted and not lookups:
+            notes.append("A query under a script that reads _score needs a client, to try it on the server.")
+            continue
         fields = list(schema.text_fields(text.clause.fields))
+        if len(fields) * len(tokens_in(text.clause.text)) > query.max_clauses:
+            return query._replace(texts=[]).with_notes("The query leaves no room within max_clauses.")
         if fields and not (fields := [name for name in fields if _is_named(name, named, schema, searched)]):
             notes.append(f"{', '.join(text.clause.fields)} was left alone: fields= does not name it.")
         if fields := [name for name in fields if not schema.field(name).has_ngrams]:

@@ -5,15 +5,17 @@ None of it depends on a decision, so it is cached by the text and the query's co
 
 from collections.abc import Iterator, Sequence
 
+from spacy_relsim.model.words import find_words, is_letters, words_of
+
 from ..backend.index_words import IndexWords
 from ..backend.lookups import Lookups, key_of
 from ..backend.steps import Steps
-from ..backend.word_sample import WordSample, words_of
+from ..backend.word_sample import WordSample
 from ..dsl.scope import Scope
 from ..synonyms.added_as import AddedAs
 from ..synonyms.repair import Option, Repair
 from ..synonyms.sense_check import SURE_SCORE
-from ..synonyms.spellings import size, typed_words
+from ..synonyms.spellings import size
 from ..synonyms.thesaurus import MAX_CONCEPT_CHARS, SAME_WORD_SCORE, Concept, Synonym, Thesaurus
 from .query import MAX_CANDIDATES, Candidate, TypedQuery
 from .setup import Setup
@@ -63,7 +65,7 @@ def _candidates(typed: str, repairs: list[Repair], words: IndexWords | None, set
             )
             concept = Concept(typed[span.start : span.end], span.start, span.end)
             spellings.append(Candidate(concept, Synonym(term, SAME_WORD_SCORE, kind, forms, slop=slop)))
-            if is_correction or span.text.replace("-", "").replace(" ", "").isalpha():
+            if is_correction or is_letters(span.text.replace("-", "").replace(" ", "")):
                 concepts.append((concept, term))
     return spellings + [one for concept in concepts for one in synonyms_for(*concept, typed, words, setup)]
 
@@ -117,7 +119,7 @@ def _in_doubt(
 ) -> Iterator[str]:
     """The terms that matter and that the sample cannot speak for. The analyzer may know more than it."""
     for option in options:
-        terms = [word.text for word in typed_words(option.span.text)]
+        terms = [word.text for word in find_words(option.span.text)]
         is_loose = size(option.span.text) or (option.needs_absence and " " in option.text)
         terms += [] if is_loose else [option.text]
         yield from (term for term in terms if not sample.count(term))

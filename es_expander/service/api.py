@@ -11,7 +11,7 @@ from pydantic_core import to_json
 from spacy_relsim.readers.tables import MAX_TERM_CHARS
 
 from ..dsl.parsing import EXAMPLE, parse_query
-from ..rewriters.chain import MAX_TEXT_CHARS
+from ..dsl.tree import MAX_TEXT_CHARS
 from ..rewriters.query import Expansion
 from .current import Current
 from .metrics import Metrics

@@ -12,7 +12,7 @@ from ..backend.lookups import Token, read_tokens
 from ..backend.probes import Probe
 from ..backend.sample_store import Source, read_sample
 from ..backend.server import Server, batches
-from ..backend.transport import RequestError
+from ..backend.transport import NOT_OFFERED, RequestError
 from ..dsl.clause_count import MAY_BE_DROPPED
 from ..dsl.schema import Field
 
@@ -67,7 +67,7 @@ class IndexTerms:
                     body = {"analyzer": field.analyzer, "text": batch}
                     reply = self.server.ask("indices.analyze", index=field.index, body=body)
                 except RequestError as error:
-                    if error.status == 403:
+                    if error.status in NOT_OFFERED:
                         return None
                     raise
                 text = " ".join(batch)  # the server counts one character between two texts too

@@ -3,20 +3,34 @@
 import math
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
 from spacy_relsim import Model
+from spacy_relsim.model.words import Word, find_words, is_letters
 from spacy_relsim.scoring.spelling import is_slip
 from spacy_relsim.scoring.term import Reading
 
 from ..backend.index_words import IndexWords
 from ..backend.word_sample import WordSample
-from .spellings import UNIT_NAMES, Span, compounds, measures, size, spans, typed_words, unglued
+from ..dsl.clause_count import MAY_BE_DROPPED
+from .spellings import (
+    UNIT_NAMES,
+    code_spellings,
+    compounds,
+    is_code,
+    measures,
+    run_together,
+    size,
+    spans,
+    unglued,
+)
 
 MAX_REPAIRED_WORDS = 40  # of a text; later ones are left as typed
 _CACHED_WORDS = 20_000
+_ASKED_CODES = 8
 # Set on Home Depot's development queries.
 _MIN_LETTERS = 4
 _KNOWN_WORDS = 40_000  # the model's commonest terms
@@ -28,7 +42,7 @@ _EDIT_COST, _ODD_EDIT_COST, _COMPANY_GAIN = 3.0, 1.5, 4.0  # beside the log of a
 class Option(NamedTuple):
     """What a span may have been meant as."""
 
-    span: Span
+    span: Word
     text: str
     edits: int = 0  # none for another spelling of the same words
     needs_absence: bool = False  # it stands only if the index lacks what was typed
@@ -37,7 +51,7 @@ class Option(NamedTuple):
 class Repair(NamedTuple):
     """The index's spelling of a span."""
 
-    span: Span
+    span: Word
     text: str
     is_correction: bool  # the index lacks what was typed, and this is the best stand-in
     slop: int | None = 0  # the other words that may stand between its own; None for any number
@@ -61,7 +75,7 @@ class Repairer:
 
     def odd_words(self, text: str) -> list[str]:
         """Those that are taken for typos unless the index has them."""
-        return [word.text for word in typed_words(text)[:MAX_REPAIRED_WORDS] if self._is_odd(word.text)]
+        return [word.text for word in find_words(text)[:MAX_REPAIRED_WORDS] if self._is_odd(word.text)]
 
     def options(self, text: str, words: IndexWords) -> list[Option]:
         """Every repair that is worth checking."""
@@ -71,28 +85,28 @@ class Repairer:
             for own in self._options(span.text, words.sample, _is_lacking(span.text, words))
         ]
 
-    def unplaced(self, text: str, options: Iterable[Option], words: IndexWords) -> list[Span]:
+    def unplaced(self, text: str, options: Iterable[Option], words: IndexWords) -> list[Word]:
         """The likely typos for which the sample has no word, though the rest of the index may."""
         placed = {option.span for option in options}
         return [
             word
-            for word in ([] if words.sample.is_whole else typed_words(text)[:MAX_REPAIRED_WORDS])
+            for word in ([] if words.sample.is_whole else find_words(text)[:MAX_REPAIRED_WORDS])
             if word not in placed and len(word.text) > _MIN_LETTERS
             if self._is_odd(word.text) and _is_lacking(word.text, words)
         ]
 
-    def options_among(self, span: Span, words: Collection[str]) -> list[Option]:
+    def options_among(self, span: Word, words: Collection[str]) -> list[Option]:
         """For a typo, from words that were read elsewhere in the index."""
         near = ((word, OSA.distance(span.text, word, score_cutoff=2)) for word in sorted(words))
         return [
             Option(span, word, edits, True)
             for word, edits in near
-            if 0 < edits <= _max_edits(span.text) and word.isalpha() and word[0] == span.text[0]
+            if 0 < edits <= _max_edits(span.text) and is_letters(word) and word[0] == span.text[0]
         ]
 
     def choose(self, text: str, options: Iterable[Option], words: IndexWords) -> list[Repair]:
         """The spellings that the index has, and the likeliest word for each typo."""
-        by_span: dict[Span, list[Option]] = {}
+        by_span: dict[Word, list[Option]] = {}
         for option in options:
             by_span.setdefault(option.span, []).append(option)
         repairs: list[Repair] = []
@@ -106,7 +120,7 @@ class Repairer:
                     repairs.append(Repair(span, parted, is_absent, slop=parted.count(" x")))
             elif same:
                 same.sort(key=lambda one: -words.count(one.text))
-                lacks_word = any(not words.count(word.text) for word in typed_words(span.text))
+                lacks_word = any(not words.count(word.text) for word in find_words(span.text))
                 repairs += [Repair(span, one.text, lacks_word and one is same[0]) for one in same]
             elif is_absent and not is_taken and (best := self._likeliest(text, own, words)):
                 repairs.append(Repair(span, best.text, True, slop=None))
@@ -117,7 +131,7 @@ class Repairer:
         span, stop_words = options[0].span, self._model.vocabulary.stop_words
         others = [
             word.text
-            for word in typed_words(text)[:MAX_REPAIRED_WORDS]
+            for word in find_words(text)[:MAX_REPAIRED_WORDS]
             if word != span and word.text not in stop_words and words.sample.count(word.text)
         ]
         known = self._model.resolver.find(
@@ -130,7 +144,9 @@ class Repairer:
             if not option.needs_absence or not (count := min(map(words.count, parts))):
                 continue
             met = [all(words.sample.together(part, other) for part in parts) for other in others]
-            met += [words.sample.together(*parts) > 0] if option.edits and parts[1:] else []
+            met += (
+                [all(starmap(words.sample.together, pairwise(parts)))] if option.edits and parts[1:] else []
+            )
             company = sum(met) / len(met) if met else 0
             is_usual = is_slip(span.text, option.text)
             is_long = len(span.text) >= _TWO_EDITS_ALONE_FROM + bool(met) and len(parts) == 1
@@ -172,6 +188,18 @@ class Repairer:
         others = compounds(self._model, typed, has)
         if not others and not sample.is_whole and (is_new or "-" in typed):
             others = list(self._compounds_of_model(typed))
+        if is_code(typed) and not size(typed) and not MAY_BE_DROPPED.fullmatch(typed.split()[0]):
+            codes = code_spellings(typed)
+            # A sample lacks most codes, so the server is asked about the likeliest spellings.
+            asked = (
+                codes[:_ASKED_CODES]
+                if is_new and not sample.is_whole and _may_be_a_code(typed, sample)
+                else []
+            )
+            others += [
+                *filter(has, codes),
+                *(code for code in asked if code.count(" ") < (" " not in typed) + 1),
+            ]
         yield from ((other, 0, False) for other in others)
         if " " in typed or "-" in typed:
             return
@@ -182,15 +210,13 @@ class Repairer:
             yield from ((word, edits, True) for word, edits in near if edits)
             if (meant := self._model.resolver.resolve(typed)).reading is Reading.TYPO and not sample.is_whole:
                 yield meant.name.lower(), 1, True
-            for cut in range(_MIN_LETTERS - 1, len(typed) - 2):
-                if sample.has_word(typed[:cut]) and sample.has_word(typed[cut:]):
-                    yield f"{typed[:cut]} {typed[cut:]}", 2, True
+            yield from ((words, 2, True) for words in run_together(typed, sample.has_word))
 
     def _is_odd(self, word: str) -> bool:
         """A code, a name that the model knows, and any but its rarest words are taken as meant."""
         vocabulary = self._model.vocabulary
         return (
-            word.isalpha()
+            is_letters(word)
             and _MIN_LETTERS <= len(word) <= 30
             and word not in UNIT_NAMES
             and (
@@ -203,7 +229,7 @@ class Repairer:
         vocabulary, find = self._model.vocabulary, self._model.resolver.find
 
         def is_known(term: str) -> bool:
-            return ("-" in typed and term.isalpha()) or (
+            return ("-" in typed and is_letters(term)) or (
                 find(vocabulary.key(term)) is not None
                 and not vocabulary.stop_words.intersection(term.split())
             )
@@ -211,12 +237,19 @@ class Repairer:
         return tuple(compounds(self._model, typed, is_known))
 
 
+def _may_be_a_code(typed: str, sample: WordSample) -> bool:
+    """Not a word of the index beside a number."""
+    return not any(
+        len(word) >= _MIN_LETTERS and word.isalpha() and sample.has_word(word) for word in typed.split()
+    )
+
+
 def _is_lacking(term: str, words: IndexWords) -> bool:
     return term in words.hidden or not words.sample.count(term)
 
 
-def _spans(text: str) -> list[Span]:
-    words = typed_words(text)
+def _spans(text: str) -> list[Word]:
+    words = find_words(text)
     return list(spans(text[: words[MAX_REPAIRED_WORDS].start] if words[MAX_REPAIRED_WORDS:] else text))
 
 

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from spacy_relsim import Model
+from spacy_relsim.model.words import words_of
 from spacy_relsim.scoring.sense_reader import Context
 from spacy_relsim.scoring.senses import Mention
 
-from ..backend.word_sample import WordSample, words_of
+from ..backend.word_sample import WordSample
 from .thesaurus import Synonym
 
 # Set by reading the terms for development queries of Home Depot and NFCorpus.

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import combinations, pairwise
 
 from spacy_relsim import Model
+from spacy_relsim.model.words import Word, find_words, is_letters, lowered
 
 from ..dsl.clause_count import MAY_BE_DROPPED
 
@@ -18,36 +18,32 @@ _UNITS = """in inch inches | ft foot feet | yd yard yards
 | amp amps ampere | hp horsepower | hz hertz | ga gauge | gb gigabyte | tb terabyte | mb megabyte | pk pack
 | pc pcs piece pieces | hr hour hours | sq | cu cubic | btu | psi | cfm | rpm | gpm | cc | ton | mil"""
 UNIT_NAMES = {name: row.split() for row in _UNITS.split("|") for name in row.split()}
-_NUMBER = r"\d+(?:[./]\d+)?"
+_NUMBER = r"\d+(?:[.,/]\d+)*"
 _MEASURE = re.compile(rf"({_NUMBER})([ -]?)([a-z]+)")
 _SIZE = re.compile(rf"x?{_NUMBER}(?:(?:in|ft|mm|cm)?x{_NUMBER})*(?:in|ft|mm|cm)?x?")
 _PIECE = re.compile(rf"{_NUMBER}|[^\W\d]+")
-_TYPED_WORD = re.compile(r"[^\W_]+(?:(?:(?<=\d)[./](?=\d)|['’])[^\W_]+)*")
 _MAX_WORD_CHARS = 40
 _MIN_PART_LETTERS = 3
+_MAX_WAYS = 50
+_CODE_CHARS = range(4, 17)
 _MIN_WORD_LETTERS = 4  # beside a number: fewer may be a part code's
 _COMPOUND_SCORE = 0.3  # from which two words and their compound mean the same. Not tuned
 
 
-class Span(NamedTuple):
-    """A typed word, or two that a space or a hyphen parts."""
-
-    text: str  # in lower case
-    start: int
-    end: int
-
-
-def typed_words(text: str) -> list[Span]:
-    return [Span(found[0].lower(), *found.span()) for found in _TYPED_WORD.finditer(text)]
-
-
-def spans(text: str) -> Iterator[Span]:
-    """Each word of the text, and each two neighbours."""
-    words = [word for word in typed_words(text) if len(word.text) <= _MAX_WORD_CHARS]
+def spans(text: str) -> Iterator[Word]:
+    """Each word of the text, each two neighbours, and each three that hyphens join."""
+    words = [
+        word for word in find_words(text) if len(word.text) <= _MAX_WORD_CHARS and word.text[-1] not in "-−–"
+    ]
     yield from words
     for left, right in pairwise(words):
         if (gap := text[left.end : right.start]) in (" ", "-"):
-            yield Span(left.text + gap + right.text, left.start, right.end)
+            yield Word(left.text + gap + right.text, left.start, right.end)
+    for run in zip(words, words[1:], words[2:], strict=False):
+        if (joined := "-".join(word.text for word in run)) == lowered(
+            text[run[0].start : run[2].end]
+        ) and is_code(joined):
+            yield Word(joined, run[0].start, run[2].end)
 
 
 def measures(typed: str) -> list[str]:
@@ -56,8 +52,53 @@ def measures(typed: str) -> list[str]:
         return []
     number, gap, unit = found.groups()
     names = UNIT_NAMES.get(unit, [])
-    written = [number + space + name for name in names for space in (" ", "")]
+    numbers = dict.fromkeys([number, *_thousands(number)])
+    written = [own + space + name for own in numbers for name in names for space in (" ", "")]
     return [one for one in written if one != number + " " * bool(gap) + unit]
+
+
+def _thousands(number: str) -> list[str]:
+    """With and without its commas."""
+    is_whole = re.fullmatch(r"[1-9]\d{0,2}(?:,?\d{3})+", number)
+    return [f"{int(number.replace(',', '')):{commas}}" for commas in (",", "")] if is_whole else []
+
+
+def is_code(typed: str) -> bool:
+    """Such as a part number: letters and digits, however they are spaced."""
+    joined = re.sub("[ -]", "", typed)
+    return len(joined) in _CODE_CHARS and joined.isalnum() and not (joined.isalpha() or joined.isdigit())
+
+
+def code_spellings(typed: str) -> list[str]:
+    """The same characters as one word, or parted once or twice. No part is a word that an analyzer drops."""
+    joined = re.sub("[ -]", "", typed)
+    inner = [cuts for count in (0, 1, 2) for cuts in combinations(range(1, len(joined)), count)]
+    parts = ([joined[start:end] for start, end in pairwise((0, *cuts, len(joined)))] for cuts in inner)
+    whole = (
+        own
+        for own in parts
+        if len(own[0]) > 1 and not any((a[-1] + b[0]).isdigit() for a, b in pairwise(own))
+    )
+    return [
+        " ".join(own)
+        for own in whole
+        if own != re.split("[ -]", typed) and not MAY_BE_DROPPED.fullmatch(own[0])
+    ]
+
+
+def run_together(typed: str, is_word: Callable[[str], bool]) -> list[str]:
+    """The ways to put the fewest spaces back: "steel kitchen sink" for "steelkitchensink"."""
+    ways = [("", typed)]
+    while ways:
+        cuts = (
+            (done, rest[:at], rest[at:])
+            for done, rest in ways
+            for at in range(_MIN_PART_LETTERS, len(rest) - 2)
+        )
+        ways = [(f"{done}{word} ", rest) for done, word, rest in cuts if is_word(word)][:_MAX_WAYS]
+        if found := [done + rest for done, rest in ways if is_word(rest)]:
+            return found
+    return []
 
 
 def size(typed: str) -> str | None:
@@ -70,7 +111,7 @@ def unglued(typed: str, is_word: Callable[[str], bool]) -> str | None:
     pieces = _PIECE.findall(typed)
     if len(pieces) < 2 or "".join(pieces) != typed:
         return None
-    letters = [(at, piece) for at, piece in enumerate(pieces) if piece.isalpha()]
+    letters = [(at, piece) for at, piece in enumerate(pieces) if is_letters(piece)]
     is_long = [len(piece) >= _MIN_WORD_LETTERS and is_word(piece) for _, piece in letters]
     fits = (long or (at and piece in UNIT_NAMES) for long, (at, piece) in zip(is_long, letters, strict=True))
     return " ".join(pieces) if any(is_long) and all(fits) else None
@@ -80,14 +121,14 @@ def compounds(model: Model, typed: str, has: Callable[[str], bool]) -> list[str]
     """Two words as one, or one as two, where `has` knows that spelling and it means the same."""
     words, stop_words = re.split("[ -]", typed), model.vocabulary.stop_words
     if len(words) == 1:
-        cuts = [(typed[:at], typed[at:]) for at in range(1, len(typed) - 1)] if typed.isalpha() else []
+        cuts = [(typed[:at], typed[at:]) for at in range(1, len(typed) - 1)] if is_letters(typed) else []
         # An analyzer that drops "in" would find every swing for "inswing".
         others = [" ".join(cut) for cut in cuts if not any(map(MAY_BE_DROPPED.fullmatch, cut))]
     else:
         joined, find = "".join(words), model.vocabulary.find
         # After a stop word, only the model can tell a compound ("back pack") from two words.
         is_untold = words[0] in stop_words and find(words[1]) is not None and find(joined) is None
-        is_loose = " " in typed and (is_untold or joined in stop_words or not joined.isalpha())
+        is_loose = " " in typed and (is_untold or joined in stop_words or not is_letters(joined))
         others = [] if is_loose or (words[0][-1] + words[1][0]).isdigit() else [joined]
     return [other for other in others if has(other) and _mean_the_same(model, typed, other)]
 
@@ -95,10 +136,13 @@ def compounds(model: Model, typed: str, has: Callable[[str], bool]) -> list[str]
 def _mean_the_same(model: Model, typed: str, other: str) -> bool:
     """A "carpet" is no "car pet". What the model lacks has no meaning of its own to lose."""
     parted, joined = sorted((typed, other), key=len, reverse=True)
-    if "-" in parted or any(model.vocabulary.find(word) is None for word in (joined, *typed.split())):
+    words = [word for word in (joined, *typed.split()) if len(word) > 1]
+    if "-" in parted or any(model.vocabulary.find(word) is None for word in words):
         return True
     is_phrase = model.resolver.find(model.vocabulary.key(parted)) is not None
     first, last = parted.split()
+    if typed == parted and len(first) == 1 and not MAY_BE_DROPPED.fullmatch(first):
+        return True  # a lone letter means nothing of its own: "i phone"
     if typed == joined and not is_phrase and not model.vocabulary.stop_words.isdisjoint((first, last)):
         return False
     if not is_phrase and (len(first) < _MIN_PART_LETTERS or len(last) < _MIN_PART_LETTERS - 1):

@@ -6,9 +6,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from spacy_relsim import Model, RelsimError
-from spacy_relsim.model.normalise import EDGE_MARKS, split_words
+from spacy_relsim.model.normalise import split_words
 from spacy_relsim.model.pair_table import LEARNED, Origin
 from spacy_relsim.model.relations import Relation
+from spacy_relsim.model.words import find_words, is_part_of_code
 from spacy_relsim.scoring.term import Term
 
 from .added_as import AddedAs
@@ -23,10 +24,8 @@ _SAME_TERM = (Origin.ABBREVIATION, Origin.SPELLING)
 _MAX_CONCEPT_WORDS = 7
 MAX_CONCEPT_CHARS = 200
 _CACHED_TERMS = 50_000
-_CACHED_TEXTS = 1000
 _CODE = re.compile(r"[\d+#]")
 _ENDINGS = ("s", "ed", "ing", "er", "est")
-_WORD = re.compile(r"\S+?(?:(?<=[^\W\d]{2})(?=[-,;/][^\W\d]{2})|(?!\S))")  # "sofa-cover" is two
 
 
 class Synonym(NamedTuple):
@@ -55,8 +54,8 @@ class Concept(NamedTuple):
 
 def phrases_in(text: str, max_words: int) -> list[Concept]:
     """Each word of the text, and each run of them."""
-    words = _words_in(text)
-    spans = ((start, end) for at, (start, _) in enumerate(words) for _, end in words[at : at + max_words])
+    words = find_words(text)
+    spans = ((first.start, last.end) for at, first in enumerate(words) for last in words[at : at + max_words])
     return [Concept(text[start:end], start, end) for start, end in spans if end - start <= MAX_CONCEPT_CHARS]
 
 
@@ -75,29 +74,27 @@ class Thesaurus:
         for form, base in model.vocabulary.inflections.items():
             self._forms.setdefault(base, []).append(form)
         self.synonyms_of = lru_cache(_CACHED_TERMS)(self._synonyms_of)
-        self.concepts = lru_cache(_CACHED_TEXTS)(self._concepts)
 
     @staticmethod
     def as_read(term: str, text: str) -> str:
         """Where a whole text is shouted, "IT" is just "it"."""
-        return term.lower() if text.isupper() and len(_words_in(text)) > 2 else term
+        return term.lower() if text.isupper() and len(find_words(text)) > 2 else term
 
-    def _concepts(self, text: str) -> tuple[Concept, ...]:
+    def concepts(self, text: str) -> tuple[Concept, ...]:
         """The concepts with synonyms. From left to right, a phrase wins over its words."""
-        words, concepts, first = _words_in(text), [], 0
+        words, concepts, first = find_words(text), [], 0
         while first < len(words):
             for last in reversed(range(first, min(first + _MAX_CONCEPT_WORDS, len(words)))):
-                start, end = words[first][0], words[last][1]
+                start, end = words[first].start, words[last].end
                 typed = text[start:end]
-                synonyms = (
-                    self.synonyms_of(self.as_read(typed, text)) if len(typed) <= MAX_CONCEPT_CHARS else None
-                )
+                is_whole = len(typed) <= MAX_CONCEPT_CHARS and not is_part_of_code(text, start, end)
+                synonyms = self.synonyms_of(self.as_read(typed, text)) if is_whole else None
                 if synonyms is not None:
                     break
             if synonyms:
                 concepts.append(Concept(typed, start, end))
             if synonyms and last > first and self._may_be_literal(typed, synonyms):
-                own = (Concept(text[slice(*word)], *word) for word in words[first : last + 1])
+                own = (Concept(text[start:end], start, end) for _, start, end in words[first : last + 1])
                 concepts += [word for word in own if self.synonyms_of(word.text)]
             first = last + 1
         return tuple(concepts)
@@ -185,13 +182,3 @@ class Thesaurus:
         head, space, last = term.rpartition(" ")
         forms = [form for form in self._forms.get(last.casefold(), ()) if form.endswith(ending)]
         return (term, *(head + space + form for form in forms[:2]))
-
-
-def _words_in(text: str) -> list[tuple[int, int]]:
-    return [_trimmed(match) for match in _WORD.finditer(text) if any(map(str.isalnum, match[0]))]
-
-
-def _trimmed(word: re.Match[str]) -> tuple[int, int]:
-    marks = EDGE_MARKS + "-/" * bool(word.string[word.start() - 1 : word.start()].strip())
-    start = word.end() - len(word[0].lstrip(marks))
-    return start, start + len(word.string[start : word.end()].rstrip(EDGE_MARKS))

@@ -10,7 +10,7 @@ from ..embeddings.pretrained import encoded_batches
 from ..embeddings.ridge import sparse_ridge
 from ..embeddings.space import unit
 from ..model import bm25
-from ..model.related_tables import ENCODER_PROBE, RelatedTables, content_keys, usual_forms, words_of
+from ..model.related_tables import ENCODER_PROBE, RelatedTables, content_keys, prose_words, usual_forms
 from ..model.storage import pack_strings
 from ..model.vocabulary import Vocabulary
 from ..scoring.topics import Encoder
@@ -35,13 +35,13 @@ def distil(
     texts: Sequence[str], vocabulary: Vocabulary, encoder: Encoder, seed: int, work: Work
 ) -> RelatedTables | None:
     """None if no two texts share a word."""
-    documents = [content_keys(words_of(text), vocabulary) for text in texts]
+    documents = [content_keys(prose_words(text), vocabulary) for text in texts]
     holders = Counter(key for keys in documents for key in dict.fromkeys(keys))
     if not (terms := [key for key, count in holders.most_common(_MAX_TERMS) if count > 1]):
         return None
     weights = _saturated(_count_matrix(documents, {key: row for row, key in enumerate(terms)}))
     del documents
-    usual = usual_forms(Counter(word for text in texts for word in words_of(text)), vocabulary)
+    usual = usual_forms(Counter(word for text in texts for word in prose_words(text)), vocabulary)
     words = {key: usual[key] for key in terms} | {
         key: key for key in _other_words(vocabulary, holders, terms)
     }
@@ -130,7 +130,7 @@ def _spans(texts: Sequence[str], count: int, seed: int) -> list[list[str]]:
     """A few words in a row from random documents, which stand in for queries."""
     rng, spans = np.random.default_rng(seed), []
     for row, size in zip(rng.integers(len(texts), size=count), rng.choice(_SPAN_WORDS, count), strict=True):
-        words = words_of(texts[row][:ENCODED_CHARS])[:_LEADING_WORDS]
+        words = prose_words(texts[row][:ENCODED_CHARS])[:_LEADING_WORDS]
         start = rng.integers(max(1, len(words) - size + 1))
         spans.append(words[start : start + size])
     return spans

@@ -53,7 +53,7 @@ def adapt(
     """Returns `base` with the terms, synonyms and senses of `texts`, and then the rows of `lexicon`."""
     corpus, work = tokenize_corpus(texts, base.lang, work)
     words = fold_words(corpus, base.lang, work, base.vocabulary)
-    size = require_words(words)
+    size = require_words(words, base.lang)
     work = work.scoped("base", base.id, settings, [pair[:2] for pair in lexicon])
     draft = Draft(base)
     add_forms(draft, words)

@@ -18,8 +18,8 @@ from .option_groups import grouped
 app = typer.Typer()
 
 
-def _setting(description: str) -> Any:
-    return typer.Option(help=description, rich_help_panel="Method")
+def _setting(description: str, *names: str) -> Any:
+    return typer.Option(*names, help=description, rich_help_panel="Method")
 
 
 def _index(description: str, *names: str) -> Any:
@@ -51,6 +51,12 @@ class MethodOptions:
     theta: Annotated[
         float | None, _setting("The cosine at which a pattern joins a cluster. Default: 0.6 or 0.4, by size.")
     ] = Settings.theta
+    fixed_cut: Annotated[
+        bool,
+        _setting(
+            "If it cannot be calibrated, call pairs synonyms anyway. Many will be wrong.", "--fixed-cut"
+        ),
+    ] = Settings.fixed_cut
 
 
 @dataclass(frozen=True)

@@ -102,9 +102,13 @@ class Relsim:
     def _use(self, model: Model) -> None:
         self._own, self._sourced = register(DocScorer(model, self._use_context)), None
         self._id = self._own.id if self._measure in (None, "relsim") else None
-        if self._lang not in (None, "xx", model.lang):
-            warnings.warn(
-                f"The relsim model is for the language {model.lang!r}, and this pipeline for {self._lang!r}. "
-                f"Train one with `relsim train --lang {self._lang}`, and name it in the pipe's config.",
-                stacklevel=2,
-            )
+        warn_of_other_language(model, self._lang)
+
+
+def warn_of_other_language(model: Model, lang: str | None) -> None:
+    if lang not in (None, "xx", model.lang):
+        warnings.warn(
+            f"The relsim model is for the language {model.lang!r}, and this pipeline for {lang!r}. "
+            f"Train one with `relsim train --lang {lang}`, and name it in the pipe's config.",
+            stacklevel=3,
+        )

@@ -13,7 +13,7 @@ from spacy.util import filter_spans
 from ..api import Model, load
 from ..errors import RelsimError
 from ..util.atomic import write_text
-from .pipe import Relsim
+from .pipe import Relsim, warn_of_other_language
 from .saving import load_model, save_model
 from .synonym_matcher import SynonymMatcher
 
@@ -108,6 +108,7 @@ class RelsimRuler:
     def __call__(self, doc: Doc) -> Doc:
         model = self.scorer
         if self._matcher is None or self._matcher[0] is not model:
+            warn_of_other_language(model, self._nlp.lang)
             texts, threshold = [one["pattern"] for one in self._patterns], self._threshold or model.threshold
             self._matcher = model, SynonymMatcher(model, texts, threshold, self._use_context)
         best: dict[tuple[int, int, str], tuple[float, int]] = {}

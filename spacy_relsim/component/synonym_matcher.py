@@ -1,19 +1,26 @@
 """Finds the spans of a Doc that mean the same as one of many patterns."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from operator import itemgetter
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span, Token
 
 from ..api import Model
+from ..model.normalise import acronym_in
 from ..scoring.resolver import MAX_SPAN_WORDS
-from ..scoring.senses import Mention
-from ..scoring.spelling import letters_of
+from ..scoring.senses import SOFT_EDGE, Mention
+from ..scoring.spelling import english_stems, letters_of
 from ..scoring.term import Reading, Term
 from .token_context import mention_of
 
-_INNER_TOKENS = {"-", "a", "an", "the", "'s", "’s"}
+_INNER_MARKS = {"-", "'s", "’s"}
+_INNER_WORDS = {"a", "an", "the", "this", "that", "these", "those", "my", "your", "his", "her", "its", "our"}
+_INNER_WORDS |= {"their", "me", "you", "him", "it", "us", "them"}
+_MAX_SHORT_FORM = 3  # letters
+_TIED_CAPITALS = re.compile(r"[A-Z\d]+[-/][A-Z\d]+")
 _CACHED_TEXTS = 100_000
 
 
@@ -23,7 +30,8 @@ class SynonymMatcher:
     def __init__(self, model: Model, patterns: Sequence[str], threshold: float, use_context: bool) -> None:
         self._model, self._threshold, self._use_context = model, threshold, use_context
         self._terms = [model.resolver.resolve(pattern) for pattern in patterns]
-        self._longest = MAX_SPAN_WORDS + 2 * max((len(self._keys(term)) for term in self._terms), default=0)
+        self._own_keys = list(map(self._keys, self._terms))
+        self._longest = MAX_SPAN_WORDS + 3 * max(map(len, self._own_keys), default=0)
         # For each word, a bit for each pattern whose matches may have it, start with it, or end with it.
         self._bits: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
         for number, term in enumerate(self._terms):
@@ -36,11 +44,10 @@ class SynonymMatcher:
 
     def __call__(self, doc: Doc) -> Iterator[tuple[int, int, int, float]]:
         """Yields each match's start and end, the number of its pattern, and its score."""
-        texts = [token.text for token in doc]
-        bits = list(map(self._bits_of_token, texts))
+        bits = [self._bits_of_token(token.text) for token in doc]
         for start, (_, possible, _) in enumerate(bits):
             for last in range(start, min(start + self._longest, len(bits))) if possible else ():
-                if last > start and texts[last].lower() in _INNER_TOKENS and not possible & bits[last][2]:
+                if last > start and not possible & bits[last][2] and _may_stand_inside(doc[last]):
                     continue
                 if not (possible := possible & bits[last][0]):
                     break
@@ -49,18 +56,42 @@ class SynonymMatcher:
 
     def _matches(self, doc: Doc, start: int, end: int, bits: int) -> Iterator[tuple[int, int, int, float]]:
         model, mention = self._model, None
-        term = model.resolver.resolve(doc[start].text if end == start + 1 else doc[start:end].text)
+        readings = [model.resolver.resolve(text) for text in _readings(doc[start:end])]
         while bits:
             bits ^= 1 << (number := bits.bit_length() - 1)
             pattern = self._terms[number]
-            score = 0.0 if model.decided.is_rejected(pattern, term) else model.decided.score(term, pattern)
-            if self._use_context and score >= self._threshold and term.key != pattern.key:
+            if any(model.decided.is_rejected(pattern, term) for term in readings):
+                continue
+            score, term = max(((self._score(term, number), term) for term in readings), key=itemgetter(0))
+            needed = self._threshold
+            if self._use_context and needed <= score < 1:
                 if doc[start].ent_type_ == "PERSON" and pattern.name.islower():
                     continue  # "Bill" is no invoice
-                mention = mention or mention_of(model, doc, start, end)
-                score = model.score_mentions(mention, Mention(pattern))
-            if score >= self._threshold:
+                if end == start + 1 and acronym_in(doc[start].text) and len(model.resolver.senses(term)) > 1:
+                    if _is_in_longer_name(doc[start]):
+                        continue
+                    needed = min(score, needed + SOFT_EDGE)  # it gets no benefit of the doubt
+                if term is readings[0] and not any(token.is_space for token in doc[start:end]):
+                    mention = mention or mention_of(model, doc, start, end)
+                    score = model.score_mentions(mention, Mention(pattern))
+            if score >= needed:
                 yield start, end, number, score
+
+    def _score(self, term: Term, number: int) -> float:
+        """Beside the rest of its phrase, "topped" is a form of "top", though it is a term of its own."""
+        typed, own = self._keys(term), self._own_keys[number]
+        if len(typed) == len(own) > 1 and all(
+            key in self._bases(form) for form, key in zip(typed, own, strict=True)
+        ):
+            return 1.0
+        return self._model.decided.score(term, self._terms[number])
+
+    def _bases(self, key: str) -> list[str]:
+        if self._model.lang != "en":
+            return [key]
+        stems = list(english_stems(key))
+        undoubled = [stem[:-1] for stem in stems if stem[-1] == stem[-2]]
+        return [key, self._model.vocabulary.inflections.get(key, key), *stems, *undoubled]
 
     def _wordings(self, term: Term) -> Iterator[tuple[list[str], bool, bool]]:
         """The words of each synonym of the pattern or of a part, and whether it starts or ends a match."""
@@ -79,13 +110,44 @@ class SynonymMatcher:
     def _keys(self, term: Term) -> list[str]:
         # What cannot be read has no words, but a decision may name it.
         words = self._model.resolver.words(term)
-        return [letters_of(key) for word in words for key in word.key.split(" ")]
+        return [letters_of(key).casefold() for word in words for key in word.key.split(" ")]
 
     def _token_bits(self, text: str) -> tuple[int, int, int]:
         term = self._model.resolver.resolve(text)
-        own = [self._bits.get(key, (0, 0, 0)) for key in self._keys(term)]
+        own = [self._key_bits(key) for key in self._keys(term)]
         shared = -1
         for inner, _, _ in own:
             shared &= inner
         is_empty = term.reading is Reading.UNKNOWN and not any(map(str.isalnum, text))
         return (0, 0, 0) if is_empty else (shared, shared & own[0][1], shared & own[-1][2])
+
+    def _key_bits(self, key: str) -> tuple[int, int, int]:
+        inner = first = last = 0
+        for own in filter(None, map(self._bits.get, self._bases(key))):
+            inner, first, last = inner | own[0], first | own[1], last | own[2]
+        return inner, first, last
+
+
+def _may_stand_inside(token: Token) -> bool:
+    """A full stop does only after a short form, as in "st. louis", and an empty line never."""
+    if token.is_space:
+        return token.text.count("\n") < 2
+    if token.text == ".":
+        return len(token.nbor(-1)) <= _MAX_SHORT_FORM and not token.nbor(-1).is_stop
+    return token.lower_ in _INNER_MARKS or token.lower_ in _INNER_WORDS
+
+
+def _readings(span: Span) -> list[str]:
+    """As it stands, and without the words that people put inside a phrase: "close my account"."""
+    if len(span) == 1:
+        return [span[0].text]
+    kept = [span[0], *(token for token in span[1:-1] if token.lower_ not in _INNER_WORDS), span[-1]]
+    texts = (span.text, "".join(token.text_with_ws for token in kept))
+    return list(dict.fromkeys(" ".join(text.split()) for text in texts))
+
+
+def _is_in_longer_name(token: Token) -> bool:
+    """Whether a sign ties an abbreviation to another, as "MS" in "LC-MS/MS"."""
+    doc, at = token.doc, token.i
+    runs = (doc[max(at - 2, 0) : at + 1], doc[at : at + 3])
+    return any(_TIED_CAPITALS.fullmatch(run.text) for run in runs)

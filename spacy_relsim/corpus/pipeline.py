@@ -8,6 +8,7 @@ from ..settings import Settings
 from ..work import Work
 from .display_names import build_vocabulary
 from .index import Index, build_index
+from .language import require_language
 from .terms import choose_terms
 from .tokens import tokenize_corpus
 from .words import Words, fold_words
@@ -25,7 +26,7 @@ def index_corpus(
     """
     corpus, work = tokenize_corpus(texts, settings.lang, work)
     words = fold_words(corpus, settings.lang, work)
-    if (size := require_words(words)) < MIN_WORDS:
+    if (size := require_words(words, settings.lang)) < MIN_WORDS:
         raise corpus_too_small(f"it has {size:,} words")
     named = sorted(named_terms)
     work = work.scoped("terms", "\n".join(named), settings.min_count, settings.max_terms)
@@ -40,10 +41,11 @@ def index_corpus(
     )
 
 
-def require_words(words: Words) -> int:
-    """Returns the number of words in the corpus, and raises if it has none."""
+def require_words(words: Words, lang: str) -> int:
+    """Returns the number of words in the corpus, and raises if it has none in `lang`."""
     if not (size := int(words.counts.sum())):
         raise RelsimError("The corpus is empty: it has no words. Check that these are the right files.")
+    require_language(words, lang)
     return size
 
 

@@ -65,8 +65,8 @@ class Rule(NamedTuple):
                 raise RuleError(f"a term has over {MAX_TERM_CHARS} characters")
             if _CONTROL.search(term):
                 raise RuleError("it has a control character")
-            if not any(map(str.isalnum, term)):
-                raise RuleError("a term has no letter or digit")
+        if terms and not any(map(str.isalnum, "".join(terms))):
+            raise RuleError("it has no letter or digit")
         if len({term.casefold() for term in terms}) < 2 and not self.bars_a_term:
             raise RuleError("it has only one term" if terms else "it has no term")
         return self

@@ -18,7 +18,7 @@ def model_card(model_id: str, metadata: Metadata) -> str:
     calibration = (
         f"calibrated on {metadata.calibration['positives']:,} reserved synonym pairs"
         if metadata.calibration["positives"]
-        else "not calibrated, since there were too few training pairs to reserve some"
+        else "not calibrated, since the corpus had too few of the training pairs"
     )
     parts = [
         f"# relsim model {model_id}",

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from .words import TELLING_MINUS
+
 _DOTTED_ACRONYM = re.compile(r"\b(?:[A-Z]\.){2,}|\b(?:[A-Z]\.)+[A-Z]\b")
 _WORD_GAP = re.compile(r"[\s_\-‐‑–]+")
 EDGE_MARKS = "\"'()[]{}.,;:!?“”‘’«»¿¡"
@@ -21,7 +23,10 @@ def clean(text: str) -> str:
 
 def split_words(text: str) -> list[str]:
     """The words of a term, case kept. A hyphen parts words as a space does, and "'s" is a word."""
-    return [word for word in _WORD_GAP.split(clean(text).replace("'s ", " 's ")) if word]
+    text = clean(text)
+    if "-" in text or "–" in text:
+        text = TELLING_MINUS.sub("−", text)
+    return [word for word in _WORD_GAP.split(text.replace("'s ", " 's ")) if word]
 
 
 def bare(text: str) -> str:

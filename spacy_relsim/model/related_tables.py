@@ -9,18 +9,18 @@ import numpy as np
 
 from .normalise import clean
 from .vocabulary import Vocabulary
+from .words import words_of
 
 _MAX_WORD_CHARS = 40
 READ_CHARS = 4000  # of each document
 ENCODED_TOKENS = 192  # of each document or query
 ENCODER_PROBE = "A short text whose vector tells one encoder from another."
-_WORD = re.compile(r"\w+(?:['.]\w+)*")
 _TAG = re.compile(r"</?[A-Za-z][^<>]{0,500}>")
 
 
-def words_of(text: str) -> list[str]:
-    """In lower case. HTML tags and entities are no words."""
-    words = _WORD.findall(clean(_TAG.sub(" ", html.unescape(text))).lower())
+def prose_words(text: str) -> list[str]:
+    """In lower case, without HTML, possessives and data."""
+    words = words_of(clean(_TAG.sub(" ", html.unescape(text))))
     return [word.removesuffix("'s") for word in words if len(word) <= _MAX_WORD_CHARS]
 
 

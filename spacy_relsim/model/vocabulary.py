@@ -1,6 +1,6 @@
 """The terms of a model, and how typed text finds them."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import repeat
 from typing import Any
 
@@ -52,12 +52,12 @@ class Vocabulary:
             return self.find(bare(text))
         return term
 
-    def find_many(self, texts: Sequence[str]) -> np.ndarray:
-        """-1 stands for an unknown term."""
+    def find_many(self, texts: Sequence[str], find: Callable[[str], int | None] | None = None) -> np.ndarray:
+        """-1 stands for an unknown term. `find` is for the texts that are no keys."""
         terms = np.fromiter(map(self._ids.get, texts, repeat(-1)), np.int64, len(texts))
         # Most texts are keys as they stand. Each of the others is normalised once.
         others = list(map(texts.__getitem__, (places := np.flatnonzero(terms < 0)).tolist()))
-        found = {text: -1 if (term := self.find(text)) is None else term for text in set(others)}
+        found = {text: -1 if (term := (find or self.find)(text)) is None else term for text in set(others)}
         terms[places] = np.fromiter(map(found.__getitem__, others), np.int64, len(others))
         return terms
 

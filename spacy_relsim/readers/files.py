@@ -20,7 +20,8 @@ UTF_8 = "utf-8-sig"
 
 _BYTES_SAMPLED = 4 << 20
 # Among all that chardet knows, a short Western table is often taken for another Latin code page.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1250"]
+_WINDOWS = ("cp1252", "cp1250")
 _NOT_WESTERN = re.compile("[À-ÿ]{5}")
 
 
@@ -95,7 +96,7 @@ def read_lines(
                     raise RelsimError(
                         f"{path}, line {number}: a NUL, which is no text. Save it as plain text."
                     )
-                if not _is_text(line) or (encoding == "cp1252" and _is_garbled(line)):
+                if not _is_text(line) or (encoding in _WINDOWS and _is_garbled(line, encoding)):
                     raise _not_text(path, number)
                 if on_progress and number % 256 == 0:
                     on_progress(position())
@@ -124,8 +125,13 @@ def _is_text(line: str) -> bool:
     return True
 
 
-def _is_garbled(line: str) -> bool:
-    """Nearly any bytes pass for Windows-1252, also those of another script, or of UTF-8 with one bad byte."""
+def _is_garbled(line: str, encoding: str) -> bool:
+    """Nearly any bytes pass for Windows-1252, also those of another script, or of UTF-8 with one bad byte.
+
+    Windows-1250 is too like it to be trusted, so a line passes only if it reads the same in both.
+    """
     if line.isascii():
         return False
-    return bool(_NOT_WESTERN.search(line)) or "\ufffd" not in line.encode("cp1252").decode(errors="replace")
+    raw = line.encode(encoding)
+    is_western = not _NOT_WESTERN.search(line) and raw.decode("cp1252", "replace") == line
+    return not is_western or "\ufffd" not in raw.decode(errors="replace")

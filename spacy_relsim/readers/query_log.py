@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 
 from ..errors import RelsimError
@@ -20,10 +20,13 @@ _QUERY_HEADING = re.compile(
     r"(?:top|user|search)?(?:query|queries|terms?|keywords?|phrases?)(?:text|string)?|q|search(?:text)?|text"
 )
 _COUNT_HEADING = re.compile(
-    r"(?:total|search|query|doc|num|numberof)?(?:counts?|searches|freq|frequency|volume|times|total)|n"
+    r"(?:total|search|query|doc|event|num|numberof)?(?:counts?|searches|freq|frequency|volume|times|total)"
+    r"|totaluniquesearches|n"
 )
 _COUNT = re.compile(r"(\d{1,15}|\d{1,3}(?:[,.' ’]\d{3}){1,4})(?:[.,]00?)?")
-_COUNTED_BY_UNIQ = re.compile(r"(?=[ \d]{7} ) *(\d+) (.*)")
+_COUNTED_BY_UNIQ = re.compile(r"(?=[ \d]{7} |[ \d]{4} ) *(\d+) (.*)")  # GNU's width, and macOS's
+_NO_COUNT = re.compile(r"id\b|time|date|rank|position|year", re.IGNORECASE)
+_RULED_OFF = re.compile(r"# ?-{5}")  # how Google Analytics opens the notes above its table
 _REMEDY = "Head the columns 'query' and 'count', or give a .txt file with one query a line."
 
 
@@ -71,10 +74,12 @@ def _text_rows(path: Path) -> Rows:
     """In plain text, commas and quotes belong to the query."""
     rest = (one for one in read_lines(path, max_chars=MAX_ROW_CHARS) if not one[1].startswith("sep="))
     head = list(islice(rest, _ROWS_SAMPLED))
+    if head and _RULED_OFF.match(head[0][1]):
+        head = list(dropwhile(lambda one: one[1].startswith("#") or not one[1].strip(), head))
     texts, lines = [line for _, line in head if line.strip()], chain(head, rest)
     if texts and all(line.lstrip().startswith(('{"', "[")) for line in texts):
         raise RelsimError(f"{path} is JSON. Give one query a line, or a CSV table.")
-    if all(map(_COUNTED_BY_UNIQ.match, texts)):
+    if all(map(_COUNTED_BY_UNIQ.match, texts)) and any(line[0] == " " for line in texts):
         return ((number, line.strip().split(" ", 1)) for number, line in lines)
     marks = [mark for mark in likely_separators(texts) if mark != " "]
     for mark in marks:
@@ -108,13 +113,12 @@ def _find_columns(path: Path, sample: list[tuple[int, list[str]]]) -> tuple[int,
             if queries[1:] or counts[1:]:
                 clash = " and ".join(repr(cells[at]) for at in (queries if queries[1:] else counts))
                 raise RelsimError(f"{path}, line {number}: the columns {clash} mean the same. Keep one.")
-            if not counts and (numbers := _numeric(body, [at for at in used if at != queries[0]])):
-                names = [cells[at] for at in numbers if at < len(cells)]
-                if len(used) == 2 and not re.search(r"id\b|time|date", " ".join(names).casefold()):
-                    raise RelsimError(
-                        f"{path}, line {number}: cannot tell whether {' '.join(names)!r} counts searches. "
-                        "Head it 'count', or remove it."
-                    )
+            numbers = [at for at in _numeric(body, used) if at != queries[0] and at < len(cells)]
+            if not counts and (names := [cells[at] for at in numbers if not _NO_COUNT.search(cells[at])]):
+                raise RelsimError(
+                    f"{path}, line {number}: cannot tell whether {' or '.join(map(repr, names))} counts "
+                    "searches. Head the column that does 'count', or remove the numbers."
+                )
             return index + 1, queries[0], counts[0] if counts else None
     if len(used) == 1 and _numeric(body, used) and _places(sample[0][1], _COUNT_HEADING):
         raise RelsimError(f"{path} has counts and no queries. {_REMEDY}")

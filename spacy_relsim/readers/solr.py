@@ -12,8 +12,8 @@ from .files import STANDARD_INPUT, content_suffix, read_lines
 
 MAX_PAIRS = 1_000_000
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
-_CELL_GAP = re.compile(r"[,;|\t ]+")
-_HEADING = re.compile(r"(word|term)[ _]?[12]", re.IGNORECASE)
+_HEADING = re.compile(r"\b(word|term)[ _]?1\W+(word|term)[ _]?2\b", re.IGNORECASE)
+_TABLE_MARK = re.compile(r'[\t;]|(?:^|,) *"')  # a quote after a number is an inch sign
 _SAMPLED_LINES = 200
 
 
@@ -37,9 +37,14 @@ def is_solr_file(path: Path, is_label: Callable[[str], bool]) -> bool:
     lines = [line for _, line in islice(_rule_lines(path), _SAMPLED_LINES)]
     if any(_HEADING.search(line) for line in lines[:10]):
         return False
-    labelled = sum(any(is_label(cell.strip('"')) for cell in _CELL_GAP.split(line)) for line in lines)
-    ruled = sum("=>" in line or ("," in line and not re.search(r'[\t;"]', line)) for line in lines)
+    labelled = sum(_has_label([cell.strip() for cell in line.split(",")], is_label) for line in lines)
+    ruled = sum("," in line and not _TABLE_MARK.search(line) for line in lines)
     return any("=>" in line for line in lines) or (2 * ruled >= len(lines) > 2 * labelled)
+
+
+def _has_label(cells: list[str], is_label: Callable[[str], bool]) -> bool:
+    """Beside two terms. At the start of a line, "yes" is a word with synonyms."""
+    return any(map(is_label, cells[2:])) or (len(cells) > 2 and len(cells[0]) > 3 and is_label(cells[0]))
 
 
 def read_rules(path: Path) -> list[RuleLine]:
@@ -59,8 +64,8 @@ def read_rules(path: Path) -> list[RuleLine]:
 
 def _rule_lines(path: Path) -> Iterator[tuple[int, str]]:
     # Lucene parts the words of a phrase with NUL, and some files are written so.
-    lines = ((number, line.replace("\0", " ").strip()) for number, line in read_lines(path, allow_nul=True))
-    return ((number, line) for number, line in lines if line and not line.startswith("#"))
+    lines = ((number, line.replace("\0", " ")) for number, line in read_lines(path, allow_nul=True))
+    return ((number, line.strip()) for number, line in lines if line.strip() and not line.startswith("#"))
 
 
 def _parsed(number: int, line: str) -> RuleLine:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..model.vocabulary import Vocabulary
 from .decided import DecidedScorer
-from .pair_scores import ALIGNED_FROM
+from .pair_scores import ALIGNED_FROM, CONFLICT_FACTOR
 from .spelling import letters_of
 from .term import Reading, Term
 
@@ -22,6 +22,7 @@ class Columns:
         self._vectors = self._stacked(terms)
         self._is_phrase = np.array([" " in term.key for term in terms], bool)
         self._is_unknown = np.array([term.reading is Reading.UNKNOWN for term in terms], bool)
+        self._numbers = np.array([hash(scorer.numbers_in(term)) for term in terms], np.int64)  # 0 for none
         self._by_link: dict[object, list[int]] = defaultdict(list)
         for column, term in enumerate(terms):
             for link in self._links(term, "own", "partner"):
@@ -42,7 +43,13 @@ class Columns:
             if term.reading is Reading.UNKNOWN:
                 scores[row] = 0
             near = (dots[row] >= ALIGNED_FROM).nonzero()[0]
-            columns = set((near if " " in term.key else near[self._is_phrase[near]]).tolist())
+            near = near if " " in term.key else near[self._is_phrase[near]]
+            if len(near) and (own := scorer.numbers_in(term)):  # such as a list of invoices
+                others = self._numbers[near]
+                differs = (others != 0) & (others != hash(own))
+                scores[row, near[differs]] *= CONFLICT_FACTOR
+                near = near[~differs]
+            columns = set(near.tolist())
             for link in self._links(term, "partner", "own"):
                 columns.update(self._by_link.get(link, ()))
             scores[row, list(columns)] = [scorer.score(term, self._terms[column]) for column in columns]
@@ -66,7 +73,12 @@ def score_pairs(
     scorer: DecidedScorer, vocabulary: Vocabulary, texts: list[str]
 ) -> tuple[np.ndarray, list[Term]]:
     """The scores of texts 0 and 1, 2 and 3 and so on, and the terms of the pairs that scored 0."""
-    terms = vocabulary.find_many(texts)
+
+    def find(text: str) -> int | None:
+        term = vocabulary.find(text)
+        return term if term is None or text[-1] not in "sS" else scorer.resolver.resolve(text).id
+
+    terms = vocabulary.find_many(texts, find)
     terms[terms >= scorer.settled_terms] = -1
     if scorer.has_decisions:
         is_named = {text: bool(scorer.links(scorer.resolver.resolve(text))) for text in set(texts)}

@@ -134,7 +134,13 @@ class StoredModel:
         if len(one) * len(other) > MAX_MATRIX_CELLS:
             raise RelsimError(f"A matrix has at most {MAX_MATRIX_CELLS:,} cells. Score the rows in parts.")
         warn_unread([*one, *other])
-        return bulk.score_matrix(self.decided, one, other)
+        try:
+            return bulk.score_matrix(self.decided, one, other)
+        except MemoryError:
+            size = f"{8 * len(one) * len(other) / 1e9:.1f} GB"
+            raise RelsimError(
+                f"There is no memory for a matrix of {size}. Score the rows in parts."
+            ) from None
 
     def similar(
         self,

@@ -24,7 +24,7 @@ USUAL_ENOUGH = 0.3  # the joint usualness from which a shared sense makes synony
 _SCORES_BY_USUALNESS = (0, 0.05, USUAL_ENOUGH, 1), (0, 0.4, 0.7, 0.94)
 _SAME_LETTERS_FROM = 0.35 * UNIT**2  # "therapist" is not "the rapist"
 _OPPOSITE_FACTOR = 0.3
-_CONFLICT_FACTOR = 0.9
+CONFLICT_FACTOR = 0.9
 _MAX_ALIGNED_WORDS = 32
 
 
@@ -99,12 +99,14 @@ class PairScorer:
         if usualness and (score := score_of_usualness(usualness) + 0.02 * dot / UNIT**2) > judged.score:
             judged = Judged(score, "lexicon")
         if dot >= ALIGNED_FROM and judged.score < self._threshold and " " in first.key + second.key:
+            if len(numbers := {self.numbers_in(first), self.numbers_in(second)}) == 2 and all(numbers):
+                return Judged(judged.score * CONFLICT_FACTOR, "words")
             one, other = self.resolver.words(first), self.resolver.words(second)
             if max(len(one), len(other)) <= _MAX_ALIGNED_WORDS:
                 if (score := self._aligned(one, other, {}, is_whole=True)) >= self._threshold:
                     return Judged(min(score, SAME_WORD_SCORE), "words")
                 if self.are_in_conflict(one, other):
-                    return Judged(judged.score * _CONFLICT_FACTOR, "words")
+                    return Judged(judged.score * CONFLICT_FACTOR, "words")
         return judged
 
     def shared_concept(self, first: Term, second: Term) -> tuple[int | None, float]:
@@ -115,6 +117,12 @@ class PairScorer:
         shared = [(joint_usualness(one[concept], other[concept]), -concept) for concept in one.keys() & other]
         usualness, concept = max(shared, default=(0.0, None))
         return (None if concept is None else -concept), usualness
+
+    def numbers_in(self, term: Term) -> str:
+        """The digits of a short phrase that the model does not list, if it has a number as a word."""
+        words = term.words or () if term.reading is Reading.PHRASE else ()
+        has_number = len(words) <= _MAX_ALIGNED_WORDS and any(word.key.isdigit() for word in words)
+        return "".join(filter(str.isdigit, term.key)) if has_number else ""
 
     @staticmethod
     def marks_differ(one: tuple[Term, ...], other: tuple[Term, ...]) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..errors import RelsimError
 from ..model.format import Parts
+from ..model.knowledge import Kind
 from ..model.normalise import bare, split_words, without_accents
 from ..model.subwords import MIN_TYPO_LETTERS, ngram_hashes
 from ..model.vectors import UNIT
@@ -28,6 +29,7 @@ _FULL_WEIGHT_SHARE = 3e-6  # of the corpus. A commoner word counts less in a phr
 _STOP_WORD_WEIGHT, _MARK_WEIGHT, _SPAN_WEIGHT = 0.3, 0.2, 0.7
 # Not tuned. A guessed vector is shorter than a known one, so it is never as near to anything.
 _FAMILIARITY_RANGE, _GUESSED_LENGTH = (0.55, 0.9), 0.9
+_SELDOM = 0.1  # the usualness of a sense
 _COMPOUND_WEIGHT, _MIN_PART_LETTERS = 0.5, 3
 
 
@@ -118,7 +120,7 @@ class Resolver:
         key = self._vocabulary.key(text)
         if len(text) <= _MAX_TERM_CHARS:
             if known := self._known(key):
-                return known
+                return self._apart_as_a_noun(text, known) or known
             if (stripped := bare(text)) != text and (known := self._known(self._vocabulary.key(stripped))):
                 return known
             if key.isalpha() and (text[1:].islower() or text.isupper() or not text.isascii()):
@@ -134,6 +136,23 @@ class Resolver:
             return replace(known, reading=Reading.TYPO, typed_key=key) if is_mended else known
         name = " ".join([word.name for word in words])
         return Term(Reading.PHRASE, name, joined, self._phrase_vector(words), words=words, typed_key=key)
+
+    def _apart_as_a_noun(self, text: str, base: Term) -> Term | None:
+        """A plural has only its word's noun senses, so "goods" is not what "good" usually is."""
+        form, knowledge = text.lower(), self._knowledge
+        if not knowledge or not form.endswith("s") or form == base.key or not base.name.islower():
+            return None
+        senses = self.senses(base)
+        own = {one: share for one, share in senses.items() if knowledge.kinds[one] in (Kind.NOUN, Kind.VERB)}
+        if (
+            " " in base.key
+            or base.key in self._vocabulary.stop_words
+            or max(own.values(), default=1) >= _SELDOM
+        ):
+            return None
+        return Term(
+            Reading.KNOWN, form, form, _in_steps(base.vector, _GUESSED_LENGTH), entry=base.entry, senses=own
+        )
 
     def _apart_from_its_acronym(self, word: re.Match[str]) -> str:
         """ "HTTPS" is no plural of "HTTP", though "SOFAS" is one of "sofa"."""

@@ -35,7 +35,7 @@ _BETWEEN_SENSES = (
 _SURE_SYNONYM, _STILL_MEANT, _NEWLY_MEANT, _NOT_MEANT = 0.8, -0.3, 0.1, -0.9
 _LIKELY_SENSE = 0.2  # the chance that a sense needs to make new synonyms
 _UNLIKE_SENSES = 2.0  # the squared distance of two senses that have nothing in common
-_SOFT_EDGE = 0.08
+SOFT_EDGE = 0.08
 
 
 @dataclass(slots=True)
@@ -123,7 +123,7 @@ class SenseScorer:
         moved = 1 / (1 + math.exp(-own - shift))
         if score >= self._threshold:
             return self._on_its_side(moved, score, ratio) if shift else score
-        is_meant = moved >= self._threshold - 2 * _SOFT_EDGE and ratio > _NEWLY_MEANT
+        is_meant = moved >= self._threshold - 2 * SOFT_EDGE and ratio > _NEWLY_MEANT
         is_meant = is_meant and (self._has_likely_sense(first, other) or self._has_likely_sense(second, one))
         return moved if is_meant else self._under_threshold(moved)
 
@@ -203,16 +203,16 @@ class SenseScorer:
 
     def _under_threshold(self, moved: float) -> float:
         """A word that merely fits the sentence is no synonym. The order of scores is kept."""
-        edge = self._threshold - 2 * _SOFT_EDGE
-        return moved if moved < edge else edge + 1.98 * _SOFT_EDGE * math.tanh((moved - edge) / 0.3)
+        edge = self._threshold - 2 * SOFT_EDGE
+        return moved if moved < edge else edge + 1.98 * SOFT_EDGE * math.tanh((moved - edge) / 0.3)
 
     def _on_its_side(self, moved: float, score: float, ratio: float) -> float:
         """For synonyms: they part if their sense is not meant, and a sure one that fits poorly stays one."""
         if ratio < _NOT_MEANT:
             return self._under_threshold(moved)
         if score >= _SURE_SYNONYM and ratio > _STILL_MEANT:
-            edge = self._threshold + _SOFT_EDGE
-            return moved if moved > edge else edge - 0.99 * _SOFT_EDGE * math.tanh((edge - moved) / 0.25)
+            edge = self._threshold + SOFT_EDGE
+            return moved if moved > edge else edge - 0.99 * SOFT_EDGE * math.tanh((edge - moved) / 0.25)
         return moved
 
     def _agreement(self, first: Mention, second: Mention) -> float:

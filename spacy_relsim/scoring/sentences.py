@@ -1,7 +1,8 @@
 """Finds a term's context in a sentence that is given as a string."""
 
-import re
 from collections.abc import Callable
+
+import regex
 
 from ..errors import RelsimError
 from ..model.knowledge import Kind
@@ -27,7 +28,7 @@ _OTHER_TAGS = {
     "SYM",
     "X",
 }
-_TOKEN = re.compile(r"\w+(?=n't)|n't|'\w+|\d+(?:[.,]\d+)*|\w+|\S")
+_TOKEN = regex.compile(r"\w+(?=n't)|n't|'\w+|\d+(?:[.,]\d+)*|\w+|\S")
 
 
 def kind_of(pos: str | None) -> Kind | None:

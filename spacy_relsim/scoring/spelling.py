@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
+import regex
+
 from ..model.normalise import EDGE_MARKS, split_words, without_accents
 
-_PIECE = re.compile(r"\d+(?:[.,/]\d+)*|[A-Z]+(?![a-z])[+#]*|[A-Z]?[^\W\dA-Z_]+[+#]*|[<>=%$€£+−]")
+_PIECE = regex.compile(r"\d+(?:[.,/]\d+)*|[A-Z]+(?![a-z])[+#]*|[A-Z]?(?:[^\W\dA-Z_]|\p{M})+[+#]*|[<>=%$€£+−]")
 _MARK = re.compile(r"[\d.,/]+|\W|[a-z]|x{0,2}(?:ix|iv|v?i{0,3})|not?|non|never|without|nor|cannot|.*n't")
 _JOIN = re.compile(r"(?<!\d) | (?!\d)|'|(?<!\d)\.")
 _ENGLISH_ENDINGS = (

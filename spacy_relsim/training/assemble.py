@@ -40,7 +40,7 @@ def assemble(
 ) -> StoredModel:
     known = Labelled.of(lexicon, vocabulary)
     work = work.scoped("lexicon", known)
-    final, vectors, classifier = final_scores(fitted, known, work)
+    final, vectors, classifier = final_scores(fitted, known, settings.fixed_cut, work)
     with work.step("Pruning"):
         kept = keys_to_keep(final, vocabulary.counts, settings.max_pairs)
         neighbours = best_neighbours(final, kept, vocabulary, index.is_function)

@@ -1,5 +1,6 @@
 """Final scores and relations: the classifier's predictions, overruled by the lexicon and calibrated."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,6 +18,8 @@ from ..model.vectors import UNIT, Vectors, curve_cosines
 from ..work import Results, Work
 from ..work.merging import concatenated
 from .fit_classifier import FittedClassifier, Predictions
+
+logger = logging.getLogger("spacy_relsim")
 
 # Not tuned.
 _LIKELY_OPPOSITE = 0.25
@@ -37,7 +40,7 @@ class FinalScores:
 
 
 def final_scores(
-    fitted: FittedClassifier, lexicon: Labelled, work: Work
+    fitted: FittedClassifier, lexicon: Labelled, fixed_cut: bool, work: Work
 ) -> tuple[Results[FinalScores], Vectors, RelationClassifier]:
     """Returns the scores of each block of pairs, the model's vectors, and the calibrated classifier."""
     mover = fitted.classifier.tuning.attract_repel
@@ -58,9 +61,14 @@ def final_scores(
     calibration = work.checkpoint(
         "Calibrating",
         lambda work: _calibrate(
-            fitted, specialised(predictions.__getitem__, work) if len(lexicon.keys) else space
+            fitted, specialised(predictions.__getitem__, work) if len(lexicon.keys) else space, fixed_cut
         ),
     )
+    if not (calibration.positives or fixed_cut):
+        logger.warning(
+            "The corpus has too few of the training pairs to calibrate the model, so it ranks terms but "
+            "finds no synonyms of its own. Add text or --pairs, or adapt a model with --base en."
+        )
     classifier = replace(fitted.classifier, calibration=calibration)
     curve = classifier.scores(None, curve_cosines().clip(max=1))
     vectors = np.rint(space * UNIT).astype(np.int8), curve
@@ -100,7 +108,7 @@ def _overruled(predictions: Predictions, lexicon: Labelled) -> Predictions:
     return Predictions(keys, probabilities, has_snippets)
 
 
-def _calibrate(fitted: FittedClassifier, space: np.ndarray) -> Calibration:
+def _calibrate(fitted: FittedClassifier, space: np.ndarray, fixed_cut: bool) -> Calibration:
     split = fitted.split
     # That a pair is not listed says most where the list has both its terms.
     is_listed = np.bincount(np.concatenate(split.listed.pairs), minlength=len(space)) > 0
@@ -112,7 +120,7 @@ def _calibrate(fitted: FittedClassifier, space: np.ndarray) -> Calibration:
         is_synonym = (places >= 0) & (split.listed.relations[places] >= Relation.NEAR_SYNONYM)
         return fitted.classifier.raw_scores(probabilities[rows], cosines(space, pairs.take(rows))), is_synonym
 
-    return Calibration.fit(*concatenated(reserved(*block[:2]) for block in fitted.predictions))
+    return Calibration.fit(*concatenated(reserved(*block[:2]) for block in fitted.predictions), fixed_cut)
 
 
 def _hold_to(relations: np.ndarray, scores: np.ndarray, rows: np.ndarray) -> None:

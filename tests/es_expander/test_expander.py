@@ -148,6 +148,12 @@ def test_a_name_is_not_expanded_word_by_word_but_another_phrase_is(expander):
     )
 
 
+@pytest.mark.parametrize("text", ["dress not red", "room without a sofa", "non-red"])
+def test_a_negated_word_gets_nothing(expander, text):
+    assert not {"red", "sofa"} & {one.typed for one in expander.explain({"match": {"title": text}}).added}
+    assert added(expander, "red") and "couch" in added(expander, "sofa not red")
+
+
 def test_compounds_and_inflections(expander):
     assert "bathtub" in added(expander, "bath tub")
     assert "couches" in json.dumps(expander.expand({"match": {"title": "sofas"}}))
@@ -232,8 +238,8 @@ def test_a_field_of_ngrams_can_be_named_without_a_client(english):
         ({"id": "stored"}, {"min_score": 0.3}, False),
         ({"source": "10 - _score"}, {}, False),
         ("Math.log(_score)", {}, False),
-        ("1/(1+_score)", {}, True),
-        ("_score * Math.exp(-doc['age-in-days'].value)", {}, True),
+        ("1/(1+_score)", {}, False),
+        ("Math.log(2 * _score)", {}, False),
         ("doc['review_score'].value", {"min_score": 0.3}, True),
     ],
 )

@@ -2,6 +2,8 @@
 
 import json
 import random
+import re
+from itertools import islice, product
 
 import live
 import pytest
@@ -67,9 +69,21 @@ def test_a_fielded_part_is_a_condition(shop, pinned):
 def random_string(draw, kind, depth=0):
     words = ["red", "sofa", "sofa", "leather", "kettle", "cover", "the", "wi-fi"]
     others = ['"red sofa"', '"the"', "sof*", "rad~1", "-red", "-the", '-"red sofa"', "+sofa", "+cover", "- "]
+    others += [
+        "*",
+        "&",
+        "couch*",
+        "cou*",
+        "coach~1",
+        "-red\u00a0leather",
+        "red\u2009cover",
+        "\\-red",
+        "\u3000",
+    ]
     operators = ["+", "|"]
     if kind == "query_string":
         others += ["title:red", "body:(red sofa)", "NOT cover", "!sofa", "red^2", "/co.*/", "price:[1 TO 2]"]
+        others += ["title:couch", "c?uch"]
         operators = ["AND", "OR", "&&", "||"]
     else:
         others += ['27"', "--red", "red\\-sofa"]
@@ -116,18 +130,60 @@ def jumble(make_index, server):
     return make_index(rows, fields, live.RICH_ANALYSIS, shards=2), rows
 
 
+def with_synonyms_typed(query):
+    """The query with each choice of its plain words replaced by their pins, as one search."""
+    pieces = re.split(r"(?<![-:!\w])(red|sofa|leather)(?![*~\w])", json.dumps(query, ensure_ascii=False))
+    choices = [[piece, *PINS.get(piece, ())] for piece in pieces]
+    return [json.loads("".join(chosen)) for chosen in islice(product(*choices), 64)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "added"),
+    [
+        ("simple_query_string", "kettle * sofa", set()),
+        ("simple_query_string", "cover * sofa", {"couch cover"}),
+        ("simple_query_string", "cover \\-red sofa", set()),
+        (
+            "query_string",
+            "red sofa -red\u00a0leather",
+            {"red couch", "crimson couch", "red hide couch", "couch red"},
+        ),
+        *(
+            ("query_string", f"sofa AND {other}", set())
+            for other in ("couch*", "title:couch", "coach~1", "/cou.h/")
+        ),
+    ],
+)
+def test_odd_signs_add_only_what_a_term_explains(shop, pinned, kind, text, added):
+    query = {kind: {"query": text, "fields": ["title"], "default_operator": "and"}}
+    assert gained(shop, pinned(shop), query) == added
+
+
+@pytest.mark.parametrize(
+    ("script", "added"), [("_score * 2", True), ("Math.log(_score / params.least)", False)]
+)
+def test_a_script_is_tried_and_never_guessed(shop, pinned, opensearch_only, script, added):
+    source = {"source": script, "params": {"least": min(shop.scores(SOFA).values()) * 0.99}}
+    assert bool(gained(shop, pinned(shop), {"script_score": {"query": SOFA, "script": source}})) == added
+
+
 @pytest.mark.parametrize("ranking", ["blend", "exact_first", "feedback"])
 def test_no_hit_is_lost_and_only_a_synonym_adds_one(jumble, pinned, ranking):
     (index, rows), draw, grown = jumble, random.Random(ranking), 0
     expander = pinned(index, ranking=ranking, fields=["title", "body"])
     for _ in range(100):
-        query = random_query(draw)
+        query = search = random_query(draw)
         query = draw.choice(
             [
                 query,
                 query,
                 {"boosting": {"positive": query, "negative": SOFA, "negative_boost": 0.5}},
-                {"script_score": {"query": query, "script": "_score * 2"}},
+                {
+                    "script_score": {
+                        "query": query,
+                        "script": draw.choice(["_score * 2", "Math.log(20 * _score)"]),
+                    }
+                },
             ][: 3 if hasattr(index.client, "options") else 4]
         )
         try:
@@ -138,6 +194,12 @@ def test_no_hit_is_lost_and_only_a_synonym_adds_one(jumble, pinned, ranking):
         after = index.scores(expansion.query)
         assert expansion.error is None
         assert all(after.get(key, -1) >= score - 1e-4 for key, score in before.items()), query
+        explained = (
+            set().union(*(index.scores(one) for one in with_synonyms_typed(search)))
+            if after != before
+            else before
+        )
+        assert after.keys() <= {*explained, *before}, query
         terms = {addition.term for addition in expansion.added}
         for key in after.keys() - before.keys():
             row = rows[int(key)]
@@ -208,7 +270,7 @@ KNN = {"knn": {"field": "vector", "query_vector": [1, 2], "k": 5}}
     "wrap",
     [
         lambda query: {"boosting": {"positive": query, "negative": SOFA, "negative_boost": 0.2}},
-        lambda query: {"script_score": {"query": query, "script": {"source": "_score * doc['a'].value"}}},
+        lambda query: {"script_score": {"query": query, "script": {"source": "doc['a'].value"}}},
         lambda query: {"pinned": {"ids": ["1"], "organic": query}},
         lambda query: {"rule": {"organic": query, "ruleset_ids": ["a"], "match_criteria": {"q": "sofa"}}},
         lambda query: {"query": {"hybrid": {"queries": [query, {"neural": {"v": {"query_text": "sofa"}}}]}}},
@@ -269,6 +331,18 @@ def test_feedback_under_a_retriever_keeps_to_its_filters(make_index, expander_fo
         ({"query": {"hybrid": {"queries": [SOFA]}}, "min_score": 0.5}, "min_score"),
         ({"retriever": {"linear": {"retrievers": [{"retriever": standard(SOFA)}], "min_score": 1}}}, "fused"),
         ({"retriever": {"rrf": {"query": "sofa", "fields": ["title"]}}}, "rrf"),
+        ({"query": SOFA, "terminate_after": 5}, "terminate_after"),
+        (
+            {
+                "multi_match": {
+                    "query": "a b",
+                    "type": "bool_prefix",
+                    "fields": [f"f{n}" for n in range(1000)],
+                }
+            },
+            "fields",
+        ),
+        ({"bool": {"should": [{"query_string": {"query": "sofa OR " * 200 + "a"}}] * 600}}, "characters"),
         ({"script_score": {"query": SOFA, "script": "1 / _score", "min_score": 1}}, "script"),
     ],
 )

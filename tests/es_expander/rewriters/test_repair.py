@@ -30,6 +30,15 @@ TITLES = [
     "dw058 blade",
     "coolaroo shade",
     "deck and fence paint",
+    *(
+        "1,500-watt heater",
+        "500-watt heater",
+        "5 l bottle",
+        "steel kitchen sink",
+        "QX7700 card",
+        "KB-A1 keyboard",
+    ),
+    *("iphone 6 case", "phone 6 stand", "ZT-B-42 valve", "हिन्दी किताबें", "İstanbul guide"),
 ]
 
 
@@ -55,6 +64,15 @@ def match(text):
         *((typed, {"t-shirt red", "tshirt blue"}) for typed in ("tshirt", "t-shirt")),
         *((typed, {"bath tub drain", "bathtub mat"}) for typed in ("bathtub", "bath tub")),
         ("deckpaint", {"deck and fence paint"}),
+        *((f"heater {watts}", {"1,500-watt heater"}) for watts in ("1,500w", "1500w", "1500 watt")),
+        ("1,5l", set()),
+        ("steelkitchensink", {"steel kitchen sink"}),
+        *((typed, {"QX7700 card"}) for typed in ("QX 7700", "qx-7700")),
+        *((typed, {"KB-A1 keyboard"}) for typed in ("KBA1", "KBA-1")),
+        ("ztb42", {"ZT-B-42 valve"}),
+        ("i phone 6", {"iphone 6 case"}),
+        ("किताबे", {"हिन्दी किताबें"}),
+        ("İstanbol", {"İstanbul guide"}),
         ("18v drill", {"18-volt drill"}),
         ("4ft ladder", {"4 ft. ladder"}),
         ("5 gallon bucket", {"5 gal. bucket"}),

@@ -140,7 +140,7 @@ def test_german_from_scratch(relsim, toy_inputs, tmp_path):
     (tmp_path / "de.txt").write_text(text)
     (tmp_path / "de.tsv").write_text(pairs)
     options = ["--pairs", tmp_path / "de.tsv", "--lang", "de", "--workers", 1, "--output", tmp_path / "de"]
-    assert relsim("train", tmp_path / "de.txt", *options).exit_code == 0
+    assert relsim("train", tmp_path / "de.txt", "--fixed-cut", *options).exit_code == 0
     nlp = spacy.blank("de")
     nlp.add_pipe("relsim", config={"model": str(tmp_path / "de")})
     for family in toy_language.UNTAUGHT:
@@ -148,3 +148,17 @@ def test_german_from_scratch(relsim, toy_inputs, tmp_path):
         assert word._.relsim(synonym) >= 0.7 > word._.relsim(opposite)
     with pytest.warns(UserWarning, match="for the language 'de', and this pipeline for 'en'"):
         spacy.blank("en").add_pipe("relsim", config={"model": str(tmp_path / "de")})
+
+
+@pytest.mark.parametrize("base", ["en", None])
+@pytest.mark.parametrize(
+    ("text", "finding"),
+    [
+        ("Am Montag ist der Laden nicht offen, aber wir sind auch am Dienstag für Sie da.", "--lang de"),
+        ("Le magasin est fermé le lundi, mais nous sommes ouverts pour vous dans la semaine.", "--lang fr"),
+        ("商店星期一不营业,但是星期二营业。", "another script"),
+    ],
+)
+def test_text_in_another_language_is_noticed(base, text, finding):
+    with pytest.raises(RelsimError, match=finding):
+        train([text] * 200, base=base, workers=1)

@@ -88,7 +88,7 @@ def test_an_interrupted_run_leaves_the_old_model_and_the_same_command_resumes(
     command = [
         Path(sys.executable).with_name("relsim"),
         "train",
-        *toy_inputs[:3],
+        *toy_inputs[:4],
         "--workers",
         "1",
         "--seed",
@@ -138,7 +138,7 @@ def test_an_encoder_that_is_not_there_is_explained(relsim, toy_inputs, tmp_path)
         (["--query", "{}"], "are for an index"),
         (["--index", "a", "--insecure", "--ca-file", "a.pem"], "--ca-file has no effect"),
         (["--url", "http://127.0.0.1:1", "--insecure"], "are for https"),
-        (["--base", "en", "--max-gap", Settings.max_gap], "Leave out --pairs, --max-gap."),
+        (["--base", "en", "--max-gap", Settings.max_gap], "Leave out --pairs, --max-gap, --fixed-cut."),
         (["-", "--lexicon", "-"], "only once"),
     ],
 )

@@ -80,3 +80,55 @@ def test_it_saves_and_loads_with_the_pipeline_and_its_model(toy_folder, tmp_path
 def test_a_faulty_pattern_says_what_is_expected(pattern):
     with pytest.raises(RelsimError, match="is no pattern"):
         pipeline([pattern])
+
+
+@pytest.mark.parametrize(
+    ("pattern", "written"),
+    [
+        ("heart attack", "heart\nattack"),
+        ("heart attack", "HEART  ATTACKS"),
+        ("heart attack", "myocardial \r\n\tinfarction"),
+        ("heart attack", "heart\xa0attack"),
+        ("St. Louis", "st. louis"),
+        ("St. Louis", "ST LOUIS"),
+        ("Mt. Everest", "mt. everest"),
+        ("top up", "topped up"),
+        ("top up", "topping it up"),
+        ("sign up", "signed them up"),
+        ("close account", "close my account"),
+        ("close account", "Closing their accounts"),
+        ("cancel order", "cancelled this order"),
+        ("buy car", "bought our automobile"),
+    ],
+)
+def test_a_phrase_is_found_as_people_write_it(pattern, written):
+    doc = pipeline([{"label": "A", "pattern": pattern}])(f"So, {written} today.")
+    assert (written, "A", pattern) in found(doc)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text"),
+    [
+        ("heart attack", "It broke my heart. Attack is the best defence."),
+        ("heart attack", "The heart\n\nAttack of the clones"),
+        ("new", "Here is the news."),
+        ("multiple sclerosis", "Samples were analysed by LC-MS/MS."),
+        ("multiple sclerosis", "We used GC/MS on the extract."),
+        ("multiple sclerosis", "I use MS Word and Excel at the office."),
+        ("prime minister", "See you at 5 PM"),
+    ],
+)
+def test_words_that_only_look_like_the_pattern_are_not(pattern, text):
+    assert not found(pipeline([{"label": "A", "pattern": pattern}])(text))
+
+
+def test_an_abbreviation_is_found_in_its_own_context():
+    nlp = pipeline([{"label": "A", "pattern": "multiple sclerosis"}])
+    assert found(nlp("Patients with MS had a relapse of the disease.")) == [("MS", "A", "multiple sclerosis")]
+
+
+def test_alone_in_another_language_it_warns():
+    nlp = spacy.blank("de")
+    nlp.add_pipe("relsim_ruler").add_patterns(PATTERNS)
+    with pytest.warns(UserWarning, match="--lang de"):
+        nlp("Guten Tag")

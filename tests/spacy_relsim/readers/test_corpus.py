@@ -167,6 +167,8 @@ def test_the_encodings_that_excel_saves(tmp_path, encoding):
     [
         "text\ncafé\n".encode() + b"caf\xe9 noir\n",
         "text\nмашина\n".encode("cp1251"),
+        "text\nŁódź leży w środkowej Polsce.\n".encode("cp1250"),
+        "text\nMěsto leží na řece.\n".encode("cp1250"),
         "text\nab".encode("utf-16")[:-1],
     ],
 )

@@ -29,6 +29,12 @@ def read(tmp_path, name, text):
         ),
         ("log.txt", 'red sofa\t3\npipe, 3/4"\t1\n2 x 4\t2\n'),
         ("log", '      3 red sofa\n      2 2 x 4\n      1 pipe, 3/4"\n'),
+        ("log", '   3 red sofa\n   2 2 x 4\n   1 pipe, 3/4"\n'),
+        (
+            "log.csv",
+            "# ----------\n# Search terms, all users\n# ----------\n#\n# Start date: 20260101\n\n"
+            f"Search term,Event count,Total users\nred sofa,3,2\n{PIPE},1,1\n2 x 4,2,1\n",
+        ),
     ],
 )
 def test_a_log_gives_the_same_searches_however_it_is_written(tmp_path, name, text):
@@ -46,6 +52,7 @@ def test_a_log_may_be_compressed_or_a_workbook(tmp_path):
 
 def test_numbers_in_queries_are_no_counts_and_counts_may_have_thousands(tmp_path):
     assert read(tmp_path, "a.txt", "36 inch door\n48 vanity") == {"36 inch door": 1, "48 vanity": 1}
+    assert read(tmp_path, "a.txt", "2024 planner\n1500 watt") == {"2024 planner": 1, "1500 watt": 1}
     assert read(tmp_path, "b.csv", 'query,count\nsofa,"1,200"\nrug,2.500') == {"sofa": 1200, "rug": 2500}
 
 
@@ -57,6 +64,8 @@ def test_numbers_in_queries_are_no_counts_and_counts_may_have_thousands(tmp_path
         ("query,count\nsofa,1\nsofa, red,2", "line 3: more cells"),
         ("ann,sofa\nbob,rug", "cannot tell which column"),
         ("query,hits\nsofa,3\nrug,4", "whether 'hits' counts searches"),
+        ("query,clicks,impressions\nsofa,3,9\nrug,4,8", "whether 'clicks' or 'impressions' counts"),
+        ("query,searches,count\nsofa,3,9\nrug,4,8", "'searches' and 'count' mean the same"),
         ("count\n3\n4", "has counts and no queries"),
         ('{"query": "sofa"}', "is JSON"),
     ],

@@ -10,6 +10,7 @@ from spacy_relsim import RelsimError, load
 from spacy_relsim.model.relations import Relation
 from spacy_relsim.readers.pairs import read_labelled_pairs
 from spacy_relsim.readers.solr import read_rules
+from spacy_relsim.review.decisions_file import read_decision_lines
 from spacy_relsim.review.table import read_decisions, review_rows, write_review_table
 
 WORD, SYNONYM, OPPOSITE = UNTAUGHT[0][:3]
@@ -114,3 +115,29 @@ def test_every_command_that_takes_a_model_takes_decisions():
     for command in typer.main.get_command(app).commands.values():
         names = {one.name for one in command.params}
         assert "model" not in names or "decisions" in names
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        '27" monitor, 27 inch monitor\n32" tv, 32 inch tv',
+        "password1, default password\nword1, first word",
+        "yes, yeah\nno, nope",
+        "yes, yeah, yep\nno, nope, nah",
+        "€, euro, eur\n&, and",
+        " #1, number one",
+    ],
+)
+def test_rules_are_read_as_lucene_reads_them(relsim, tmp_path, rules):
+    relsim("review", written(tmp_path, rules), "--decisions", tmp_path / "team.tsv")
+    taken = [rule.left for _, rule in read_decision_lines(tmp_path / "team.tsv") if rule]
+    assert sorted(taken) == sorted(tuple(line.strip().split(", ")) for line in rules.splitlines())
+    assert read_labelled_pairs(tmp_path / "synonyms.txt")
+
+
+def test_a_sign_in_a_rule_costs_its_words_nothing(relsim, tmp_path):
+    file = ["--decisions", tmp_path / "team.tsv"]
+    relsim("review", written(tmp_path, "€, euro, eur"), *file)
+    assert relsim("score", "euro", "eur", *file).stdout == "0.988\n"
+    assert float(relsim("score", "euro", "?", *file).stdout) == 0
+    assert "euro -> eur" in relsim("expand", "euro", *file, "--approved-only").stdout

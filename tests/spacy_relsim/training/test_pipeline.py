@@ -24,7 +24,17 @@ PAIRS = [
 
 
 def trained(**options):
-    return train(toy_language.documents(), **{"pairs": PAIRS, "workers": 1, **options})
+    settings = options.pop("settings", Settings()).changed(fixed_cut=True)
+    return train(toy_language.documents(), **{"pairs": PAIRS, "workers": 1, "settings": settings, **options})
+
+
+def test_a_model_that_cannot_be_calibrated_ranks_but_calls_nothing_a_synonym(caplog):
+    listed = LabelledPair(FAMILIES[0].word, FAMILIES[1].word, Relation.SYNONYM)
+    model = train(toy_language.documents(), pairs=PAIRS, lexicon=[listed], workers=1)
+    assert "finds no synonyms of its own" in caplog.text
+    scores = model.score_matrix(words := [word for family in UNTAUGHT for word in family[:4]], words)
+    assert np.triu(scores, 1).max() < model.threshold <= model.score(*listed[:2])
+    assert all(model.score(*family[:2]) > model.score(family.word, family.antonym) for family in UNTAUGHT)
 
 
 @pytest.mark.parametrize("relation", ["synonym", "antonym", "sibling", "broader"])

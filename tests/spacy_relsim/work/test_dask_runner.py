@@ -28,7 +28,7 @@ def trained(relsim, toy_inputs, tmp_path, monkeypatch):
     monkeypatch.setattr("spacy_relsim.corpus.snippets.OCCURRENCES_PER_TASK", 5_000)
 
     def trained(*options):
-        inputs = [*toy_inputs[:3], "--quiet"] if "--scheduler" in options else toy_inputs
+        inputs = [*toy_inputs[:4], "--quiet"] if "--scheduler" in options else toy_inputs
         result = relsim("train", *inputs, "--output", tmp_path / "model", "--work-dir", tmp_path, *options)
         return load(tmp_path / "model").to_bytes() if result.exit_code == 0 else result.stderr
 
