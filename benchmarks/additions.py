@@ -18,7 +18,8 @@ from statistics import mean, median
 import typer
 
 from es_expander import Expander
-from es_expander.backend.server import TIMEOUT, Server, batches, connect
+from es_expander.backend.connecting import connect
+from es_expander.backend.server import TIMEOUT, Server, batches
 from es_expander.dsl.clauses import Query
 from es_expander.evaluation.beir import Collection, read_collection
 from es_expander.evaluation.compare import FIELD, expanded, plain_query, scratch_index, search_all

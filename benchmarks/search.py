@@ -21,7 +21,8 @@ import typer
 from scipy.stats import bootstrap
 
 from es_expander import Expander
-from es_expander.backend.server import TIMEOUT, Server, connect
+from es_expander.backend.connecting import connect
+from es_expander.backend.server import TIMEOUT, Server
 from es_expander.dsl.clauses import Query
 from es_expander.evaluation.beir import Collection, read_collection
 from es_expander.evaluation.compare import (

@@ -23,7 +23,7 @@ import psutil
 import uvloop
 
 from es_expander import Expander
-from es_expander.backend.server import connect
+from es_expander.backend.connecting import connect
 from es_expander.evaluation.beir import read_collection
 from es_expander.evaluation.compare import plain_query
 from spacy_relsim import load

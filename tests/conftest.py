@@ -8,7 +8,7 @@ import toy_language
 from typer.testing import CliRunner
 
 from cli import app
-from es_expander.backend.server import connect
+from es_expander.backend.connecting import connect
 from spacy_relsim import load, train
 
 

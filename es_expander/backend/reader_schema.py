@@ -14,6 +14,7 @@ from .steps import Steps
 from .transport import Request, msearch_request, read_msearch
 
 _SAMPLED_DOCUMENTS = 20
+_TRIAL = "phrase trial"
 _LONG_WORD = re.compile(r"\b[^\W\d_]{6,30}\b")
 
 
@@ -22,18 +23,34 @@ def reader_schema(index: str) -> Steps[Schema]:
     schema = Schema.from_field_caps((yield Request("field_caps", {"index": index, "fields": "*"})))
     if not (names := list(schema.text_fields({"*": 1}))):
         return schema
-    trials = [{"size": 0, "query": Probe("phrase", name, "phrase trial").query()} for name in names]
-    replies = (yield msearch_request(index, trials))["responses"]
-    with_ngrams = yield from _with_ngrams(index, schema, names)
+    phrased = yield from _accepted(index, {name: Probe("phrase", name, _TRIAL).query() for name in names})
+    # `semantic_text` passes for text here, but takes neither phrases nor, on older servers, this.
+    trials = {
+        name: {"multi_match": {"query": _TRIAL, "fields": [name]}} for name in names if name not in phrased
+    }
+    matched = phrased | (yield from _accepted(index, trials))
+    with_ngrams = yield from _with_ngrams(index, schema, [name for name in names if name in matched])
     fields = {
         name: replace(
             schema.fields[name],
-            has_positions="error" not in reply and not reply["_shards"]["failed"],
+            is_text=name in matched,
+            has_positions=name in phrased,
             has_ngrams=name in with_ngrams or schema.fields[name].has_ngrams,
         )
-        for name, reply in zip(names, replies, strict=True)
+        for name in names
     }
     return Schema(schema.fields | fields)
+
+
+def _accepted(index: str, queries: dict[str, Query]) -> Steps[set[str]]:
+    """The names of the queries that the server runs."""
+    bodies = [{"size": 0, "query": query} for query in queries.values()]
+    replies = (yield msearch_request(index, bodies))["responses"] if bodies else []
+    return {
+        name
+        for name, reply in zip(queries, replies, strict=True)
+        if "error" not in reply and not reply["_shards"]["failed"]
+    }
 
 
 def _with_ngrams(index: str, schema: Schema, names: Sequence[str]) -> Steps[set[str]]:
@@ -62,5 +79,5 @@ def _samples(index: str, schema: Schema, names: Sequence[str]) -> Steps[dict[str
         for name in names
     ]
     # A field that the server cannot fetch, as without `_source`, gives no sample.
-    replies = zip(names, (yield msearch_request(index, bodies))["responses"], strict=True)
+    replies = zip(names, (yield msearch_request(index, bodies))["responses"] if names else [], strict=True)
     return {name: read_msearch(reply) for name, reply in replies if reply.get("status") != 400}

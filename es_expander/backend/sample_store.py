@@ -102,6 +102,9 @@ def read_sample(
         except RequestError as error:
             if error.status != 400:  # as without `_source`, or under a low max_result_window
                 raise
+            if not read.documents and "function_score" in body["query"]:  # an index may lack `_seq_no`
+                body |= {"query": body["query"]["function_score"]["query"], "sort": ["_doc"]}
+                continue
             is_cut = True
             break
         found = check_complete(reply)["hits"]

@@ -84,7 +84,15 @@ def _translate(error: Exception, client: Any) -> RelsimError:
             f"{_FAILURES.get(kind, 'The request failed')} ({kind}). {_REMEDIES.get(kind, '')}".strip(),
             is_ill_health=kind != "SerializationError",
         )
+    if status == 403 and isinstance(body, dict) and _is_from_amazon(body):
+        return RequestError(f"The server answered 403. {_AMAZON_REMEDY}", status)
     return _refusal(status, cause)
+
+
+def _is_from_amazon(body: dict[str, Any]) -> bool:
+    """Its gateway refuses in other words than a search server."""
+    cause = body.get("error")
+    return "message" in map(str.lower, body) or (isinstance(cause, dict) and cause.get("type") == "Forbidden")
 
 
 def _refusal(status: int, cause: Any) -> RequestError:
@@ -114,6 +122,10 @@ _FAILURES = {
     "SSLError": "The TLS connection failed",
     "TlsError": "The TLS connection failed",
 }
+_AMAZON_REMEDY = (
+    "On Amazon, set RELSIM_AWS_REGION to the server's region so that requests are signed, and check that its "
+    "access policy admits your AWS credentials."
+)
 _CHECK_CERTIFICATE = "Check that the server speaks https, and name its certificate authority (--ca-file)."
 _REMEDIES: dict[int | str, str] = {
     "ConnectionError": "Check the address, with http or https, and that the server runs.",

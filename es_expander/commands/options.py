@@ -9,7 +9,8 @@ import typer
 
 from spacy_relsim import Model, RelsimError
 
-from ..backend.server import TIMEOUT, Server, connect
+from ..backend.connecting import connect
+from ..backend.server import TIMEOUT, Server
 from ..dsl.clauses import Query, in_nested
 from ..dsl.schema import Field
 from ..expander import DEFAULT_MAX_SYNONYMS, RANKINGS, Expander
@@ -40,7 +41,10 @@ MaxSynonyms = Annotated[int, _expansion(min=1, help="Terms added for each typed 
 class ServerOptions:
     url: Annotated[
         str | None,
-        _server(help="Like https://localhost:9200. Set RELSIM_API_KEY, or RELSIM_USER and RELSIM_PASSWORD."),
+        _server(
+            help="Like https://localhost:9200, or a Cloud ID. Set RELSIM_API_KEY, or RELSIM_USER and "
+            "RELSIM_PASSWORD, or RELSIM_AWS_REGION."
+        ),
     ] = None
     ca_file: Annotated[
         Path | None, _server(metavar="FILE", help="The certificate authority to trust, as PEM.")
@@ -73,12 +77,16 @@ class IndexOptions(ServerOptions):
         list[str] | None, _server("--field", help="A field that holds the text. Repeatable.")
     ] = None
 
-    def open(self) -> tuple[Server, str]:
+    def named_index(self) -> str:
         if not self.url or not self.index:
             raise RelsimError(
                 "Name both the server and the index: --url https://localhost:9200 --index NAME."
             )
-        return self.connect(), self.index
+        return self.index
+
+    def open(self) -> tuple[Server, str]:
+        index = self.named_index()
+        return self.connect(), index
 
     def searched(self) -> Searched:
         if not (self.url or self.index):

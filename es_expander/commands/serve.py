@@ -13,6 +13,7 @@ from spacy_relsim.api import own_folder
 from spacy_relsim.commands.common import ModelOptions
 from spacy_relsim.commands.option_groups import grouped
 
+from ..dsl.clauses import Query
 from ..expander import AsyncExpander
 from . import options as o
 
@@ -37,23 +38,28 @@ def serve(
         raise RelsimError('Serving needs the extra "serve". In the clone, run `pip install ".[serve]"`.')
     from spacy_relsim.readers.query_log import read_query_log
 
-    from ..service.app import listen, make_app, run
+    from ..service.app import make_app
     from ..service.current import Current
     from ..service.guard import Tokens
     from ..service.hits import HitFinder
+    from ..service.index_link import IndexLink
+    from ..service.running import listen, run
     from ..service.threaded_client import ThreadedClient
 
     tokens, searches = Tokens.from_environment(host), read_query_log(queries) if queries else None
-    named, (server, index) = where.named_fields(), where.open()
-    fields, client = server.text_fields(index, named), ThreadedClient(server.client)
+    named, index = where.named_fields(), where.named_index()
+    link = IndexLink(where.connect, index, named)
+    client = ThreadedClient(link)
     make_expander = partial(
         AsyncExpander, client=client, index=index, fields=named, timeout=timeout, **options.arguments()
     )
-    query_of = partial(options.text_query, fields=fields)
+
+    def query_of(text: str, options: o.ExpanderOptions = options) -> Query:
+        return options.text_query(text, link.searched_fields())
+
     current = Current(own_folder(model.model), model.decisions_file(), make_expander, query_of, searches)
-    shown = server.schema(index).holders_of([name.split("^")[0] for name in fields])
-    holding = partial(replace(options, operator=o.Operator.AND).text_query, fields=fields)
+    holding = partial(query_of, options=replace(options, operator=o.Operator.AND))
     with listen(host, port) as listener:
         name = f"[{host}]" if ":" in host else host
         typer.echo(f"Serving {index} at http://{name}:{listener.getsockname()[1]}/")
-        run(make_app(current, HitFinder(server.client, index, shown, holding), tokens), listener)
+        run(make_app(current, HitFinder(link, index, link.shown_fields, holding), tokens), listener)

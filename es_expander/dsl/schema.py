@@ -58,8 +58,10 @@ class Schema:
     def from_mapping(cls, indices: Mapping[str, Any]) -> "Schema":
         """From the reply to `GET /index`. Where the indices behind an alias differ, the least is assumed."""
         fields: dict[str, Field] = {}
+        # Elastic Serverless lists only the settings that the user gave.
+        settings = {index: about.get("settings", {}).get("index", {}) for index, about in indices.items()}
         for index, about in sorted(indices.items()):
-            own = _read_mapping(about["mappings"].get("properties", {}), about["settings"]["index"], index)
+            own = _read_mapping(about["mappings"].get("properties", {}), settings[index], index)
             for name, field in own.items():
                 seen = fields.get(name, field)
                 fields[name] = replace(
@@ -75,10 +77,7 @@ class Schema:
                     is_object=field.is_object or seen.is_object,
                     copied_from=tuple(dict.fromkeys(seen.copied_from + field.copied_from)),
                 )
-        defaults = [
-            about["settings"]["index"].get("query", {}).get("default_field", "*")
-            for about in indices.values()
-        ]
+        defaults = [own.get("query", {}).get("default_field", "*") for own in settings.values()]
         is_agreed = defaults and all(own == defaults[0] for own in defaults)
         return cls(fields, default_fields=read_boosts(defaults[0]) if is_agreed else None)
 

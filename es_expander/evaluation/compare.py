@@ -1,6 +1,7 @@
 """Runs a test collection with and without expansion."""
 
 import logging
+import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from scipy.stats import ttest_rel
 from spacy_relsim import RelsimError
 
 from ..backend.server import Server, batches
-from ..backend.transport import RequestError, check_complete
+from ..backend.transport import NOT_OFFERED, RequestError, check_complete
 from ..dsl.clauses import Query
 from ..expander import Expander
 from .beir import Collection
@@ -29,6 +30,8 @@ logger = logging.getLogger("spacy_relsim")  # which the command line shows
 
 FIELD = "text"
 MEASURES = {"nDCG@10": ir_measures.nDCG @ 10, "recall@100": ir_measures.R @ 100}
+_ONE_SHARD = {"number_of_shards": 1, "number_of_replicas": 0}
+_REFRESH_SECONDS = 300
 DEPTH = 100
 
 Run = dict[str, list[str]]  # each query's documents, best first
@@ -59,10 +62,8 @@ def scratch_index(
 ) -> Iterator[str]:
     """An index of the collection, removed on exit. One shard gives the same scores each time."""
     name = f"relsim-scratch-{uuid.uuid4().hex[:12]}"
-    settings = {"number_of_shards": 1, "number_of_replicas": 0, "analysis": analysis or {}}
-    body = {"settings": settings, "mappings": {"properties": {FIELD: {"type": "text", **mapping}}}}
     try:
-        server.ask("indices.create", index=name, body=body)
+        _create(server, name, {FIELD: {"type": "text", **mapping}}, {"analysis": analysis or {}})
     except RequestError as error:
         remedy = " Name another with --analyzer, such as standard." if "analyzer" in str(error) else ""
         raise RelsimError(f"Cannot make a scratch index. {error}{remedy}") from None
@@ -76,9 +77,33 @@ def scratch_index(
             logger.warning("Could not remove the index %s. Delete it yourself. %s", name, error)
 
 
+def _create(server: Server, index: str, properties: Query, settings: Query) -> None:
+    body = {"mappings": {"properties": properties}, "settings": settings}
+    try:
+        server.ask("indices.create", index=index, body=body | {"settings": settings | _ONE_SHARD})
+    except RequestError as error:
+        if error.status != 400:
+            raise
+        server.ask("indices.create", index=index, body=body)  # a serverless one chooses its own shards
+
+
+def _wait_until_searchable(server: Server, index: str, documents: int) -> None:
+    """Amazon's Serverless refreshes only by itself."""
+    try:
+        server.ask("indices.refresh", index=index)
+    except RequestError as error:
+        if error.status not in NOT_OFFERED:
+            raise
+    deadline = time.monotonic() + _REFRESH_SECONDS
+    while (found := server.counts(index, [{"match_all": {}}])[0]) < documents:
+        if time.monotonic() > deadline:
+            raise RelsimError(f"Only {found:,} of {documents:,} documents became searchable. Run it again.")
+        time.sleep(1)
+
+
 def _fill(server: Server, index: str, collection: Collection) -> None:
     unseen = {document for own in collection.judgements.values() for document in own}
-    judged = len(unseen)
+    judged, created = len(unseen), 0
     for batch in batches(collection.documents(), 500):
         lines = [line for key, text in batch for line in ({"index": {"_id": key}}, {FIELD: text})]
         for item in server.ask("bulk", index=index, body=lines)["items"]:
@@ -86,10 +111,11 @@ def _fill(server: Server, index: str, collection: Collection) -> None:
                 raise RelsimError(
                     f"The server refused the document {item['index']['_id']!r}: {error['reason']}"
                 )
+            created += item["index"].get("result") == "created"
         unseen -= {key for key, _ in batch}
     if len(unseen) == judged:
         raise RelsimError(f"{collection.corpus} has none of the judged documents. Check the ids.")
-    server.ask("indices.refresh", index=index)
+    _wait_until_searchable(server, index, created)
 
 
 def plain_query(text: str, operator: str = "or") -> Query:

@@ -65,7 +65,7 @@ def api_routes(current: Current) -> APIRouter:
             list[str](),
         )
         methods_called.set(called)
-        expansion = await current.expander.explain(query)
+        expansion = await request.state.expander.explain(query)
         metrics.record(expansion, time.perf_counter() - started, bool(called))
         return expansion
 
@@ -80,16 +80,17 @@ def api_routes(current: Current) -> APIRouter:
         return _json((await expansion_of(request)).to_dict())
 
     @routes.post("/score")
-    def score(pair: Pair) -> Score:
+    def score(pair: Pair, request: Request) -> Score:
         """How similar two terms are, from 0 to 1."""
-        model = current.expander.model
+        model = request.state.expander.model
         value = model.score(pair.first, pair.second, context=pair.context, pos=pair.pos)
         return Score(score=value, unknown=[term for term in (pair.first, pair.second) if term not in model])
 
     @routes.post("/similar")
-    def similar(asked: Neighbours) -> list[Neighbour]:
+    def similar(asked: Neighbours, request: Request) -> list[Neighbour]:
         """The most similar terms, best first."""
-        found = current.expander.model.similar(asked.term, asked.n, context=asked.context, pos=asked.pos)
+        model = request.state.expander.model
+        found = model.similar(asked.term, asked.n, context=asked.context, pos=asked.pos)
         return [Neighbour(term=term, score=value) for term, value in found]
 
     @routes.get("/health")

@@ -1,25 +1,19 @@
-"""Puts the routes, the page and the guard together, and runs them."""
+"""Puts the routes, the page and the guard together."""
 
 import asyncio
-import gc
-import logging
-import socket
-import time
-import warnings
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from importlib.resources import files
 from typing import Any
 
-import uvicorn
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from spacy_relsim import RelsimError
-from spacy_relsim.errors import UnknownTermWarning
 
 from ..backend.transport import RequestError
 from .api import api_routes
@@ -31,7 +25,6 @@ from .hits import HitFinder
 
 _MEDIA_TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css"}
 _NO_TELEMETRY: Any = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
-_SECONDS_BETWEEN_WARNINGS = 10
 
 
 def make_app(current: Current, finder: HitFinder, tokens: Tokens) -> FastAPI:
@@ -50,6 +43,8 @@ def make_app(current: Current, finder: HitFinder, tokens: Tokens) -> FastAPI:
         version=version("spacy-relsim"),
         description="Where RELSIM_SERVE_TOKEN is set, send it as `Authorization: Bearer TOKEN`.",
         lifespan=lifespan,
+        servers=[{"url": "."}],  # so that the description holds under a proxy's prefix
+        redirect_slashes=False,  # a redirect would lose that prefix
         docs_url=None,  # these two pages load their scripts from another site
         redoc_url=None,
         telemetry=_NO_TELEMETRY,
@@ -62,6 +57,7 @@ def make_app(current: Current, finder: HitFinder, tokens: Tokens) -> FastAPI:
         app.get(path, include_in_schema=False)(_file_route(name))
     for kind in (RelsimError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _error_reply)
+    app.add_middleware(_Pinned, current)
     app.add_middleware(Guard, tokens)
     return app
 
@@ -89,41 +85,20 @@ async def _error_reply(request: Request, error: Exception) -> Response:
     return JSONResponse({"error": str(error)}, 502 if isinstance(error, RequestError) else 400)
 
 
-class _WithoutCause(logging.Filter):
-    """Thins the expander's warnings, and drops their causes, in which a server may quote the query."""
+class _Pinned:
+    """ASGI middleware that gives a request one expander, and names its model and decisions in the reply."""
 
-    _quiet_until = 0.0
+    def __init__(self, app: ASGIApp, current: Current) -> None:
+        self._app, self._current = app, current
 
-    def filter(self, record: logging.LogRecord) -> bool:
-        if time.monotonic() < self._quiet_until:
-            return False
-        self._quiet_until = time.monotonic() + _SECONDS_BETWEEN_WARNINGS
-        record.msg, record.args = str(record.msg).replace("%s", "The cause is in the reply of /explain."), ()
-        return True
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        expander = self._current.expander
+        model = expander.model
 
+        async def send_named(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                named = (b"relsim-model", model.id), (b"relsim-decisions", model.overlay.version)
+                message["headers"] = [*message["headers"], *((name, text.encode()) for name, text in named)]
+            await send(message)
 
-def listen(host: str, port: int) -> socket.socket:
-    """A socket that listens on the address."""
-    try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        raise RelsimError(
-            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --host or --port."
-        ) from None
-
-
-def run(app: FastAPI, listener: socket.socket) -> None:
-    """Serves until the process is interrupted, with a log that holds no query text."""
-    warnings.simplefilter("ignore", UnknownTermWarning)
-    logging.getLogger("es_expander").addFilter(_WithoutCause())
-    handler = logging.StreamHandler()
-    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
-    logging.getLogger("es_expander").addHandler(handler)
-    logging.getLogger("es_expander").setLevel(logging.INFO)
-    for client in ("opensearch", "elastic_transport"):  # they log the bodies of failed requests
-        logging.getLogger(client).setLevel(logging.CRITICAL)
-    gc.freeze()  # or a full collection would walk the model and the decisions during some request
-    config = uvicorn.Config(
-        app, log_level="warning", access_log=False, proxy_headers=False, server_header=False, ws="none"
-    )
-    uvicorn.Server(config).run([listener])
+        await self._app({**scope} | {"state": {"expander": expander}}, receive, send_named)

@@ -4,12 +4,13 @@ import asyncio
 import logging
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from spacy_relsim import Model, RelsimError, load
 from spacy_relsim.decisions.changes import Change
 from spacy_relsim.decisions.overlay import Decisions
-from spacy_relsim.model.storage import MANIFEST, read_folder
+from spacy_relsim.model.storage import ARRAY_FILE, MANIFEST, read_folder
 from spacy_relsim.review.decisions_file import DecisionsFile
 from spacy_relsim.util.atomic import stamp_of
 
@@ -41,8 +42,8 @@ class Current:
     ) -> None:
         """`folder` is None for the packaged model. `searches` is the query log that the queue comes from."""
         self.query_of, self._make_expander, self._searches = query_of, make_expander, searches or Counter()
-        self._folder, self._stamp = folder, folder and stamp_of(folder / MANIFEST)
-        model = load(folder)
+        self._folder, self._stamp = folder, folder and _stamps(folder)
+        model = Model(read_folder(folder, mapped=False)) if folder else load()
         self.file = DecisionsFile(decisions, model.overlay) if decisions else None
         self.fault: str | None = None  # of the file, whose last good decisions are then in use
         self._use(make_expander(model.with_overlay(self.file.read()) if self.file else model))
@@ -51,7 +52,8 @@ class Current:
 
     async def warm(self, expander: AsyncExpander) -> None:
         """Does the work of a first query, so that no user's query waits for it."""
-        await expander.explain(self.query_of(_FIRST_TEXT))
+        with suppress(RelsimError):  # the server may be down
+            await expander.explain(self.query_of(_FIRST_TEXT))
 
     async def change(self, plan: Callable[[Decisions], Change]) -> Change:
         """Saves what `plan` makes of the latest decisions. The next request obeys it."""
@@ -100,7 +102,7 @@ class Current:
             self.fault = str(error)
 
     async def _reload_model(self) -> None:
-        if self._folder is None or (stamp := stamp_of(self._folder / MANIFEST)) == self._stamp:
+        if self._folder is None or (stamp := _stamps(self._folder)) == self._stamp:
             return
         self._stamp = stamp
         try:
@@ -115,7 +117,7 @@ class Current:
 
     def _new_expander(self, folder: Path) -> AsyncExpander | None:
         """With the decisions in use, since their file may have a fault. None if the model is the same."""
-        model, old = Model(read_folder(folder)), self.expander.model
+        model, old = Model(read_folder(folder, mapped=False)), self.expander.model
         return (
             None
             if model.id == old.id
@@ -131,3 +133,9 @@ class Current:
     def _obey(self, decisions: Decisions) -> None:
         if decisions is not self.expander.model.overlay:
             self.expander = self.expander.with_overlay(decisions)
+
+
+def _stamps(folder: Path) -> dict[str, tuple[int, ...] | None]:
+    """Of each of a model's files, since a copy may bring the manifest before the arrays."""
+    names = (path.name for path in folder.glob("*"))
+    return {name: stamp_of(folder / name) for name in names if name == MANIFEST or ARRAY_FILE.fullmatch(name)}

@@ -1,5 +1,6 @@
 """Decides who may ask what, before any request reaches the application."""
 
+import asyncio
 import hmac
 import ipaddress
 import logging
@@ -17,6 +18,7 @@ from spacy_relsim import RelsimError
 logger = logging.getLogger(__name__)
 
 MAX_BODY_BYTES = 1_000_000
+READING_SECONDS = 10  # for a request's headers, and again for its body
 PAGE_PREFIX = "/page/"
 _ASSETS = "page.css", "page.js", "views.js", "deciding.js", "elements.js", "server.js"
 PAGE_FILES = {"/": "index.html"} | {f"/{name}": name for name in _ASSETS}
@@ -82,26 +84,31 @@ class Guard:
                 message["headers"] = [*message["headers"], *_HEADERS]
             await send(message)
 
-        headers = dict(scope["headers"])
+        headers, scope["path"] = dict(scope["headers"]), scope["path"].rstrip("/") or "/"
         refusal = self._wrong_site(scope["path"], headers) or self._wrong_token(scope["path"], headers)
         if not refusal and int(headers.get(b"content-length", 0)) > MAX_BODY_BYTES:
             refusal = _TOO_LARGE
         refusal = refusal or await self._pass_on(scope, receive, send_protected)
         if refusal:
             status, error = refusal
-            challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else None
-            await JSONResponse({"error": error}, status, challenge)(scope, receive, send_protected)
+            challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+            closing = {"Connection": "close"} if status == 408 else {}
+            await JSONResponse({"error": error}, status, challenge | closing)(scope, receive, send_protected)
 
     async def _pass_on(self, scope: Scope, receive: Receive, send: Send) -> tuple[int, str] | None:
         body = bytearray()
-        while (message := await receive())["type"] == "http.request":
-            body += message.get("body", b"")
-            if len(body) > MAX_BODY_BYTES:
-                return _TOO_LARGE
-            if not message.get("more_body"):
-                break
-        else:
-            return None  # the caller has gone
+        try:
+            async with asyncio.timeout(READING_SECONDS):
+                while (message := await receive())["type"] == "http.request":
+                    body += message.get("body", b"")
+                    if len(body) > MAX_BODY_BYTES:
+                        return _TOO_LARGE
+                    if not message.get("more_body"):
+                        break
+                else:
+                    return None  # the caller has gone
+        except TimeoutError:
+            return 408, f"The body did not arrive within {READING_SECONDS} seconds. Send it again."
         unread = [{"type": "http.request", "body": bytes(body)}]
 
         async def receive_again() -> Message:
@@ -128,7 +135,9 @@ class Guard:
             is_link = path == "/" and headers.get(b"sec-fetch-dest") == b"document"
             is_own = site in (b"same-origin", b"none") or is_link
         else:
-            is_own = b"origin" not in headers or headers[b"origin"].partition(b"://")[2] == host
+            # A proxy may rewrite the host, and it needs the token that another site cannot know.
+            origin = headers.get(b"origin")
+            is_own = origin is None or bool(self._tokens.expand) or origin.partition(b"://")[2] == host
         return None if is_own else (403, "Another site may not call relsim. Call it from your server.")
 
     def _wrong_token(self, path: str, headers: dict[bytes, bytes]) -> tuple[int, str] | None:

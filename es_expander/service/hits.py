@@ -21,7 +21,7 @@ class HitFinder:
 
     client: Any
     index: str
-    shown_fields: Sequence[str]
+    shown_fields: Callable[[], list[str]]
     holding: Callable[[str], Query]  # the query for the documents with all the words of a term
 
     def side_by_side(self, plain: Query, expanded: Query) -> list[Found]:
@@ -58,7 +58,7 @@ class HitFinder:
             "size": size,
             "track_total_hits": True,
             "_source": False,
-            "fields": list(self.shown_fields),
+            "fields": self.shown_fields(),
         }
         request = msearch_request(self.index, ({"query": query, **options} for query in queries))
         return [

@@ -86,10 +86,11 @@ def _distilled(
     probe = np.asarray(encoder([ENCODER_PROBE]), np.float32)
     work = work.scoped("distil", probe, seed, texts, words)
 
-    def encoded(title: str, own: Sequence[str]) -> np.ndarray:
-        return unit(np.vstack(encoded_batches(title, encoder, own, work.scoped(title.split()[-1]))))
+    def encoded(title: str, own: Sequence[str], encode: Encoder = encoder) -> np.ndarray:
+        return unit(np.vstack(encoded_batches(title, encode, own, work.scoped(title.split()[-1]))))
 
-    documents = encoded("Encoding documents", [text[:ENCODED_CHARS] for text in texts])
+    starts = [text[:ENCODED_CHARS] for text in texts]
+    documents = encoded("Encoding documents", starts, getattr(encoder, "documents", encoder))
     documents -= documents.mean(axis=0)
     axes = np.linalg.eigh(documents.T @ documents)[1][:, -_DIMENSIONS:]
     documents = documents @ axes

@@ -79,7 +79,8 @@ def _digest(body: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def read_folder(folder: Path) -> Contents:
+def read_folder(folder: Path, *, mapped: bool = True) -> Contents:
+    """Mapped arrays load at once and are shared between processes, but crash one if they are overwritten."""
     if not (folder / MANIFEST).is_file():
         problem = f"has no {MANIFEST}" if folder.is_dir() else "is not a folder"
         raise RelsimError(
@@ -87,6 +88,9 @@ def read_folder(folder: Path) -> Contents:
         )
 
     def read_array(name: str) -> tuple[int, Callable[[], np.ndarray]]:
+        if not mapped:
+            data = (folder / name).read_bytes()
+            return zlib.crc32(data), lambda: np.load(io.BytesIO(data), allow_pickle=False)
         # Streamed, so that checking a file does not leave all of it in this process's memory.
         checksum = 0
         with (folder / name).open("rb") as file:

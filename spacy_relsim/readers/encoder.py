@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import numpy as np
 from joblib import cpu_count
 
 from ..errors import RelsimError
+from .encoder_config import POOLING_FILE, PROMPTS_FILE, original_of, pooling_file, prompts_of
 from .onnx_encoder import OnnxEncoder, best_weights, runnable_weights
 
 _BATCH = 256
@@ -17,7 +19,22 @@ _HUB_NAME = re.compile(r"(?:\w[\w.-]*/)?\w[\w.-]*")
 _INSTALL_EXTRA = "Install it with `pip install 'spacy-relsim[encoder]'`."
 
 
-def read_encoder(source: str, max_tokens: int | None = None) -> Callable[[Sequence[str]], np.ndarray]:
+@dataclass(frozen=True)
+class PromptedEncoder:
+    """Called with queries or terms. Some models want another prompt before a document."""
+
+    encode: Callable[[Sequence[str], str], np.ndarray]
+    query_prompt: str
+    document_prompt: str
+
+    def __call__(self, texts: Sequence[str]) -> np.ndarray:
+        return self.encode(texts, self.query_prompt)
+
+    def documents(self, texts: Sequence[str]) -> np.ndarray:
+        return self.encode(texts, self.document_prompt)
+
+
+def read_encoder(source: str, max_tokens: int | None = None) -> PromptedEncoder:
     """A function from texts to a row of numbers for each.
 
     `source` is a folder, or a name on the hub. A name like `owner/model` is downloaded if it is not here yet.
@@ -31,9 +48,9 @@ def read_encoder(source: str, max_tokens: int | None = None) -> Callable[[Sequen
         folder = _hub_folder(source)
     weights = runnable_weights(folder)
     if weights and _has_onnx_runtime():
-        return OnnxEncoder(folder, weights, max_tokens)
+        return PromptedEncoder(OnnxEncoder(folder, weights, max_tokens), *prompts_of(folder))
     if find_spec("sentence_transformers"):
-        return _torch_encoder(source, folder, max_tokens)
+        return PromptedEncoder(_torch_encoder(source, folder, max_tokens), *prompts_of(folder))
     if weights:
         raise RelsimError(f"The encoder {source!r} needs ONNX Runtime. {_INSTALL_EXTRA}")
     raise _needs_sentence_transformers(source)
@@ -95,6 +112,9 @@ def _downloaded(name: str) -> Path:
         weights = best_weights(files) if _has_onnx_runtime() else None
         # Large weights lie in a second file, whose name starts with the first one's.
         if weights and runnable_weights(folder := fetch(f"{weights}*")):
+            if not pooling_file(folder).exists() and (original := original_of(folder)):
+                with suppress(Exception):  # then reading the encoder says what it lacks
+                    snapshot_download(original, allow_patterns=[POOLING_FILE, PROMPTS_FILE])
             return folder
         if find_spec("sentence_transformers"):
             return fetch(
@@ -112,7 +132,7 @@ def _downloaded(name: str) -> Path:
 
 def _torch_encoder(
     source: str, folder: Path, max_tokens: int | None
-) -> Callable[[Sequence[str]], np.ndarray]:
+) -> Callable[[Sequence[str], str], np.ndarray]:
     import torch
     from sentence_transformers import SentenceTransformer
 
@@ -130,9 +150,9 @@ def _torch_encoder(
     elif max_tokens:
         model.max_seq_length = min(max_tokens, model.max_seq_length or max_tokens)
 
-    def encode(texts: Sequence[str]) -> np.ndarray:
+    def encode(texts: Sequence[str], prompt: str) -> np.ndarray:
         if not len(texts):
-            return encode(["a"])[:0]
+            return encode(["a"], prompt)[:0]
         torch.set_num_threads(cpu_count())  # training holds every library to one
         order = np.arange(len(texts))
         if not is_static:  # batches of one length in tokens need no padding
@@ -142,7 +162,10 @@ def _torch_encoder(
             [texts[row] for row in order[start : start + _BATCH]] for start in range(0, len(order), _BATCH)
         )
         vectors = np.vstack(
-            [model.encode(batch, batch_size=_BATCH, show_progress_bar=False) for batch in batches]
+            [
+                model.encode(batch, prompt=prompt or None, batch_size=_BATCH, show_progress_bar=False)
+                for batch in batches
+            ]
         )
         return vectors[np.argsort(order)]
 

@@ -1,6 +1,7 @@
 """A sentence encoder with ONNX weights, run by ONNX Runtime without torch."""
 
 import json
+import logging
 import platform
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import groupby
@@ -11,6 +12,9 @@ import numpy as np
 from joblib import cpu_count
 
 from ..errors import RelsimError
+from .encoder_config import POOLING_FILE, modules_of, pooling_file, read_config
+
+logger = logging.getLogger("spacy_relsim")
 
 _TOKENS_A_BATCH = 2048
 _TEXTS_TOKENIZED_AT_ONCE = 8192
@@ -48,7 +52,7 @@ def runnable_weights(folder: Path) -> Path | None:
     """The folder's ONNX weights, unless it has none, or has layers that they leave out."""
     files = {path.relative_to(folder).as_posix() for path in (*folder.glob("*"), *folder.glob("onnx/*"))}
     weights = best_weights(files)
-    return folder / weights if weights and _modules(folder).keys() <= _MODULES else None
+    return folder / weights if weights and modules_of(folder).keys() <= _MODULES else None
 
 
 class OnnxEncoder:
@@ -64,23 +68,29 @@ class OnnxEncoder:
             self._session = onnxruntime.InferenceSession(str(weights), options, ["CPUExecutionProvider"])
         except Exception as error:  # neither library has a narrower class
             raise RelsimError(f"The encoder in {folder} is damaged ({error}). Download it again.") from None
-        self._folder, modules = folder, _modules(folder)
-        self._poolings = _poolings(folder / modules.get("Pooling", "1_Pooling") / "config.json")
+        self._folder, modules = folder, modules_of(folder)
+        self._poolings = _poolings(pooling := pooling_file(folder))
+        self._pools_prompt = read_config(pooling).get("include_prompt", True)
         self._is_normalised = "Normalize" in modules
-        self._is_lowered = _config(folder / "sentence_bert_config.json").get("do_lower_case")
-        prompts = _config(folder / "config_sentence_transformers.json")
-        self._prompt = prompts.get("prompts", {}).get(prompts.get("default_prompt_name"), "")
+        self._is_lowered = read_config(folder / "sentence_bert_config.json").get("do_lower_case")
 
-    def __call__(self, texts: Sequence[str]) -> np.ndarray:
+    def __call__(self, texts: Sequence[str], prompt: str = "") -> np.ndarray:
         if not len(texts):
             return self(["a"])[:0]
-        rows, vectors = zip(*((rows, self._encode(ids)) for rows, ids in self._batches(texts)), strict=True)
+        skipped = 0 if self._pools_prompt or not prompt else self._length_of(prompt)
+        batches = self._batches([prompt + text for text in texts] if prompt else texts)
+        rows, vectors = zip(*((rows, self._encode(ids, skipped)) for rows, ids in batches), strict=True)
         return np.vstack(vectors)[np.argsort(np.concatenate(rows))]
+
+    def _length_of(self, prompt: str) -> int:
+        """Its tokens at the start of a text, without those that close one."""
+        alone, followed = (one.ids for one in self._tokenizer.encode_batch([prompt, prompt + "a"]))
+        return next((at for at, token in enumerate(alone) if [token] != followed[at : at + 1]), len(alone))
 
     def _batches(self, texts: Sequence[str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Rows of `texts` with their token ids. A batch has texts of one length, so it needs no padding."""
         for start in range(0, len(texts), _TEXTS_TOKENIZED_AT_ONCE):
-            part = [self._prompt + text for text in texts[start : start + _TEXTS_TOKENIZED_AT_ONCE]]
+            part = list(texts[start : start + _TEXTS_TOKENIZED_AT_ONCE])
             part = [text.lower() for text in part] if self._is_lowered else part
             ids = [encoding.ids for encoding in self._tokenizer.encode_batch(part)]
             for length, group in groupby(
@@ -91,7 +101,7 @@ class OnnxEncoder:
                     batch = rows[first : first + size]
                     yield start + np.array(batch), np.array([ids[row] for row in batch], np.int64)
 
-    def _encode(self, ids: np.ndarray) -> np.ndarray:
+    def _encode(self, ids: np.ndarray, skipped: int = 0) -> np.ndarray:
         if not ids.size:
             return np.zeros_like(self._encode(np.zeros((len(ids), 1), np.int64)))
         inputs = {
@@ -108,34 +118,28 @@ class OnnxEncoder:
             raise RelsimError(
                 f"The model in {self._folder} does not run as a sentence encoder ({error}). Name another."
             ) from None
-        vectors = np.hstack([pool(tokens) for pool in self._poolings]).astype(np.float32)
+        own = tokens[:, min(skipped, tokens.shape[1] - 1) :]
+        pooled = [_POOLINGS[name][1](tokens if name == "cls" else own) for name in self._poolings]
+        vectors = np.hstack(pooled).astype(np.float32)
         if self._is_normalised:
             vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
         return vectors
 
 
-def _config(path: Path) -> Any:
-    try:
-        return json.loads(path.read_bytes()) if path.exists() else {}
-    except (OSError, ValueError) as error:
-        raise RelsimError(f"Cannot read {path} ({error}). Download the encoder again.") from None
-
-
-def _modules(folder: Path) -> dict[str, str]:
-    """The subfolder of each kind of layer."""
-    return {module["type"].rpartition(".")[2]: module["path"] for module in _config(folder / "modules.json")}
-
-
-def _poolings(path: Path) -> list[Callable[[np.ndarray], np.ndarray]]:
-    config = _config(path)
+def _poolings(path: Path) -> list[str]:
+    if not (config := read_config(path)):
+        logger.warning(
+            "The encoder does not say how it pools, so the mean of its tokens is taken. That is wrong for "
+            "some, such as BGE. To be sure, copy %s from the original model to %s.",
+            POOLING_FILE,
+            path,
+        )
     flagged = [name for name, (flag, _) in _POOLINGS.items() if config.get(f"pooling_mode_{flag}")]
-    names = config.get("pooling_mode") or flagged or "mean"
-    try:
-        return [_POOLINGS[name][1] for name in ([names] if isinstance(names, str) else names)]
-    except KeyError as error:
-        raise RelsimError(
-            f"{path} asks for the pooling {error}. Use one of: {', '.join(_POOLINGS)}."
-        ) from None
+    named = config.get("pooling_mode") or flagged or "mean"
+    names = [named] if isinstance(named, str) else named
+    if unknown := [name for name in names if name not in _POOLINGS]:
+        raise RelsimError(f"{path} asks for the pooling {unknown[0]!r}. Use one of: {', '.join(_POOLINGS)}.")
+    return names
 
 
 def _tokenizer(folder: Path, max_tokens: int | None) -> Any:
@@ -153,9 +157,9 @@ def _tokenizer(folder: Path, max_tokens: int | None) -> Any:
 
 
 def _token_limit(folder: Path, max_tokens: int | None) -> int:
-    own = _config(folder / "sentence_bert_config.json").get("max_seq_length")
+    own = read_config(folder / "sentence_bert_config.json").get("max_seq_length")
     if not own:
         # A tokenizer without a limit states a huge one.
-        stated = _config(folder / "tokenizer_config.json").get("model_max_length")
+        stated = read_config(folder / "tokenizer_config.json").get("model_max_length")
         own = int(stated) if stated and stated < 1e6 else _USUAL_MAX_TOKENS
     return min(own, max_tokens or own)

@@ -120,7 +120,8 @@ def _calibrate(fitted: FittedClassifier, space: np.ndarray, fixed_cut: bool) -> 
         is_synonym = (places >= 0) & (split.listed.relations[places] >= Relation.NEAR_SYNONYM)
         return fitted.classifier.raw_scores(probabilities[rows], cosines(space, pairs.take(rows))), is_synonym
 
-    return Calibration.fit(*concatenated(reserved(*block[:2]) for block in fitted.predictions), fixed_cut)
+    raw, is_synonym = concatenated(reserved(*block[:2]) for block in fitted.predictions)
+    return Calibration.fit(raw, is_synonym, fixed_cut)
 
 
 def _hold_to(relations: np.ndarray, scores: np.ndarray, rows: np.ndarray) -> None:

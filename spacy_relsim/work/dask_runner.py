@@ -72,6 +72,14 @@ def connected(address: str, folder: Path) -> Iterator[ClusterRunner]:
 
 
 def _check_workers(client: Client, folder: Path) -> None:
+    def has_relsim() -> bool:
+        """Travels by value, as `look` does. A scheduler unpickles the tasks that it hands on."""
+        from importlib.util import find_spec
+
+        return bool(find_spec("spacy_relsim"))
+
+    if not client.run_on_scheduler(has_relsim):
+        raise ResumableError("The Dask scheduler lacks spacy-relsim. Install it there, as on the workers.")
     try:
         client.wait_for_workers(1, _WAIT_FOR_WORKER_SECONDS)
     except TimeoutError:

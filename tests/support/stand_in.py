@@ -12,7 +12,8 @@ def standing_in(answer):
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            self.body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "null")
+            self.data = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            self.body = json.loads(self.data.partition(b"\n")[0] or "null")
             status, reply, *headers = answer(self)
             self.send_response(status)
             for name, value in dict(*headers).items():

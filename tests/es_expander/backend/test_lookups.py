@@ -10,7 +10,7 @@ from elasticsearch import AsyncElasticsearch, Elasticsearch
 from opensearchpy import AsyncOpenSearch
 
 from es_expander import AsyncExpander, ClientMismatchError, Expander
-from es_expander.backend.server import connect
+from es_expander.backend.connecting import connect
 
 QUERY = {"multi_match": {"query": "red sofa", "fields": ["title", "body"], "minimum_should_match": 2}}
 

@@ -7,6 +7,7 @@ from stand_in import standing_in
 
 from es_expander import ClientMismatchError, Expander
 from es_expander.backend import server
+from es_expander.backend.connecting import connect
 from es_expander.backend.transport import RequestError, check_complete
 from spacy_relsim import RelsimError
 
@@ -53,7 +54,7 @@ def test_an_api_key_comes_from_the_environment(monkeypatch):
     monkeypatch.setenv("RELSIM_API_KEY", "a2V5\n")
     seen = []
     with standing_in(lambda request: seen.append(request.headers["Authorization"]) or (200, {})) as url:
-        server.connect(url)
+        connect(url)
     assert seen == ["ApiKey a2V5"]
 
 
@@ -83,5 +84,5 @@ def test_partial_results_are_an_error(reply):
 )
 def test_faulty_addresses(url, message):
     with pytest.raises(RelsimError, match=message) as error:
-        server.connect(url)
+        connect(url)
     assert "hunter2" not in str(error.value)

@@ -30,7 +30,9 @@ def service(tokens=None, client=INDEX, timeout=30):
         AsyncExpander, client=ThreadedClient(client), index="memory", fields="title", timeout=timeout
     )
     current = Current(None, None, expander, lambda text: {"match": {"title": text}})
-    app = make_app(current, HitFinder(client, "memory", ["title"], current.query_of), tokens or Tokens())
+    app = make_app(
+        current, HitFinder(client, "memory", lambda: ["title"], current.query_of), tokens or Tokens()
+    )
 
     async def request(method, path, **options):
         async with httpx.AsyncClient(

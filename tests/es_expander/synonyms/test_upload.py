@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from stand_in import standing_in
 
-from es_expander.backend.server import connect
+from es_expander.backend.connecting import connect
 from es_expander.synonyms.solr_rules import Rule
 from es_expander.synonyms.upload import upload
 from spacy_relsim import RelsimError

@@ -83,6 +83,32 @@ def test_the_models_pooling_and_normalising(folder, config, vector):
     assert read_encoder(str(folder))(["a b"])[0] == pytest.approx(vector / np.linalg.norm(vector))
 
 
+@pytest.mark.parametrize(
+    ("is_pooled", "query", "document"), [(True, [0.5, 1], [2.5, 2]), (False, [1, 0], [1, 0])]
+)
+def test_queries_and_documents_get_their_own_prompts(folder, is_pooled, query, document):
+    prompts = {"prompts": {"query": "b ", "document": "c "}, "default_prompt_name": None}
+    (folder / "config_sentence_transformers.json").write_text(json.dumps(prompts))
+    (folder / "1_Pooling").mkdir()
+    (folder / "1_Pooling" / "config.json").write_text(json.dumps({"include_prompt": is_pooled}))
+    encode = read_encoder(str(folder))
+    assert (encode(["a"]).tolist(), encode.documents(["a"]).tolist()) == ([query], [document])
+
+
+def test_an_export_pools_as_its_original_does_or_else_says_that_it_guesses(
+    folder, tmp_path, monkeypatch, caplog
+):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    (folder / "config.json").write_text('{"_name_or_path": "owner/original"}')
+    assert read_encoder(str(folder))(["a b"]).tolist() == [[0.5, 1]] and "how it pools" in caplog.text
+    (pooling := tmp_path / "hub/models--owner--original/snapshots/abc/1_Pooling").mkdir(parents=True)
+    (pooling / "config.json").write_text('{"pooling_mode": "cls"}')
+    (refs := tmp_path / "hub/models--owner--original/refs").mkdir()
+    (refs / "main").write_text("abc")
+    caplog.clear()
+    assert read_encoder(str(folder))(["a b"]).tolist() == [[1, 0]] and not caplog.text
+
+
 def test_int8_weights_come_first_and_the_lower_token_limit_holds(folder):
     save_weights(folder / "onnx" / "model_quantized.onnx", -TABLE)
     (folder / "sentence_bert_config.json").write_text('{"max_seq_length": 4}')

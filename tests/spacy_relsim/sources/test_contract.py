@@ -8,7 +8,7 @@ import pages
 import pytest
 from stand_in import standing_in
 
-from es_expander.backend.server import connect
+from es_expander.backend.connecting import connect
 from es_expander.source import IndexSource
 from spacy_relsim.sources.local import write_index
 from spacy_relsim.sources.mediawiki import MediaWikiSource

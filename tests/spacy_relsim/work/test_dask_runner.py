@@ -3,6 +3,8 @@
 import os
 import signal
 import socket
+import subprocess
+import sys
 
 import pytest
 import toy_language
@@ -89,3 +91,16 @@ def test_a_wrong_address_is_explained(trained, monkeypatch):
         assert "Cannot reach a Dask scheduler" in trained(
             "--scheduler", f"127.0.0.1:{closed.getsockname()[1]}"
         )
+
+
+def test_a_scheduler_without_relsim_is_explained(trained, tmp_path):
+    start = "import sys; sys.modules['spacy_relsim'] = None; from dask.__main__ import main; main()"
+    options = ["--host", "127.0.0.1", "--port", "0", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
+    command = [sys.executable, "-c", start, "scheduler", *options, "--scheduler-file", tmp_path / "at"]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as scheduler:
+        try:
+            with Client(scheduler_file=tmp_path / "at", set_as_default=False) as client:
+                address = client.scheduler.address
+            assert "scheduler lacks spacy-relsim" in trained("--scheduler", address)
+        finally:
+            scheduler.kill()
