@@ -204,4 +204,4 @@ def test_a_semantic_field_is_left_alone_under_the_read_privilege(hosted, shop, e
         expander = Expander(english, client=OpenSearch(address), index=shop.name, fields="*", timeout=30)
         semantic, plain = (expander.explain({"match": {name: "sofa"}}) for name in ("summary", "title"))
     assert semantic.query == {"match": {"summary": "sofa"}} and not semantic.error
-    assert "no text field" in " ".join(semantic.notes) and plain.added
+    assert "not a text field" in " ".join(semantic.notes) and plain.added
