@@ -251,3 +251,27 @@ def test_a_script_that_reads_the_score(expander, script, limit, is_expanded):
     ):
         expansion = expander.explain(body)
         assert (expansion.query != body) == is_expanded == ("script" not in "".join(expansion.notes))
+
+
+@pytest.mark.parametrize(
+    ("query", "limit"),
+    [
+        (
+            {"bool": {"should": [{"query_string": {"query": "sofa OR rug " * 150}}] * 500}},
+            "10,000 characters",
+        ),
+        (
+            {
+                "multi_match": {
+                    "query": "sofa c",
+                    "type": "bool_prefix",
+                    "fields": list(map(str, range(1000))),
+                }
+            },
+            "100 fields",
+        ),
+    ],
+)
+def test_a_query_past_a_limit_is_left_alone(expander, query, limit):
+    expansion = expander.explain(query)
+    assert expansion.query == query and limit in expansion.notes[0]

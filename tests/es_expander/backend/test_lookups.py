@@ -11,6 +11,7 @@ from opensearchpy import AsyncOpenSearch
 
 from es_expander import AsyncExpander, ClientMismatchError, Expander
 from es_expander.backend.connecting import connect
+from es_expander.backend.lookups import Lookups
 
 QUERY = {"multi_match": {"query": "red sofa", "fields": ["title", "body"], "minimum_should_match": 2}}
 
@@ -85,3 +86,10 @@ def test_a_query_that_fails_on_one_shard_does_not_pause_it(expander_for, index, 
     only_here = {"match": {"title": {"query": "sofa", "analyzer": "stopping"}}}
     assert all(expander.explain(only_here).error for _ in range(4))
     assert expander.explain({"match": {"title": "car"}}).added
+
+
+def test_long_keys_take_their_room_in_the_cache():
+    lookups, keys = Lookups("index", 1000, 60), [f"{number} {'x' * 9900}" for number in range(1000)]
+    for key in keys:
+        lookups.keep(key, True)
+    assert lookups.recall(keys[-1]) and sum(bool(lookups.recall(key)) for key in keys) < 100

@@ -75,6 +75,24 @@ def test_a_nested_clause(relaxing, index):
     assert index.scores(relaxing().expand(query)).keys() == set(SOFAS)
 
 
+@pytest.mark.parametrize("mode", ["replace", "min", "multiply"])
+def test_strict_hits_lead_whatever_a_wrapper_does_to_scores(relaxing, index, mode):
+    random = [{"random_score": {"seed": 1, "field": "_seq_no"}}]
+    query = {"function_score": {"query": match("velvet sofa"), "functions": random, "boost_mode": mode}}
+    first, *rest = index.scores(relaxing().expand(query))
+    assert first.startswith("velvet sofa") and set(rest) >= set(SOFAS)
+
+
+def test_scores_that_are_mixed_with_a_vector_search_are_left_alone(relaxing):
+    knn = {"field": "vector", "query_vector": [1, 2], "k": 5}
+    retrievers = [{"retriever": {"standard": {"query": match("sofa zzzq")}}}, {"retriever": {"knn": knn}}]
+    for body in (
+        {"query": match("sofa zzzq"), "knn": knn},
+        {"retriever": {"linear": {"retrievers": retrievers}}},
+    ):
+        assert "mixed with others" in relaxing().explain(body).notes[-1]
+
+
 def test_what_it_leaves_alone_gets_a_note(relaxing, index):
     typed = {
         "simple_query_string": {"query": "sofa zzzq -grey", "fields": ["title"], "default_operator": "and"}

@@ -5,6 +5,7 @@ from itertools import combinations
 import pytest
 
 from spacy_relsim import RelsimError
+from spacy_relsim.scoring import bulk
 
 ODD = [
     "",
@@ -21,6 +22,7 @@ ODD = [
     "10",
 ]
 ODD += ["hyperglycemia", "hypoglycemia", "plan A", "plan B", "zorvastatin", "getUserName", "get user name"]
+ODD += ["goods", "good", "A-", "A", "invoice 1000", "invoice 1001", "bill 1000"]
 
 
 @pytest.mark.filterwarnings("ignore::spacy_relsim.UnknownTermWarning")
@@ -81,3 +83,19 @@ def test_the_command_groups_a_list_or_a_column(relsim, tmp_path):
     assert json.loads(result.stdout) == [["sofa", "couch"], ["tax"]]
     (tmp_path / "empty.txt").write_text("\n")
     assert "has no terms" in relsim("group", tmp_path / "empty.txt").stderr
+
+
+def test_terms_with_other_numbers_are_kept_apart_without_scoring_each_pair(english, monkeypatch):
+    invoices, scored, score = [f"invoice {number}" for number in range(1000, 1200)], [], english.decided.score
+    monkeypatch.setattr(english.decided, "score", lambda *pair: scored.append(pair) or score(*pair))
+    assert english.group(invoices) == [[invoice] for invoice in invoices]
+    assert 0 < len(scored) < 5 * len(invoices)
+
+
+def test_a_matrix_that_finds_no_memory_says_so(english, monkeypatch):
+    def fail(*arguments):
+        raise MemoryError
+
+    monkeypatch.setattr(bulk, "score_matrix", fail)
+    with pytest.raises(RelsimError, match="Score the rows in parts"):
+        english.score_matrix(["a"], ["b"])

@@ -83,3 +83,14 @@ def test_the_index_of_typos_finds_what_a_scan_of_the_words_finds(toy):
         assert plain <= {keys[term] for term in toy.parts.subwords.near_terms(typed)}
         found += bool(plain)
     assert found > 30
+
+
+@pytest.mark.parametrize(
+    "pair", [("blood type A-", "blood type A"), ("Rh-", "Rh"), ("HER2−", "HER2"), ("goods", "good")]
+)
+def test_a_telling_sign_or_plural_makes_another_term(english, pair):
+    assert english.score(*pair) < english.threshold and english.score(pair[0], pair[0]) == 1
+
+
+def test_a_hyphen_that_only_leaves_a_word_out_does_not(english):
+    assert english.score("pre- and post-war", "pre and post war") == 1
