@@ -12,6 +12,7 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from spacy_relsim.model.normalise import clean, without_accents
 from spacy_relsim.model.words import is_letters, words_of
 
 _MAX_WORD_CHARS = 40
@@ -84,12 +85,22 @@ class WordSample:
         ]
         for word in self._plain_words:
             self._by_initial.setdefault(word[0], []).append(word)
+        self._by_letters: dict[str, list[str]] = {}
+        for word in self._word_ids:
+            if not (word.isascii() and word.isalnum()) and (letters := _letters_of(word)) != word:
+                self._by_letters.setdefault(letters, []).append(word)
         self.count = lru_cache(_CACHED_TERMS)(self._count)
         self.company = lru_cache(_CACHED_TERMS // 10)(self._company)
 
     def has_word(self, word: str) -> bool:
         """Just as it is written, in lower case."""
         return word in self._word_ids
+
+    def written_as(self, word: str) -> list[str]:
+        """The words that differ from it only in accents, apostrophes or the width of their letters."""
+        letters = _letters_of(word)
+        found = [*[letters] * self.has_word(letters), *self._by_letters.get(letters, ())]
+        return [other for other in found if other != word]
 
     def holders(self, bases: Iterable[str]) -> np.ndarray:
         """The documents that hold each of these base forms."""
@@ -156,3 +167,7 @@ class WordSample:
         best = np.argsort(-weights)[:_COMPANY_WORDS]
         pairs = zip(near[best].tolist(), weights[best].tolist(), strict=True)
         return Company(len(places), {self._bases[base]: weight for base, weight in pairs if weight})
+
+
+def _letters_of(word: str) -> str:
+    return without_accents(clean(word)).replace("'", "")

@@ -13,6 +13,7 @@ from ..backend.steps import Steps
 from ..dsl.clause_count import MAY_BE_DROPPED, clause_count
 from ..dsl.clauses import Query, in_nested
 from ..ranking.query_builders import any_of, best_of, in_fields
+from ..synonyms.negation import negated_words
 from .query import SearchText, TypedQuery
 from .related import unbarred
 from .setup import Setup
@@ -35,6 +36,8 @@ def relax(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
         return query.with_notes("A query with several texts, or with syntax of its own, is not relaxed.")
     if any(root.is_wrapped for root in query.tree.roots) or _VECTOR_SEARCH.search(repr(query.tree.body)):
         return query.with_notes("A query whose scores are mixed with others is not relaxed.")
+    if negated_words(query.texts[0].clause.text):
+        return query.with_notes("A query that says what it does not want is not relaxed.")
     page = _enough_hits(query.tree.body)
     unscored = query._replace(texts=[text._replace(rewards=()) for text in query.texts]).render_search()
     found = len((yield from setup.lookups.hits(unscored | _NO_CONTENT | {"size": page, "sort": ["_doc"]})))

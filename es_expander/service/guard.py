@@ -85,10 +85,13 @@ class Guard:
             await send(message)
 
         headers, scope["path"] = dict(scope["headers"]), scope["path"].rstrip("/") or "/"
-        refusal = self._wrong_site(scope["path"], headers) or self._wrong_token(scope["path"], headers)
+        refusal = self._wrong_site(scope, headers) or self._wrong_token(scope["path"], headers)
         if not refusal and int(headers.get(b"content-length", 0)) > MAX_BODY_BYTES:
             refusal = _TOO_LARGE
-        refusal = refusal or await self._pass_on(scope, receive, send_protected)
+        try:
+            refusal = refusal or await self._pass_on(scope, receive, send_protected)
+        except asyncio.CancelledError:
+            refusal = 503, "relsim is stopping. Send the request again."
         if refusal:
             status, error = refusal
             challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
@@ -122,13 +125,14 @@ class Guard:
             return 500, "relsim failed on this request. Its log says where."
         return None
 
-    def _wrong_site(self, path: str, headers: dict[bytes, bytes]) -> tuple[int, str] | None:
-        host = headers.get(b"host", b"")
+    def _wrong_site(self, scope: Scope, headers: dict[bytes, bytes]) -> tuple[int, str] | None:
+        path, host = scope["path"], headers.get(b"host", b"")
         # Another site can point its own name at this machine, but cannot know a token.
         if not self._tokens.expand and (
             not is_loopback(re.sub(r":\d+$", "", host.decode("latin-1")))
             or b"x-forwarded-for" in headers
             or b"forwarded" in headers
+            or (scope["http_version"] == "1.0" and path.startswith(PAGE_PREFIX))  # as nginx, and no browser
         ):
             return 403, "Use localhost. For another name or a proxy, start with RELSIM_SERVE_TOKEN set."
         if site := headers.get(b"sec-fetch-site"):

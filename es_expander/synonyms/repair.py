@@ -200,12 +200,14 @@ class Repairer:
                 *filter(has, codes),
                 *(code for code in asked if code.count(" ") < (" " not in typed) + 1),
             ]
+        others += sample.written_as(typed) if is_new else []
         yield from ((other, 0, False) for other in others)
         if " " in typed or "-" in typed:
             return
         if parted := size(typed) or unglued(typed, sample.has_word):
             yield parted, 0, not size(typed)
-        if is_new and self._is_odd(typed):
+        is_lettered = f"{typed[:-1]} {typed[-1]}" in self._compounds_of_model(typed)  # "vitaminb" is no typo
+        if is_new and self._is_odd(typed) and not is_lettered:
             near = sample.near_words(typed, _max_edits(typed))
             yield from ((word, edits, True) for word, edits in near if edits)
             if (meant := self._model.resolver.resolve(typed)).reading is Reading.TYPO and not sample.is_whole:

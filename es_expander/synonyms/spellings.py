@@ -19,7 +19,7 @@ _UNITS = """in inch inches | ft foot feet | yd yard yards
 | pc pcs piece pieces | hr hour hours | sq | cu cubic | btu | psi | cfm | rpm | gpm | cc | ton | mil"""
 UNIT_NAMES = {name: row.split() for row in _UNITS.split("|") for name in row.split()}
 _NUMBER = r"\d+(?:[.,/]\d+)*"
-_MEASURE = re.compile(rf"({_NUMBER})([ -]?)([a-z]+)")
+_MEASURE = re.compile(rf"(\.?{_NUMBER})([ -]?)([a-z]+)")
 _SIZE = re.compile(rf"x?{_NUMBER}(?:(?:in|ft|mm|cm)?x{_NUMBER})*(?:in|ft|mm|cm)?x?")
 _PIECE = re.compile(rf"{_NUMBER}|[^\W\d]+")
 _MAX_WORD_CHARS = 40
@@ -52,13 +52,15 @@ def measures(typed: str) -> list[str]:
         return []
     number, gap, unit = found.groups()
     names = UNIT_NAMES.get(unit, [])
-    numbers = dict.fromkeys([number, *_thousands(number)])
+    numbers = dict.fromkeys([number, *_other_forms(number)])
     written = [own + space + name for own in numbers for name in names for space in (" ", "")]
     return [one for one in written if one != number + " " * bool(gap) + unit]
 
 
-def _thousands(number: str) -> list[str]:
-    """With and without its commas."""
+def _other_forms(number: str) -> list[str]:
+    """With and without the commas of thousands, and with a whole decimal point: "0.5" for ".5" and "0,5"."""
+    if decimal := re.fullmatch(r"()\.(\d+)|(\d+),(\d\d?)", number):
+        return [f"{decimal[3] or 0}.{decimal[2] or decimal[4]}"]
     is_whole = re.fullmatch(r"[1-9]\d{0,2}(?:,?\d{3})+", number)
     return [f"{int(number.replace(',', '')):{commas}}" for commas in (",", "")] if is_whole else []
 
@@ -121,7 +123,7 @@ def compounds(model: Model, typed: str, has: Callable[[str], bool]) -> list[str]
     """Two words as one, or one as two, where `has` knows that spelling and it means the same."""
     words, stop_words = re.split("[ -]", typed), model.vocabulary.stop_words
     if len(words) == 1:
-        cuts = [(typed[:at], typed[at:]) for at in range(1, len(typed) - 1)] if is_letters(typed) else []
+        cuts = [(typed[:at], typed[at:]) for at in range(1, len(typed))] if is_letters(typed) else []
         # An analyzer that drops "in" would find every swing for "inswing".
         others = [" ".join(cut) for cut in cuts if not any(map(MAY_BE_DROPPED.fullmatch, cut))]
     else:

@@ -97,7 +97,7 @@ class RelsimRuler:
 
     def add_patterns(self, patterns: Iterable[Mapping[str, str]]) -> None:
         """Each has a `label`, a `pattern` that is a word or phrase, and optionally an `id`."""
-        added = list(map(_checked, patterns))
+        added = list(map(_checked, [patterns] if isinstance(patterns, Mapping) else patterns))
         if len(self) + len(added) > MAX_PATTERNS:
             raise RelsimError(f"A ruler takes at most {MAX_PATTERNS:,} patterns. Share them among several.")
         self._patterns, self._matcher = self._patterns + added, None

@@ -18,7 +18,7 @@ from .token_context import mention_of
 
 _INNER_MARKS = {"-", "'s", "’s"}
 _INNER_WORDS = {"a", "an", "the", "this", "that", "these", "those", "my", "your", "his", "her", "its", "our"}
-_INNER_WORDS |= {"their", "me", "you", "him", "it", "us", "them"}
+_INNER_WORDS |= {"their", "me", "you", "him", "it", "us", "them", "some", "any", "another", "each", "every"}
 _MAX_SHORT_FORM = 3  # letters
 _TIED_CAPITALS = re.compile(r"[A-Z\d]+[-/][A-Z\d]+")
 _CACHED_TEXTS = 100_000

@@ -12,9 +12,10 @@ TELLING_MINUS = regex.compile(
     rf"(?<=(?<![\w-])(?:\p{{L}}{{1,2}}|\p{{Lu}}[\p{{Lu}}\d]+))[-−–]{_END}(?! (?:and|or|to) \w+-\w)"
 )
 _WORD = regex.compile(
-    rf"[\p{{L}}\p{{N}}]{_CHARACTER}*(?:{_JOINT}{_CHARACTER}+)*(?:[+#]+{_END}|{TELLING_MINUS.pattern})?"
+    rf"(?:[\p{{L}}\p{{N}}]|(?<!\S)\.\d){_CHARACTER}*(?:{_JOINT}{_CHARACTER}+)*"
+    rf"(?:[+#]+{_END}|{TELLING_MINUS.pattern})?"
 )
-_CODE_EDGE = regex.compile(r"(?<=(?:\d|\b\p{L})[-/])|[-/](?:\d|\p{L}\b)")
+_CODE_EDGE = regex.compile(r"(?<=(?:\d\w{0,20}|\b\p{L})[-/])|[-/](?:\w{0,20}\d|\p{L}\b)")
 _LETTERS = regex.compile(r"[\p{L}\p{M}\u200c\u200d]+")
 
 

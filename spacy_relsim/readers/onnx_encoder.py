@@ -130,7 +130,7 @@ def _poolings(path: Path) -> list[str]:
     if not (config := read_config(path)):
         logger.warning(
             "The encoder does not say how it pools, so the mean of its tokens is taken. That is wrong for "
-            "some, such as BGE. To be sure, copy %s from the original model to %s.",
+            "some, such as BGE. To be sure, download it again, or copy the original model's %s to %s.",
             POOLING_FILE,
             path,
         )

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, dropwhile, islice
+from itertools import chain, dropwhile, islice, takewhile
 from pathlib import Path
 
 from ..errors import RelsimError
@@ -32,7 +32,7 @@ _REMEDY = "Head the columns 'query' and 'count', or give a .txt file with one qu
 
 def read_query_log(path: Path) -> Counter[str]:
     """Returns how often each query was searched."""
-    rows = _rows(path)
+    rows = takewhile(lambda row: row[1][0] != "Day Index", _rows(path))  # Google Analytics's second table
     sample = list(islice(rows, _ROWS_SAMPLED))
     start, query_at, count_at = _find_columns(path, sample)
     header = sample[start - 1][1] if start else []
@@ -48,7 +48,10 @@ def read_query_log(path: Path) -> Counter[str]:
         if cells == header or not any(map(str.isalnum, padded[query_at])):
             continue
         if not (count := _COUNT.fullmatch("1" if count_at is None else padded[count_at] or "1")):
-            raise RelsimError(f"{path}, line {number}: the count is no whole number. Write it like 1200.")
+            raise RelsimError(
+                f"{path}, line {number}: the count is no whole number. Write it like 1200."
+                + f" {_REMEDY}" * (not header)
+            )
         searches[padded[query_at]] += int(re.sub(r"\D", "", count[1]))
     for label in ("Total", "TOTAL", "Totals", "Grand Total"):
         if count_at is not None and 2 * searches[label] >= searches.total():  # a report's sum of the rest
@@ -126,7 +129,9 @@ def _find_columns(path: Path, sample: list[tuple[int, list[str]]]) -> tuple[int,
         return 0, used[0] if used else 0, None
     if len(used) > 2 or len(numbers := _numeric(body, used)) != 1:
         raise RelsimError(f"{path}: cannot tell which column holds the queries. {_REMEDY}")
-    return 0, sum(used) - numbers[0], numbers[0]
+    first = sample[0][1][numbers[0] :]
+    is_headed = bool(first) and first[0].casefold().startswith("count")  # as Kibana heads it
+    return int(is_headed), sum(used) - numbers[0], numbers[0]
 
 
 def _is_query(cell: str) -> bool:

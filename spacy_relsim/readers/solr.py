@@ -14,6 +14,8 @@ MAX_PAIRS = 1_000_000
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 _HEADING = re.compile(r"\b(word|term)[ _]?1\W+(word|term)[ _]?2\b", re.IGNORECASE)
 _TABLE_MARK = re.compile(r'[\t;]|(?:^|,) *"')  # a quote after a number is an inch sign
+_OTHER_FORMAT = re.compile(r'([{[]\s*(?:$|["{]))|s\(\d+,\d+,')
+_QUOTED_LINE = re.compile(r'"[^"]*",?')  # as in an index's settings
 _SAMPLED_LINES = 200
 
 
@@ -35,6 +37,11 @@ def is_solr_file(path: Path, is_label: Callable[[str], bool]) -> bool:
     if path == STANDARD_INPUT or content_suffix(path) in _TABLE_SUFFIXES:
         return False
     lines = [line for _, line in islice(_rule_lines(path), _SAMPLED_LINES)]
+    if lines and (other := _OTHER_FORMAT.match(lines[0])):
+        raise RelsimError(
+            f"{path} is in {'JSON' if other[1] else 'the format of WordNet'}. "
+            "Give one rule a line, like `sofa, couch` or `tv => television`."
+        )
     if any(_HEADING.search(line) for line in lines[:10]):
         return False
     labelled = sum(_has_label([cell.strip() for cell in line.split(",")], is_label) for line in lines)
@@ -69,6 +76,8 @@ def _rule_lines(path: Path) -> Iterator[tuple[int, str]]:
 
 
 def _parsed(number: int, line: str) -> RuleLine:
+    if _QUOTED_LINE.fullmatch(line):
+        return RuleLine(number, line[:200], None, "the whole rule is in quotes, which would join its terms")
     try:
         return RuleLine(number, line[:200], Rule.parse(line))
     except RuleError as error:

@@ -7,6 +7,7 @@ from pathlib import Path
 from ..decisions.lines import is_header
 from ..decisions.pairs import rules_of
 from ..decisions.rule import now
+from ..errors import RelsimError
 from ..readers.files import STANDARD_INPUT, read_lines
 from ..readers.solr import RuleLine, is_solr_file, read_rules
 from ..readers.tables import WORKBOOK_SUFFIXES
@@ -20,7 +21,13 @@ def read_import(path: Path, key: Callable[[str], str]) -> list[RuleLine]:
     if _is_decisions_file(path):
         return [RuleLine(0, rule.text, rule) for _, rule in read_decision_lines(path) if rule]
     if not is_solr_file(path, is_verdict):
-        return [RuleLine(0, rule.text, rule) for rule in rules_of(read_decisions(path, key), origin, time)]
+        try:
+            decisions = read_decisions(path, key)
+        except RelsimError as error:
+            if path.suffix.lower() != ".csv":
+                raise
+            raise RelsimError(f"{error} If the file holds Solr rules, end its name in .txt.") from None
+        return [RuleLine(0, rule.text, rule) for rule in rules_of(decisions, origin, time)]
     return [
         line._replace(rule=line.rule and line.rule._replace(origin=origin, time=time))
         for line in read_rules(path)

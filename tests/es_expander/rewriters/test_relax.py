@@ -97,7 +97,11 @@ def test_what_it_leaves_alone_gets_a_note(relaxing, index):
     typed = {
         "simple_query_string": {"query": "sofa zzzq -grey", "fields": ["title"], "default_operator": "and"}
     }
-    for body in ({"query": match("sofa zzzq"), "min_score": 0.1}, {"query": typed}):
+    for body in (
+        {"query": match("sofa zzzq"), "min_score": 0.1},
+        {"query": typed},
+        {"query": match("sofa not grey zzzq")},
+    ):
         expansion = relaxing().explain(body)
         assert "not relaxed" in expansion.notes[-1] and not index.scores(**expansion.query)
 

@@ -38,6 +38,8 @@ TITLES = [
         "QX7700 card",
         "KB-A1 keyboard",
     ),
+    *("vitamin c tablets", "vitamin d drops", "0.5 mm pencil", "5 mm bit", "2.5 mm cable", "café curtains"),
+    "men's shoes",
     *("iphone 6 case", "phone 6 stand", "ZT-B-42 valve", "हिन्दी किताबें", "İstanbul guide"),
 ]
 
@@ -66,6 +68,13 @@ def match(text):
         ("deckpaint", {"deck and fence paint"}),
         *((f"heater {watts}", {"1,500-watt heater"}) for watts in ("1,500w", "1500w", "1500 watt")),
         ("1,5l", set()),
+        (".5mm", {"0.5 mm pencil"}),
+        ("2,5 mm", {"2.5 mm cable"}),
+        ("vitamind", {"vitamin d drops"}),
+        ("vitaminb", set()),
+        ("cafe curtains", {"café curtains"}),
+        *((typed, {"men's shoes"}) for typed in ("mens shoes", "men’s shoes")),
+        ("ＱＸ７７００", {"QX7700 card"}),
         ("steelkitchensink", {"steel kitchen sink"}),
         *((typed, {"QX7700 card"}) for typed in ("QX 7700", "qx-7700")),
         *((typed, {"KB-A1 keyboard"}) for typed in ("KBA1", "KBA-1")),

@@ -98,6 +98,12 @@ def test_off_loopback_and_behind_nginx_with_tls_and_a_prefix(options, english, t
         assert http.get("/health").headers["relsim-decisions"] != reply.headers["relsim-decisions"]
 
 
+def test_the_page_stays_shut_behind_a_proxy_that_does_not_announce_itself(options):
+    with serving(*options) as (address, _), connected(int(address.rpartition(":")[2])) as proxy:
+        proxy.sendall(b"GET /page/state HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n")
+        assert b" 403 " in proxy.recv(1000)
+
+
 def test_it_starts_while_the_search_server_is_down(url, options):
     (forwarder := Forwarder(url)).stop()
     with serving(*options, "--url", forwarder.url) as (address, _), client_of(address) as http:
@@ -142,7 +148,7 @@ def test_a_model_copied_in_place_under_traffic_is_taken_up_when_whole(options, t
             asking.result()
 
 
-def test_stalled_callers_are_dropped_and_do_not_keep_it_from_stopping(options, toy_folder):
+def test_stalled_callers_are_dropped_and_do_not_keep_it_from_stopping(options, toy_folder, capfd):
     with serving(*options, "--model", toy_folder) as (address, pid):
         port = int(address.rpartition(":")[2])
         with connected(port) as silent, connected(port) as in_headers, connected(port) as in_body:
@@ -154,3 +160,4 @@ def test_stalled_callers_are_dropped_and_do_not_keep_it_from_stopping(options, t
             time.sleep(0.2)
             os.kill(pid, signal.SIGTERM)
             psutil.Process(pid).wait(READING_SECONDS - 1)
+    assert "Traceback" not in capfd.readouterr().err

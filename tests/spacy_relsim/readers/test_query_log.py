@@ -29,6 +29,12 @@ def read(tmp_path, name, text):
         ),
         ("log.txt", 'red sofa\t3\npipe, 3/4"\t1\n2 x 4\t2\n'),
         ("log", '      3 red sofa\n      2 2 x 4\n      1 pipe, 3/4"\n'),
+        ("log.csv", f'"Top values of q.keyword","Count of records"\nred sofa,3\n{PIPE},1\n2 x 4,2'),
+        (
+            "log.csv",
+            f"Search Term,Total Unique Searches\nred sofa,3\n{PIPE},1\n2 x 4,2\n,6\n\n"
+            "Day Index,Total Unique Searches\n1/1/26,6\n",
+        ),
         ("log", '   3 red sofa\n   2 2 x 4\n   1 pipe, 3/4"\n'),
         (
             "log.csv",

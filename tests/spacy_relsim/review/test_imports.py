@@ -141,3 +141,16 @@ def test_a_sign_in_a_rule_costs_its_words_nothing(relsim, tmp_path):
     assert relsim("score", "euro", "eur", *file).stdout == "0.988\n"
     assert float(relsim("score", "euro", "?", *file).stdout) == 0
     assert "euro -> eur" in relsim("expand", "euro", *file, "--approved-only").stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{\n "synonyms_set": [\n {"id": "a",\n "synonyms": "tv => television"}]}', "is in JSON"),
+        ("s(100000001,1,'abstain',v,1,0).", "format of WordNet"),
+        ('"sofa, couch",\n"tv => television"', "the whole rule is in quotes"),
+    ],
+)
+def test_another_format_is_not_taken_for_rules(relsim, tmp_path, text, cause):
+    result = relsim("review", written(tmp_path, text), "--decisions", tmp_path / "team.tsv")
+    assert result.exit_code == 1 and cause in result.stderr
