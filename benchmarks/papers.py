@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,6 +24,7 @@ from spacy_relsim.measures import trained
 from spacy_relsim.measures.catalogue import Choice
 from spacy_relsim.measures.untrained import Pair
 from spacy_relsim.sources.local import LocalSource
+from spacy_relsim.sources.protocol import snippets_of
 
 from . import datasets
 from .wordnet_measures import wordnet_measures
@@ -55,7 +57,7 @@ _MIN_PAGES = 20
 
 
 def noun_synonyms(wordnet: WordNet, source: LocalSource, barred: set[str]) -> list[Pair]:
-    """As in section 5: a pair from each of 2,000 synsets, in their first sense, and no tested word."""
+    """As in section 5: a pair from each synset, in their first sense, and no tested word."""
     draw, pairs = random.Random(0), []
     for synset_id, synset in wordnet.synsets.items():
         words = [
@@ -71,7 +73,7 @@ def noun_synonyms(wordnet: WordNet, source: LocalSource, barred: set[str]) -> li
             ):
                 first, second = draw.sample(used, 2)
                 pairs.append((first, second))
-    return draw.sample(pairs, min(len(pairs), SYNONYM_PAIRS))
+    return draw.sample(pairs, len(pairs))
 
 
 def print_table(rows: Iterable[Sequence[object]]) -> None:
@@ -87,13 +89,19 @@ def print_table(rows: Iterable[Sequence[object]]) -> None:
 
 
 def bollegala(model: Model, source: LocalSource, data: Path, synonyms: list[Pair], wordnet: Path) -> None:
-    rated = [datasets.rated(data, name) for name in ("mc28", "ws353")]
+    rated = [datasets.rated(data, name) for name in ("mc28", "rg65", "ws353")]
     pairs = [[pair[:2] for pair in own] for own in rated]
     choices: dict[str, Choice] = {name: name for name in list(PUBLISHED)[:7]}
-    for name in ("svm-2007", "linear", "relational"):
-        choices[name] = measure = trained.train_measure(name, source, synonyms)
-    print(f"{len(synonyms):,} synonym pairs. Eq. 8 chooses θ = {measure.settings.theta}.\n", flush=True)
-    choices["relational, θ = 0.7"] = trained.train_measure("relational", source, synonyms, theta=0.7)
+    for name in ("svm-2007", "linear"):
+        choices[name] = trained.train_measure(name, source, synonyms[:SYNONYM_PAIRS])
+    found = snippets_of(source, synonyms, trained.SETTINGS["relational"])
+    attested = list(compress(synonyms, found))[:SYNONYM_PAIRS]
+    choices["relational"] = trained.train_measure("relational", source, attested)
+    choices["relational, θ = 1"] = trained.train_measure("relational", source, attested, theta=1)
+    choices["relational, literal"] = measure = trained.train_measure(
+        "relational", source, attested, literal=True
+    )
+    print(f"{len(attested):,} attested pairs. Eq. 8 chooses θ = {measure.settings.theta}.\n", flush=True)
     choices["relational, the model's clusters"] = "relational"
     scores = {
         name: [model.with_source(source, choice).score_many(own) for own in pairs]
@@ -117,12 +125,19 @@ def bollegala(model: Model, source: LocalSource, data: Path, synonyms: list[Pair
             scores[name] = [np.where(np.isfinite(own), own, np.nanmin(own)) for own in values]
     ratings = [np.array([pair.rating for pair in own]) for own in rated]
     summary: list[Sequence[object]] = [
-        ("Measure", "MC-28, Pearson", "Published", "WS-353, Spearman", "Published")
+        ("Measure", "MC-28, Pearson", "Published", "RG-65, Pearson", "WS-353, Spearman", "Published")
     ]
-    for name, (few, many) in scores.items():
+    for name, (few, more, many) in scores.items():
         published = PUBLISHED.get(name, (None, None))
         summary.append(
-            (name, pearson(few, ratings[0]), published[0], spearman(many, ratings[1]), published[1])
+            (
+                name,
+                pearson(few, ratings[0]),
+                published[0],
+                pearson(more, ratings[1]),
+                spearman(many, ratings[2]),
+                published[1],
+            )
         )
     print_table(summary)
 
@@ -178,11 +193,14 @@ def main(data: Path, index: Path, wordnet: Path = DEBIAN_FOLDER) -> None:
         subprocess.run([*relsim, "index", str(data / "corpus"), "--output", str(index)], check=True)
     model, source = load(), LocalSource(index)
     barred = {
-        word.lower() for name in ("mc30", "ws353") for pair in datasets.rated(data, name) for word in pair[:2]
+        word.lower()
+        for name in ("mc30", "rg65", "ws353")
+        for pair in datasets.rated(data, name)
+        for word in pair[:2]
     }
     synonyms = noun_synonyms(WordNet(wordnet), source, barred | set(MENAHA_PAIRS.replace("-", " ").split()))
     bollegala(model, source, data, synonyms, wordnet)
-    menaha(model, source, synonyms)
+    menaha(model, source, synonyms[:SYNONYM_PAIRS])
     start = time.perf_counter()
     load().with_source(LocalSource(index), "relational").score_many(
         p[:2] for p in datasets.rated(data, "ws353")

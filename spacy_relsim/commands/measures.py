@@ -55,8 +55,11 @@ def train_measure(
     ] = None,
     size: Annotated[int, typer.Option(min=5, help="Use at most this many synonym pairs.")] = 2000,
     theta: Annotated[
-        float | None, typer.Option(min=0, max=1, help="Default: by Eq. 8 for relational, and else 0.5.")
+        float | None, typer.Option(min=0, max=1, help="Default: 0.5, or by Eq. 8 with --literal.")
     ] = None,
+    literal: Annotated[
+        bool, typer.Option("--literal", help="Give relational counts, as published, in place of rates.")
+    ] = False,
     lang: Annotated[str, typer.Option(help="Of a web source or a search index.")] = "en",
     asked: SourceOptions,
     as_json: JsonOption = False,
@@ -68,7 +71,8 @@ def train_measure(
     trained.check_replaceable(output)
     opened = asked.open(lang)
     listed = read_labelled_pairs(pairs) if pairs else trained.common_synonyms(default_pairs(), load())
-    measure = trained.train_measure(name.lower(), opened, *trained.sample_of(listed, size), theta=theta)
+    sample = trained.sample_of(listed, size)
+    measure = trained.train_measure(name.lower(), opened, *sample, theta=theta, literal=literal)
     measure.to_disk(output)
     facts: dict[str, float | None] = {"patterns": measure.arrays["texts"].tobytes().count(b"\n")}
     facts |= {"theta": measure.settings.theta} if "clusters" in measure.arrays else {}

@@ -9,6 +9,29 @@ from scipy import sparse
 from ..patterns.clusters import cluster_patterns
 from ..patterns.relational import relational_similarity, relational_weights
 
+# Tuned on MEN and SimVerb.
+_PRIOR_PAGES, _CHANCE_POWER = 100, 1.5
+_HALFWAY = 0.25  # of the median synonym pair's score
+
+
+def rates(frequencies: sparse.csr_array, pages: np.ndarray) -> sparse.csr_array:
+    """Frequencies for each chance that the terms had to meet. `pages` has a row with those of both terms.
+
+    The paper had 1,000 snippets of every pair. In a corpus, counts would measure how common the terms are.
+    """
+    chances = (np.sqrt(pages.prod(axis=1, dtype=float)) + _PRIOR_PAGES) ** _CHANCE_POWER
+    return sparse.csr_array(sparse.diags_array(1 / chances) @ frequencies)
+
+
+def halfway_score(synonym_scores: np.ndarray) -> float:
+    """The score that `bounded` turns into one half."""
+    return _HALFWAY * float(np.median(synonym_scores[synonym_scores > 0]))
+
+
+def bounded(scores: np.ndarray, halfway: np.ndarray) -> np.ndarray:
+    """From 0 to 1, in the same order. Rates span orders of magnitude, and people's ratings do not."""
+    return scores / (scores + halfway)
+
 
 class ThetaTrial(NamedTuple):
     """What clustering gave at one θ."""

@@ -21,13 +21,13 @@ from ..readers.pairs import LabelledPair
 from ..scoring.model import StoredModel
 from ..settings import Settings
 from ..sources.pattern_counts import Found, PatternReader, frequent_patterns
-from ..sources.protocol import Source, snippets_of
+from ..sources.protocol import Source, UnsupportedError, snippets_of
 from ..util.atomic import writing
 from . import linear, relational, svm
-from .untrained import Pair, page_count_features, swd_scores
+from .untrained import Pair, page_count_features, swd_scores, term_pages
 
 _FORMAT = "relsim-measure 1"
-_THETA = 0.5  # where Eq. 8 does not choose it; not tuned
+_THETA = 0.5  # tuned on MEN and SimVerb. Eq. 8 grows with θ, so it chooses 1 and no clusters
 _BOLLEGALA = Settings(max_snippets=1000, max_pattern_chars=20)
 _MENAHA = Settings(max_snippets=1000, window=3, min_pattern_count=2)
 SETTINGS = {
@@ -44,16 +44,20 @@ class Evidence:
     """What a source says of some pairs: their snippets, and any measures that an SVM needs."""
 
     found: Found
-    measures: np.ndarray  # an SVM's features beside the patterns
+    measures: np.ndarray  # an SVM's features beside the patterns, or the terms' pages if rates are wanted
 
     def take(self, rows: Sequence[int]) -> "Evidence":
         """Returns the evidence of the pairs at `rows`."""
         return Evidence([self.found[row] for row in rows], self.measures[list(rows)])
 
 
-def gather(name: str, source: Source, pairs: Sequence[Pair], settings: Settings) -> Evidence:
+def gather(
+    name: str, source: Source, pairs: Sequence[Pair], settings: Settings, *, for_rates: bool = False
+) -> Evidence:
     """Asks `source` for what the measure `name` needs to know of `pairs`."""
-    if name == "svm-swd":
+    if for_rates:
+        measures = term_pages(source, pairs)
+    elif name == "svm-swd":
         measures = swd_scores(source, pairs)[:, None]
     else:
         measures = page_count_features(source, pairs) if name.startswith("svm") else np.empty((len(pairs), 0))
@@ -76,13 +80,18 @@ class TrainedMeasure:
 
     def scores(self, source: Source, pairs: Sequence[Pair]) -> np.ndarray:
         """Returns a score for each pair, from what `source` says of it."""
-        return self.judge(gather(self.name, source, pairs, self.settings)) if pairs else np.empty(0)
+        if not pairs:
+            return np.empty(0)
+        return self.judge(gather(self.name, source, pairs, self.settings, for_rates="halfway" in self.arrays))
 
     def judge(self, evidence: Evidence) -> np.ndarray:
         """Returns a score for each pair in `evidence`."""
         features = self._reader.frequencies(evidence.found)
         if "clusters" in self.arrays:
             features = self._clusters.features(features)
+        if "halfway" in self.arrays:
+            scores = relational.rates(features, evidence.measures) @ self.arrays["weights"]
+            return relational.bounded(scores, self.arrays["halfway"])
         if self.name == "relational":
             return relational.relational_similarity(features, self.arrays["weights"])
         if self.name == "linear":
@@ -138,19 +147,27 @@ def train_measure(
     others: Sequence[Pair] = (),
     *,
     theta: float | None = None,
+    literal: bool = False,
 ) -> TrainedMeasure:
     """Returns the measure `name`, trained on what `source` says of `synonyms` and of `others`.
 
-    Without `others`, the synonyms' words are paired anew. Without `theta`, Eq. 8 chooses it for "relational",
-    and the other measures use 0.5.
+    Without `others`, the synonyms' words are paired anew. `theta` is 0.5 by default. "relational" takes
+    rates, unless it is `literal`: then it takes counts as published, and Eq. 8 chooses `theta`.
     """
     if name not in SETTINGS:
         raise RelsimError(f"{name!r} is not a trained measure. Choose one of: {', '.join(SETTINGS)}.")
+    if literal and name != "relational":
+        raise RelsimError(f"{name} is always as published. Leave out --literal.")
     others = [] if name == "relational" else others or shuffled(synonyms)
     if len(synonyms) < svm.FOLDS or (name != "relational" and len(others) < svm.FOLDS):
         raise RelsimError(f"Training takes {svm.FOLDS} or more synonym pairs, and as many others. Add pairs.")
     is_synonym = np.arange(len(synonyms) + len(others)) < len(synonyms)
-    return fit(name, gather(name, source, [*synonyms, *others], SETTINGS[name]), is_synonym, theta)
+    for_rates = name == "relational" and not literal
+    try:
+        evidence = gather(name, source, [*synonyms, *others], SETTINGS[name], for_rates=for_rates)
+    except UnsupportedError as error:
+        raise UnsupportedError(f"{error}{' Or add --literal, which needs none.' * for_rates}") from None
+    return fit(name, evidence, is_synonym, theta)
 
 
 def fit(name: str, evidence: Evidence, is_synonym: np.ndarray, theta: float | None = None) -> TrainedMeasure:
@@ -169,9 +186,8 @@ def fit(name: str, evidence: Evidence, is_synonym: np.ndarray, theta: float | No
         )
     else:
         if theta is None:
-            theta = (
-                relational.best_theta(relational.try_thetas(frequencies)) if name == "relational" else _THETA
-            )
+            is_literal = name == "relational" and not evidence.measures.size
+            theta = relational.best_theta(relational.try_thetas(frequencies)) if is_literal else _THETA
         settings = settings.changed(theta=theta)
         arrays = _clustered(name, frequencies, theta, evidence.measures, is_synonym)
     return TrainedMeasure(name, settings, {"texts": pack_strings(texts), **arrays})
@@ -182,6 +198,15 @@ def _clustered(
 ) -> Section:
     clusters = cluster_patterns(frequencies, theta)
     features, arrays = clusters.features(frequencies), {"clusters": clusters.of_pattern, "mu": clusters.mu}
+    if name == "relational" and measures.size:
+        features, centroids = (
+            relational.rates(one, measures) for one in (features, clusters.centroids(frequencies))
+        )
+        weights = relational.relational_weights(centroids / centroids.max(), features)
+        return arrays | {
+            "weights": weights,
+            "halfway": np.array(relational.halfway_score(features @ weights)),
+        }
     if name == "relational":
         return arrays | {"weights": relational.relational_weights(clusters.centroids(frequencies), features)}
     return arrays | svm.fit_svm(features, measures, is_synonym)

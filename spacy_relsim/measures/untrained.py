@@ -40,6 +40,13 @@ def page_count_features(source: Source, pairs: Sequence[Pair]) -> np.ndarray:
     return np.array([[formula(*counts) for formula in formulas] for counts in _counts(source, pairs)])
 
 
+def term_pages(source: Source, pairs: Sequence[Pair]) -> np.ndarray:
+    """Returns a row for each pair: the pages of each of its terms."""
+    terms = list(dict.fromkeys(term for pair in pairs for term in pair))
+    pages = dict(zip(terms, source.page_counts([(term,) for term in terms]), strict=True))
+    return np.array([[pages[first], pages[second]] for first, second in pairs])
+
+
 def swd_scores(source: Source, pairs: Sequence[Pair]) -> np.ndarray:
     """Returns Menaha and Anupriya's distance for each pair."""
     return np.array([swd(source.term_frequencies(*pair, _PAGES)) for pair in pairs])

@@ -12,6 +12,8 @@ from spacy_relsim.measures.linear import linear_similarity, linear_weights
 from spacy_relsim.measures.relational import best_theta, try_thetas
 from spacy_relsim.measures.sahami_heilman import sahami_heilman
 from spacy_relsim.measures.swd import swd
+from spacy_relsim.measures.trained import train_measure
+from spacy_relsim.sources.text_index import TextSource
 
 
 @pytest.mark.parametrize(
@@ -71,3 +73,17 @@ def test_the_svm_s_probability_and_choice_of_patterns(monkeypatch):
     )
     monkeypatch.setattr(svm, "BEST_PATTERNS", 1)
     assert svm.best_patterns(sparse.csr_array([[5, 4], [5, 0]]), np.array([True, False])).tolist() == [1]
+
+
+def test_with_rates_two_common_terms_do_not_outscore_two_rare_ones_that_meet_as_often():
+    pages = [
+        f"The sofa or couch is {word}. The gem or jewel is {word}." for word in ("red", "old", "big", "new")
+    ]
+    source = TextSource.of(pages + [f"A sofa {n}. A couch {n}." for n in range(2000)], "en")
+    pairs = [("sofa", "couch"), ("gem", "jewel"), ("sofa", "jewel")]
+    by_rates, by_counts = (
+        train_measure("relational", source, pairs[:2] * 3, literal=literal).scores(source, pairs)
+        for literal in (False, True)
+    )
+    assert 1 > by_rates[1] > 2 * by_rates[0] > by_rates[2] == 0
+    assert by_counts[0] == pytest.approx(by_counts[1])
