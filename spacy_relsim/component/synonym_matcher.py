@@ -56,7 +56,8 @@ class SynonymMatcher:
 
     def _matches(self, doc: Doc, start: int, end: int, bits: int) -> Iterator[tuple[int, int, int, float]]:
         model, mention = self._model, None
-        readings = [model.resolver.resolve(text) for text in _readings(doc[start:end])]
+        texts = [doc[start].text] if end == start + 1 else _readings(doc[start:end])
+        readings = list(map(model.resolver.resolve, texts))
         while bits:
             bits ^= 1 << (number := bits.bit_length() - 1)
             pattern = self._terms[number]
@@ -79,8 +80,8 @@ class SynonymMatcher:
 
     def _score(self, term: Term, number: int) -> float:
         """Beside the rest of its phrase, "topped" is a form of "top", though it is a term of its own."""
-        typed, own = self._keys(term), self._own_keys[number]
-        if len(typed) == len(own) > 1 and all(
+        own = self._own_keys[number]
+        if 1 < len(own) == len(typed := self._keys(term)) and all(
             key in self._bases(form) for form, key in zip(typed, own, strict=True)
         ):
             return 1.0
@@ -139,8 +140,6 @@ def _may_stand_inside(token: Token) -> bool:
 
 def _readings(span: Span) -> list[str]:
     """As it stands, and without the words that people put inside a phrase: "close my account"."""
-    if len(span) == 1:
-        return [span[0].text]
     kept = [span[0], *(token for token in span[1:-1] if token.lower_ not in _INNER_WORDS), span[-1]]
     texts = (span.text, "".join(token.text_with_ws for token in kept))
     return list(dict.fromkeys(" ".join(text.split()) for text in texts))
