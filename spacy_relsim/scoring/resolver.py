@@ -187,7 +187,8 @@ class Resolver:
             return Term(Reading.MARK, chunk, key, self._random_vector(key))
         if (word := self._cache.get(chunk)) is None or word.reading is Reading.PHRASE:
             key = self._vocabulary.key(chunk)
-            word = self._known(key) or self._word(chunk, key)
+            known = self._known(key)
+            word = (self._apart_as_a_noun(chunk, known) or known) if known else self._word(chunk, key)
             if word.is_whole and chunk.isalpha() and chunk[1:].islower() and len(self._cache) < _CACHED_TERMS:
                 self._cache[chunk] = replace(word, text=chunk)
         return word

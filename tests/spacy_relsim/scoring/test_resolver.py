@@ -3,7 +3,7 @@ import string
 
 import pytest
 
-from spacy_relsim import RelsimError, UnknownTermWarning
+from spacy_relsim import RelsimError, UnknownTermWarning, load
 from spacy_relsim.scoring.spelling import is_slip
 
 
@@ -90,6 +90,12 @@ def test_the_index_of_typos_finds_what_a_scan_of_the_words_finds(toy):
 )
 def test_a_telling_sign_or_plural_makes_another_term(english, pair):
     assert english.score(*pair) < english.threshold and english.score(pair[0], pair[0]) == 1
+
+
+def test_a_plural_is_read_alike_after_it_was_met_in_a_phrase():
+    model = load()
+    model.score("purple goods", "sofa")
+    assert model.score("goods", "good") < model.threshold
 
 
 def test_a_hyphen_that_only_leaves_a_word_out_does_not(english):
