@@ -57,8 +57,8 @@ def make_app(current: Current, finder: HitFinder, tokens: Tokens) -> FastAPI:
         app.get(path, include_in_schema=False)(_file_route(name))
     for kind in (RelsimError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _error_reply)
-    app.add_middleware(_Pinned, current)
-    app.add_middleware(Guard, tokens)
+    app.add_middleware(_Pinned, current=current)
+    app.add_middleware(Guard, tokens=tokens)
     return app
 
 
