@@ -138,3 +138,8 @@ def boosted_name(field: str, boost: float) -> str:
 def in_nested(path: str | None, query: Query, **options: Any) -> Query:
     """The query as it must be written for a field under this nested path, if there is one."""
     return {"nested": {"path": path, "query": query, **options}} if path else query
+
+
+def listed_queries(queries: Any) -> list[Query]:
+    """The server takes one query wherever it takes a list of them."""
+    return queries if isinstance(queries, list) else [queries] if queries else []

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from .clauses import Path, Query
+from .clauses import Path, Query, listed_queries
 
 _FUSED = "its scores are fused or reranked before min_score applies, so that hits could be lost"
 _COMPOUND_RETRIEVERS = {"rrf", "linear", "text_similarity_reranker", "rule", "rescorer", "pinned"}
@@ -65,5 +65,4 @@ def _in_retriever(node: Any, outer: Root) -> Iterator[Root]:
 
 
 def _filters(body: Query) -> tuple[Query, ...]:
-    filters = body.get("filter") or []
-    return tuple(filters if isinstance(filters, list) else [filters])
+    return tuple(listed_queries(body.get("filter")))

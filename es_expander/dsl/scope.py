@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from .clauses import Query, in_nested
+from .clauses import Query, in_nested, listed_queries
 from .tree import Place, Tree, node_at, replaced, second_copy
 
 _ANYTHING: Query = {"match_all": {}}
@@ -31,7 +31,7 @@ def scope_of(tree: Tree, place: Place, searched: Iterable[Place]) -> Scope:
         return Scope([], {})
     body = tree.with_parts(dict.fromkeys(searched, _ANYTHING))
     root = next(root for root in tree.roots if place.path[: len(root.path)] == root.path)
-    outer = [*root.filters, *_listed(body.get("post_filter") if tree.root else None)]
+    outer = [*root.filters, *listed_queries(body.get("post_filter") if tree.root else None)]
     levels: list[tuple[str | None, list[Query]]] = [(None, outer)]
     path = place.path + place.part
     for depth in range(len(root.path), len(path)):
@@ -46,12 +46,12 @@ def scope_of(tree: Tree, place: Place, searched: Iterable[Place]) -> Scope:
 
 def _conditions(clauses: Query) -> list[Query]:
     """What a `bool` asks of every hit."""
-    required = [*_listed(clauses.get("must")), *_listed(clauses.get("filter"))]
+    required = [*listed_queries(clauses.get("must")), *listed_queries(clauses.get("filter"))]
     conditions = [one for one in required if not _is_open(one)]
-    if barred := _listed(clauses.get("must_not")):
+    if barred := listed_queries(clauses.get("must_not")):
         conditions.append({"bool": {"must_not": barred}})
     should, least = (
-        _listed(clauses.get("should")),
+        listed_queries(clauses.get("should")),
         clauses.get("minimum_should_match", int(not required)),
     )
     open_ones = sum(map(_is_open, should))
@@ -68,7 +68,3 @@ def _is_open(query: Any) -> bool:
         case {"dis_max": {"queries": list() as queries}}:
             return any(map(_is_open, queries))
     return isinstance(query, dict) and "match_all" in query
-
-
-def _listed(clauses: Any) -> list[Query]:
-    return clauses if isinstance(clauses, list) else [clauses] if clauses else []

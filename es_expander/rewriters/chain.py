@@ -65,7 +65,7 @@ def expand(body: Query, chain: Sequence[Step], setup: Setup, max_clauses: int) -
 
 def _may_not_fit(query: TypedQuery) -> bool:
     """Whether an analyzer might make so many tokens that only the server can count the clauses."""
-    schema, clauses = query.schema, query.max_clauses - query.room - query.in_functions
+    schema, clauses = query.schema, query.spent - query.in_functions
     return clauses * _MAX_TOKENS_PER_WORD > query.max_clauses and any(
         not schema.field(name).is_word_for_word or "analyzer" in own.options or "~" in own.text
         for _, own, _ in query.tree.leaves

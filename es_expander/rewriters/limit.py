@@ -42,11 +42,9 @@ def with_one_owner(query: TypedQuery, setup: Setup) -> TypedQuery:
     kept: list[dict[object, Candidate]] = [{} for _ in query.texts]
     for number, one in sorted(numbered, key=lambda pair: _rank(pair[1]))[:MAX_CANDIDATES]:
         typed, term = key(one.concept.text), key(one.synonym.text)
-        if one.concept.start in negated[number] or any(
-            may_match_loosely(leaf, one.synonym.text)
-            for leaf in leaves
-            if not one.synonym.relation.is_spelling
-        ):
+        is_spelling = one.synonym.relation.is_spelling
+        is_met = not is_spelling and any(may_match_loosely(leaf, one.synonym.text) for leaf in leaves)
+        if is_met or one.concept.start in negated[number]:
             continue
         if f" {owners.setdefault(term, typed)} " in f" {typed} ":
             kept[number].setdefault((one.concept.start, one.synonym.text.lower()), one)

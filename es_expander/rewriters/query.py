@@ -125,7 +125,8 @@ class SearchText(NamedTuple):
             }
             for own in (self.candidates, kept)
         )
-        return [one for one in kept if (one.concept, one.meant) not in before - after]
+        gone = before - after
+        return [one for one in kept if (one.concept, one.meant) not in gone]
 
 
 class TypedQuery(NamedTuple):
@@ -146,6 +147,11 @@ class TypedQuery(NamedTuple):
         """The query with these notes too."""
         return self._replace(notes=self.notes + notes) if notes else self
 
+    @property
+    def spent(self) -> int:
+        """The clauses that it has so far."""
+        return self.max_clauses - self.room
+
     def scope_of(self, text: SearchText) -> Scope:
         return scope_of(self.tree, text.place, [one.place for one in self.texts])
 
@@ -161,7 +167,7 @@ class TypedQuery(NamedTuple):
         """The query with these rewards for the text of that number, if there is room for them."""
         cost = clause_count(list(rewards), self.schema)
         if self.has_min_score and not any(text.rewards for text in self.texts):
-            cost += self.max_clauses - self.room  # the query is then rendered twice
+            cost += self.spent  # the query is then rendered twice
         if not rewards or cost > self.room:
             return self
         text = self.texts[number]

@@ -88,7 +88,7 @@ def _keys_in(text: str, setup: Setup) -> list[str]:
 def _rewarded(query: TypedQuery, number: int, rewards: Mapping[str, float], setup: Setup) -> TypedQuery:
     """The query with the first of these words, as many as fit, for the text of that number."""
     text = query.texts[number]
-    room = query.room - (query.max_clauses - query.room) * query.has_min_score  # it is rendered twice
+    room = query.room - query.spent * query.has_min_score  # it is rendered twice
     if not (rewards := dict(islice(rewards.items(), max(0, room // 2 // len(text.fields))))):
         return query
     boost, fields = max(query.boosts_of(text).values()), dict.fromkeys(text.fields, 1.0)

@@ -157,7 +157,7 @@ def _filled(query: TypedQuery, filler_of: Callable[[SearchText], Query], spare: 
     texts = [text._replace(filler=filler_of(text)) for text in query.texts]
     room = query.room - clause_count([text.filler for text in texts], query.schema)
     if not any(text.filler for text in query.texts):  # the strict query then stands beside the loose one
-        room -= query.max_clauses - query.room - query.in_functions
+        room -= query.spent - query.in_functions
     return query._replace(texts=texts, room=room) if room >= spare else None
 
 

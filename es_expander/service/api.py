@@ -8,7 +8,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import to_json
 
-from spacy_relsim.readers.tables import MAX_TERM_CHARS
+from spacy_relsim.decisions.rule import MAX_TERM_CHARS
 
 from ..dsl.parsing import EXAMPLE, parse_query
 from ..dsl.tree import MAX_TEXT_CHARS

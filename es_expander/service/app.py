@@ -101,4 +101,4 @@ class _Pinned:
                 message["headers"] = [*message["headers"], *((name, text.encode()) for name, text in named)]
             await send(message)
 
-        await self._app({**scope} | {"state": {"expander": expander}}, receive, send_named)
+        await self._app({**scope, "state": {"expander": expander}}, receive, send_named)

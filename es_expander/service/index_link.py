@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable
 from threading import Event, Thread
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..backend.server import Server
 from ..backend.transport import RequestError
@@ -15,12 +15,18 @@ logger = logging.getLogger(__name__)
 FIRST_SECONDS, RETRY_SECONDS = 5.0, 2.0
 
 
+class _Opened(NamedTuple):
+    client: Any
+    searched: dict[str, Field]
+    shown: list[str]
+
+
 class IndexLink:
     """Stands for the client. Until the server has answered, every use raises `RequestError`."""
 
     def __init__(self, connect: Callable[[], Server], index: str, names: list[str]) -> None:
         """Raises a fault that waiting would not mend, such as a wrong password or field."""
-        self._opened: tuple[Any, dict[str, Field], list[str]] | None = None
+        self._opened: _Opened | None = None
         self._fault = "The server has not answered yet."
         self._refusal: Exception | None = None
         self._has_tried = Event()
@@ -31,15 +37,15 @@ class IndexLink:
         self._has_tried.set()
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._parts()[0], name)
+        return getattr(self._open().client, name)
 
     def searched_fields(self) -> dict[str, Field]:
-        return self._parts()[1]
+        return self._open().searched
 
     def shown_fields(self) -> list[str]:
-        return self._parts()[2]
+        return self._open().shown
 
-    def _parts(self) -> tuple[Any, dict[str, Field], list[str]]:
+    def _open(self) -> _Opened:
         if self._opened is None:
             raise RequestError(self._fault, is_ill_health=True)
         return self._opened
@@ -49,7 +55,7 @@ class IndexLink:
             try:
                 fields = (server := connect()).text_fields(index, names)
                 shown = server.schema(index).holders_of([name.split("^")[0] for name in fields])
-                self._opened = server.client, fields, shown
+                self._opened = _Opened(server.client, fields, shown)
                 logger.info("The index answers.")
                 return
             except Exception as error:

@@ -206,8 +206,8 @@ class Repairer:
             return
         if parted := size(typed) or unglued(typed, sample.has_word):
             yield parted, 0, not size(typed)
-        is_lettered = f"{typed[:-1]} {typed[-1]}" in self._compounds_of_model(typed)  # "vitaminb" is no typo
-        if is_new and self._is_odd(typed) and not is_lettered:
+        lettered = f"{typed[:-1]} {typed[-1]}"  # "vitaminb" is no typo
+        if is_new and self._is_odd(typed) and lettered not in self._compounds_of_model(typed):
             near = sample.near_words(typed, _max_edits(typed))
             yield from ((word, edits, True) for word, edits in near if edits)
             if (meant := self._model.resolver.resolve(typed)).reading is Reading.TYPO and not sample.is_whole:

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spacy_relsim import Model, RelsimError
+from spacy_relsim import Model
 from spacy_relsim.decisions.overlay import Decisions
 from spacy_relsim.decisions.rule import Verdict, escaped
 from spacy_relsim.model.normalise import split_words
 
 from .index_terms import IndexTerms, is_word
 from .pins import Terms, pin_rules
+from .thesaurus import check_threshold
 
 # Tuned on the development queries that docs/benchmarks.md names.
 DEFAULT_THRESHOLD = 0.94
@@ -63,8 +64,7 @@ def safe_rules(
     With an `index` they hold only synonyms that it has, and those that rescue a word come first.
     A pin or an accepted pair may put a phrase on the left. Export only those that pass `keeps_hits`.
     """
-    if not 0 <= threshold <= 1:
-        raise RelsimError(f"The threshold is {threshold}. Choose a score from 0 to 1.")
+    check_threshold(threshold)
     decisions = model.overlay.changed(pin_rules(pin, block))
     chosen = _chosen(decisions, model)
     if index is None:

@@ -59,8 +59,8 @@ def measures(typed: str) -> list[str]:
 
 def _other_forms(number: str) -> list[str]:
     """With and without the commas of thousands, and with a whole decimal point: "0.5" for ".5" and "0,5"."""
-    if decimal := re.fullmatch(r"()\.(\d+)|(\d+),(\d\d?)", number):
-        return [f"{decimal[3] or 0}.{decimal[2] or decimal[4]}"]
+    if re.fullmatch(r"\.\d+|\d+,\d\d?", number):
+        return ["0" + number if number[0] == "." else number.replace(",", ".")]
     is_whole = re.fullmatch(r"[1-9]\d{0,2}(?:,?\d{3})+", number)
     return [f"{int(number.replace(',', '')):{commas}}" for commas in (",", "")] if is_whole else []
 
@@ -73,7 +73,8 @@ def is_code(typed: str) -> bool:
 
 def code_spellings(typed: str) -> list[str]:
     """The same characters as one word, or parted once or twice. No part is a word that an analyzer drops."""
-    joined = re.sub("[ -]", "", typed)
+    as_typed = re.split("[ -]", typed)
+    joined = "".join(as_typed)
     inner = [cuts for count in (0, 1, 2) for cuts in combinations(range(1, len(joined)), count)]
     parts = ([joined[start:end] for start, end in pairwise((0, *cuts, len(joined)))] for cuts in inner)
     whole = (
@@ -81,11 +82,7 @@ def code_spellings(typed: str) -> list[str]:
         for own in parts
         if len(own[0]) > 1 and not any((a[-1] + b[0]).isdigit() for a, b in pairwise(own))
     )
-    return [
-        " ".join(own)
-        for own in whole
-        if own != re.split("[ -]", typed) and not MAY_BE_DROPPED.fullmatch(own[0])
-    ]
+    return [" ".join(own) for own in whole if own != as_typed and not MAY_BE_DROPPED.fullmatch(own[0])]
 
 
 def run_together(typed: str, is_word: Callable[[str], bool]) -> list[str]:

@@ -59,14 +59,23 @@ def phrases_in(text: str, max_words: int) -> list[Concept]:
     return [Concept(text[start:end], start, end) for start, end in spans if end - start <= MAX_CONCEPT_CHARS]
 
 
+@lru_cache(16)  # it is asked again for each phrase of a text
+def _is_shouted(text: str) -> bool:
+    return text.isupper() and len(find_words(text)) > 2
+
+
+def check_threshold(threshold: float) -> None:
+    if not 0 <= threshold <= 1:
+        raise RelsimError(f"The threshold is {threshold}. Choose a score from 0 to 1.")
+
+
 class Thesaurus:
     """A model's own synonyms from `threshold` up, without any decision."""
 
     def __init__(
         self, model: Model, threshold: float = DEFAULT_THRESHOLD, stop_words: Collection[str] = ()
     ) -> None:
-        if not 0 <= threshold <= 1:
-            raise RelsimError(f"The threshold is {threshold}. Choose a score from 0 to 1.")
+        check_threshold(threshold)
         self._model, self._threshold = model, threshold
         self.key = lru_cache(_CACHED_TERMS)(model.vocabulary.key)
         self._stop_words = model.vocabulary.stop_words.union(stop_words)
@@ -78,7 +87,7 @@ class Thesaurus:
     @staticmethod
     def as_read(term: str, text: str) -> str:
         """Where a whole text is shouted, "IT" is just "it"."""
-        return term.lower() if text.isupper() and len(find_words(text)) > 2 else term
+        return term.lower() if _is_shouted(text) else term
 
     def concepts(self, text: str) -> tuple[Concept, ...]:
         """The concepts with synonyms. From left to right, a phrase wins over its words."""

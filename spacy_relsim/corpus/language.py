@@ -20,10 +20,10 @@ _SAMPLED_WORDS = 50_000
 def require_language(words: Words, lang: str) -> None:
     """Text without a language's stop words, such as product titles, passes."""
     counts = Counter(dict(zip(words.keys[:_SAMPLED_WORDS], words.counts.tolist(), strict=False)))
-    own = blank_pipeline(lang).Defaults.stop_words
+    own, total = blank_pipeline(lang).Defaults.stop_words, counts.total()
 
     def share(stop_words: Collection[str]) -> float:
-        return sum(counts[word] for word in stop_words if len(word) > 1) / counts.total()
+        return sum(counts[word] for word in stop_words if len(word) > 1) / total
 
     if not own or share(own) > _PROSE_SHARE:
         return

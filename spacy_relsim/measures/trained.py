@@ -44,24 +44,25 @@ class Evidence:
     """What a source says of some pairs: their snippets, and any measures that an SVM needs."""
 
     found: Found
-    measures: np.ndarray  # an SVM's features beside the patterns, or the terms' pages if rates are wanted
+    measures: np.ndarray  # an SVM's features beside the patterns
+    pages: np.ndarray | None = None  # of each pair's terms, if rates are wanted
 
     def take(self, rows: Sequence[int]) -> "Evidence":
         """Returns the evidence of the pairs at `rows`."""
-        return Evidence([self.found[row] for row in rows], self.measures[list(rows)])
+        pages = None if self.pages is None else self.pages[list(rows)]
+        return Evidence([self.found[row] for row in rows], self.measures[list(rows)], pages)
 
 
 def gather(
     name: str, source: Source, pairs: Sequence[Pair], settings: Settings, *, for_rates: bool = False
 ) -> Evidence:
     """Asks `source` for what the measure `name` needs to know of `pairs`."""
-    if for_rates:
-        measures = term_pages(source, pairs)
-    elif name == "svm-swd":
+    pages = term_pages(source, pairs) if for_rates else None
+    if name == "svm-swd":
         measures = swd_scores(source, pairs)[:, None]
     else:
         measures = page_count_features(source, pairs) if name.startswith("svm") else np.empty((len(pairs), 0))
-    return Evidence(snippets_of(source, pairs, settings), measures)
+    return Evidence(snippets_of(source, pairs, settings), measures, pages)
 
 
 @dataclass(frozen=True)
@@ -89,8 +90,8 @@ class TrainedMeasure:
         features = self._reader.frequencies(evidence.found)
         if "clusters" in self.arrays:
             features = self._clusters.features(features)
-        if "halfway" in self.arrays:
-            scores = relational.rates(features, evidence.measures) @ self.arrays["weights"]
+        if evidence.pages is not None:
+            scores = relational.rates(features, evidence.pages) @ self.arrays["weights"]
             return relational.bounded(scores, self.arrays["halfway"])
         if self.name == "relational":
             return relational.relational_similarity(features, self.arrays["weights"])
@@ -186,21 +187,21 @@ def fit(name: str, evidence: Evidence, is_synonym: np.ndarray, theta: float | No
         )
     else:
         if theta is None:
-            is_literal = name == "relational" and not evidence.measures.size
+            is_literal = name == "relational" and evidence.pages is None
             theta = relational.best_theta(relational.try_thetas(frequencies)) if is_literal else _THETA
         settings = settings.changed(theta=theta)
-        arrays = _clustered(name, frequencies, theta, evidence.measures, is_synonym)
+        arrays = _clustered(name, frequencies, theta, evidence, is_synonym)
     return TrainedMeasure(name, settings, {"texts": pack_strings(texts), **arrays})
 
 
 def _clustered(
-    name: str, frequencies: sparse.csr_array, theta: float, measures: np.ndarray, is_synonym: np.ndarray
+    name: str, frequencies: sparse.csr_array, theta: float, evidence: Evidence, is_synonym: np.ndarray
 ) -> Section:
     clusters = cluster_patterns(frequencies, theta)
     features, arrays = clusters.features(frequencies), {"clusters": clusters.of_pattern, "mu": clusters.mu}
-    if name == "relational" and measures.size:
+    if evidence.pages is not None:
         features, centroids = (
-            relational.rates(one, measures) for one in (features, clusters.centroids(frequencies))
+            relational.rates(one, evidence.pages) for one in (features, clusters.centroids(frequencies))
         )
         weights = relational.relational_weights(centroids / centroids.max(), features)
         return arrays | {
@@ -209,7 +210,7 @@ def _clustered(
         }
     if name == "relational":
         return arrays | {"weights": relational.relational_weights(clusters.centroids(frequencies), features)}
-    return arrays | svm.fit_svm(features, measures, is_synonym)
+    return arrays | svm.fit_svm(features, evidence.measures, is_synonym)
 
 
 def shuffled(synonyms: Sequence[Pair]) -> list[Pair]:

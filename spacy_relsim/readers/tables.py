@@ -10,12 +10,12 @@ from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook
 
+from ..decisions.rule import MAX_TERM_CHARS
 from ..errors import RelsimError
 from .delimited import likely_separators, split_rows
 from .files import read_lines
 
 MAX_ROW_CHARS = 100_000
-MAX_TERM_CHARS = 200
 _ROWS_SAMPLED = 100
 WORKBOOK_SUFFIXES = {".xlsx", ".xls", ".ods"}
 _HEADING_WORDS = re.compile(r"word|term|score|rat(?:ing|ed)|sim|mean|average|human|relation|label|type|col")
