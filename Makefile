@@ -3,9 +3,9 @@ BIN := .venv/bin
 INSTALL ?= $(BIN)/python -m pip install --quiet
 
 # The install copies cli.py and models/, so it is redone when they change.
-INSTALLED_FROM := pyproject.toml cli.py models/en/model.json $(wildcard models/*.xz)
+INSTALLED_FROM := pyproject.toml cli.py models/en/model.json
 
-.PHONY: demo setup setup-dev test test-all lint model
+.PHONY: demo setup setup-dev test test-all lint model lists
 
 demo: setup
 	$(BIN)/relsim score cheap inexpensive
@@ -42,10 +42,14 @@ lint: setup-dev
 	$(BIN)/lint-imports
 	$(BIN)/mypy
 
-VECTORS ?= en_core_web_lg
+NEEDS_DATA = $(if $(DATA),,$(error Name the folder of inputs that docs/building.md lists: make $@ DATA=...))
 
 model: setup
-	$(if $(DATA),,$(error Name the folder with corpus/, similarity/ and relations/: make model DATA=...))
-	$(INSTALL) --editable ".[benchmarks]"
-	$(BIN)/python -m models.build "$(DATA)" --vectors "$(VECTORS)"
+	$(NEEDS_DATA)
+	$(INSTALL) --editable ".[build]"
+	$(BIN)/relsim build models/en/recipe.toml --data "$(DATA)" --output models/en
 	$(MAKE) setup
+
+lists: setup
+	$(NEEDS_DATA)
+	$(BIN)/python -m spacy_relsim.building.word_lists models/en/recipe.toml "$(DATA)"

@@ -1,6 +1,8 @@
 """The tables of both papers, on a local corpus, beside the published figures.
 
-python -m benchmarks.papers DATA INDEX      (INDEX is built from DATA/corpus if it does not exist)
+python -m benchmarks.papers DATA INDEX [--model DIR]
+
+INDEX is built from DATA/corpus if it does not exist.
 """
 
 import random
@@ -8,17 +10,18 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterable, Sequence
-from itertools import compress
+from itertools import compress, product
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import Annotated
 
 import numpy as np
 import typer
 from scipy.stats import binomtest
 from sklearn.model_selection import StratifiedKFold, StratifiedShuffleSplit
 
-from models.wordnet.database import DEBIAN_FOLDER, WordNet
 from spacy_relsim import Model, load
+from spacy_relsim.building.dictionaries import read_rows
+from spacy_relsim.building.recipe import Dictionary
 from spacy_relsim.evaluation.correlation import pearson, spearman
 from spacy_relsim.measures import trained
 from spacy_relsim.measures.catalogue import Choice
@@ -26,7 +29,7 @@ from spacy_relsim.measures.untrained import Pair
 from spacy_relsim.sources.local import LocalSource
 from spacy_relsim.sources.protocol import snippets_of
 
-from . import datasets
+from . import datasets, wordnet
 from .wordnet_measures import wordnet_measures
 
 # Bollegala et al. 2009: Pearson on Miller and Charles (Tables 1 and 2), and Spearman on WS-353 (Table 3).
@@ -56,24 +59,27 @@ SYNONYM_PAIRS = 2000
 _MIN_PAGES = 20
 
 
-def noun_synonyms(wordnet: WordNet, source: LocalSource, barred: set[str]) -> list[Pair]:
+def noun_synonyms(data: Path, source: LocalSource, barred: set[str]) -> list[Pair]:
     """As in section 5: a pair from each synset, in their first sense, and no tested word."""
     draw, pairs = random.Random(0), []
-    for synset_id, synset in wordnet.synsets.items():
+    for row in read_rows(Dictionary(data / "knowledge/oewn.jsonl.xz")):
         words = [
             word
-            for word in synset.words
-            if word.islower() and word not in barred and wordnet.senses[word].get("n", [None])[0] == synset_id
+            for word in row["terms"]
+            if word.islower() and word not in barred and row["ranks"].get(word) == 1
         ]
-        if len(words) > 1:
+        if row["pos"] == "noun" and len(words) > 1:
             counts = source.page_counts([(word,) for word in words])
-            if (
-                len(used := [word for word, count in zip(words, counts, strict=True) if count >= _MIN_PAGES])
-                > 1
-            ):
+            used = [word for word, count in zip(words, counts, strict=True) if count >= _MIN_PAGES]
+            if len(used) > 1:
                 first, second = draw.sample(used, 2)
                 pairs.append((first, second))
     return draw.sample(pairs, len(pairs))
+
+
+def attested(synonyms: list[Pair], source: LocalSource, name: str) -> list[Pair]:
+    """Those of which the measure finds a snippet."""
+    return list(compress(synonyms, snippets_of(source, synonyms, trained.SETTINGS[name])))
 
 
 def print_table(rows: Iterable[Sequence[object]]) -> None:
@@ -88,20 +94,20 @@ def print_table(rows: Iterable[Sequence[object]]) -> None:
     )
 
 
-def bollegala(model: Model, source: LocalSource, data: Path, synonyms: list[Pair], wordnet: Path) -> None:
+def bollegala(model: Model, source: LocalSource, data: Path, synonyms: list[Pair]) -> None:
     rated = [datasets.rated(data, name) for name in ("mc28", "rg65", "ws353")]
     pairs = [[pair[:2] for pair in own] for own in rated]
     choices: dict[str, Choice] = {name: name for name in list(PUBLISHED)[:7]}
     for name in ("svm-2007", "linear"):
         choices[name] = trained.train_measure(name, source, synonyms[:SYNONYM_PAIRS])
-    found = snippets_of(source, synonyms, trained.SETTINGS["relational"])
-    attested = list(compress(synonyms, found))[:SYNONYM_PAIRS]
-    choices["relational"] = trained.train_measure("relational", source, attested)
-    choices["relational, θ = 1"] = trained.train_measure("relational", source, attested, theta=1)
-    choices["relational, literal"] = measure = trained.train_measure(
-        "relational", source, attested, literal=True
+    choices["svm-2007, literal"] = trained.train_measure(
+        "svm-2007", source, synonyms[:SYNONYM_PAIRS], literal=True
     )
-    print(f"{len(attested):,} attested pairs. Eq. 8 chooses θ = {measure.settings.theta}.\n", flush=True)
+    met = attested(synonyms, source, "relational")[:SYNONYM_PAIRS]
+    choices["relational"] = trained.train_measure("relational", source, met)
+    choices["relational, θ = 1"] = trained.train_measure("relational", source, met, theta=1)
+    choices["relational, literal"] = measure = trained.train_measure("relational", source, met, literal=True)
+    print(f"{len(met):,} attested pairs. Eq. 8 chooses θ = {measure.settings.theta}.\n", flush=True)
     choices["relational, the model's clusters"] = "relational"
     scores = {
         name: [model.with_source(source, choice).score_many(own) for own in pairs]
@@ -119,8 +125,8 @@ def bollegala(model: Model, source: LocalSource, data: Path, synonyms: list[Pair
     ]
     print_table([("Table 1, scaled to [0, 1]", "people", *columns), *rows])
 
-    with TemporaryDirectory() as scratch:
-        for name, similarity in wordnet_measures(wordnet, Path(scratch), model).items():
+    with wordnet.opened() as reader:
+        for name, similarity in wordnet_measures(reader, model).items():
             values = [np.array([similarity(*pair) for pair in own]) for own in pairs]
             scores[name] = [np.where(np.isfinite(own), own, np.nanmin(own)) for own in values]
     ratings = [np.array([pair.rating for pair in own]) for own in rated]
@@ -143,26 +149,30 @@ def bollegala(model: Model, source: LocalSource, data: Path, synonyms: list[Pair
 
 
 def menaha(model: Model, source: LocalSource, synonyms: list[Pair]) -> None:
-    half = SYNONYM_PAIRS // 2
-    positives, negatives = synonyms[:half], trained.shuffled(synonyms)[:half]
-    is_synonym = np.arange(len(positives) + len(negatives)) < len(positives)
-    hundred = np.concatenate([np.arange(50), len(positives) + np.arange(50)])
+    half, met = SYNONYM_PAIRS // 2, attested(synonyms, source, "svm-swd")
+    is_synonym = np.arange(2 * half) < half
+    hundred = np.concatenate([np.arange(50), half + np.arange(50)])
+    small = StratifiedShuffleSplit(1, test_size=20, random_state=0).split(hundred, is_synonym[hundred])
+    few = [(hundred[train], hundred[test]) for train, test in small]
+    folds = list(StratifiedKFold(5, shuffle=True, random_state=0).split(is_synonym, is_synonym))
     summary: list[Sequence[object]] = [
         (
             "Table 2, accuracy",
+            "Synonyms",
             "80 to train, 20 to test",
             "Published",
-            f"Five folds of {len(is_synonym):,} pairs",
+            f"Five folds of {2 * half:,} pairs",
         )
     ]
-    for name, published in MENAHA_ACCURACY.items():
-        evidence = trained.gather(name, source, positives + negatives, trained.SETTINGS[name])
-        small = StratifiedShuffleSplit(1, test_size=20, random_state=0).split(hundred, is_synonym[hundred])
-        folds = StratifiedKFold(5, shuffle=True, random_state=0).split(is_synonym, is_synonym)
-        few = _accuracy(
-            name, evidence, is_synonym, [(hundred[train], hundred[test]) for train, test in small]
+    for (name, published), (kind, own), rates in product(
+        MENAHA_ACCURACY.items(), (("attested", met), ("any", synonyms)), (True, False)
+    ):
+        positives, negatives = own[:half], trained.shuffled(own)[:half]
+        evidence = trained.gather(
+            name, source, positives + negatives, trained.SETTINGS[name], for_rates=rates
         )
-        summary.append((name, few, f"{published:.0%}", _accuracy(name, evidence, is_synonym, folds)))
+        of_few, of_all = (_accuracy(name, evidence, is_synonym, splits) for splits in (few, folds))
+        summary.append((name if rates else f"{name}, literal", kind, of_few, f"{published:.0%}", of_all))
 
     pairs = [(first, second) for first, second in (pair.split("-") for pair in MENAHA_PAIRS.split())]
     choices: dict[str, Choice] = {name: name for name in ("jaccard", "dice", "overlap", "pmi", "swd")}
@@ -187,20 +197,20 @@ def _accuracy(
     return f"{np.mean(is_right):.1%} ({low:.1%} to {high:.1%})"
 
 
-def main(data: Path, index: Path, wordnet: Path = DEBIAN_FOLDER) -> None:
+def main(data: Path, index: Path, folder: Annotated[Path | None, typer.Option("--model")] = None) -> None:
     relsim = [sys.executable, "cli.py"]
     if not index.exists():
         subprocess.run([*relsim, "index", str(data / "corpus"), "--output", str(index)], check=True)
-    model, source = load(), LocalSource(index)
+    model, source = load(folder), LocalSource(index)
     barred = {
         word.lower()
         for name in ("mc30", "rg65", "ws353")
         for pair in datasets.rated(data, name)
         for word in pair[:2]
     }
-    synonyms = noun_synonyms(WordNet(wordnet), source, barred | set(MENAHA_PAIRS.replace("-", " ").split()))
-    bollegala(model, source, data, synonyms, wordnet)
-    menaha(model, source, synonyms[:SYNONYM_PAIRS])
+    synonyms = noun_synonyms(data, source, barred | set(MENAHA_PAIRS.replace("-", " ").split()))
+    bollegala(model, source, data, synonyms)
+    menaha(model, source, synonyms)
     start = time.perf_counter()
     load().with_source(LocalSource(index), "relational").score_many(
         p[:2] for p in datasets.rated(data, "ws353")

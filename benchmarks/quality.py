@@ -13,14 +13,13 @@ import spacy
 import typer
 from scipy.stats import bootstrap, mannwhitneyu
 
-from models.wordnet.database import DEBIAN_FOLDER, WordNet
 from spacy_relsim import Model, UnknownTermWarning, load
 from spacy_relsim.embeddings.space import unit
 from spacy_relsim.evaluation.correlation import Correlation, pearson, spearman
 from spacy_relsim.readers.encoder import read_encoder
 from spacy_relsim.readers.vectors import read_vectors
 
-from . import datasets
+from . import datasets, wordnet
 
 COMMONEST = 15_000
 MINILM = "Xenova/all-MiniLM-L6-v2"  # its int8 ONNX weights
@@ -89,7 +88,7 @@ def encoder_system(model: Model, name: str = MINILM) -> System:
     return System(scores, top_five)
 
 
-def table(systems: dict[str, System], model: Model, data: Path, wordnet: WordNet) -> str:
+def table(systems: dict[str, System], model: Model, data: Path) -> str:
     """`model` sets the vocabulary, so that all systems are asked the same."""
     rows = [["", *systems], ["---"] * (len(systems) + 1)]
     for name, (title, correlate) in RATED_SETS.items():
@@ -142,21 +141,14 @@ def _auc(scores: np.ndarray, is_positive: np.ndarray) -> Correlation:
     return Correlation(area(*samples), *interval)
 
 
-def report(model: Model, data: Path, vectors: str, wordnet: WordNet) -> str:
+def main(data: Path, vectors: str = "en_core_web_lg", model: Path | None = None) -> None:
+    own = load(model)
     systems = {
-        "relsim": relsim_system(model),
-        f"spaCy {Path(vectors).name}": spacy_system(vectors, model),
-        "MiniLM": encoder_system(model),
+        "relsim": relsim_system(own),
+        f"spaCy {Path(vectors).name}": spacy_system(vectors, own),
+        "MiniLM": encoder_system(own),
     }
-    return "Made by `benchmarks/quality.py`, with 95% intervals. Unknown pairs count.\n\n" + table(
-        systems, model, data, wordnet
-    )
-
-
-def main(
-    data: Path, vectors: str = "en_core_web_lg", model: Path | None = None, wordnet: Path = DEBIAN_FOLDER
-) -> None:
-    print(report(load(model), data, vectors, WordNet(wordnet)))
+    print(table(systems, own, data))
 
 
 if __name__ == "__main__":

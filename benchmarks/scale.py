@@ -16,9 +16,12 @@ from gensim.models import Word2Vec
 from gensim.utils import simple_preprocess
 
 from spacy_relsim import load
+from spacy_relsim.building.pipeline import read_holdout
+from spacy_relsim.building.recipe import read_recipe
 from spacy_relsim.readers.corpus import corpus_files, read_corpus
 
-from . import datasets, footprint
+from . import footprint
+from .ablation import RECIPE
 
 app = typer.Typer()
 EPOCHS = 5
@@ -67,7 +70,8 @@ def race(data: Path, timed_epochs: int = EPOCHS, keep: Path | None = None) -> No
     with TemporaryDirectory() as name:
         holdout = Path(name, "holdout.tsv")
         holdout.write_text(
-            "word1\tword2\n" + "".join(f"{a}\t{b}\n" for a, b in datasets.held_out_pairs(data))
+            "word1\tword2\n"
+            + "".join(f"{a}\t{b}\n" for a, b in read_holdout(read_recipe(RECIPE, data).holdout))
         )
         ours = train(Path(name), data / "corpus", "--holdout", holdout)
         if keep:

@@ -37,7 +37,6 @@ from es_expander.evaluation.compare import (
 )
 from es_expander.synonyms import solr_rules as rules
 from es_expander.synonyms.index_terms import IndexTerms
-from models.wordnet.database import DEBIAN_FOLDER, WordNet
 from spacy_relsim import Model, load, train
 from spacy_relsim.model.related_tables import ENCODED_TOKENS
 from spacy_relsim.readers.encoder import read_encoder
@@ -95,7 +94,7 @@ class Bench:
         return peers.run_with_rules(self.server, self.collection, usable)
 
     def wordnet_rules(self) -> Run:
-        lines = peers.wordnet_rules(WordNet(DEBIAN_FOLDER), self.collection, load())
+        lines = peers.wordnet_rules(self.collection, load())
         return peers.run_with_rules(self.server, self.collection, lines, lenient=True)
 
     def systems(self) -> dict[str, Callable[[], Run]]:

@@ -8,14 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from es_expander.backend.server import Server
-from es_expander.dsl.clause_count import MAY_BE_DROPPED, tokens_in
+from es_expander.dsl.clause_count import tokens_in
 from es_expander.dsl.clauses import Query
 from es_expander.evaluation.beir import Collection
 from es_expander.evaluation.compare import DEPTH, FIELD, Run, plain_query, scratch_index, search_all
 from es_expander.ranking.query_builders import constant
-from models.wordnet.database import WordNet
 from spacy_relsim import Model
 from spacy_relsim.embeddings.space import unit
+from spacy_relsim.lang import get_language
+
+from . import wordnet
 
 _MAX_DOCUMENT_SHARE = 0.1  # a commoner term counts as a stop word
 _FILTERS = ["possessive", "lowercase", "rules", "stop", "porter_stem"]  # the english analyzer, with rules
@@ -75,7 +77,9 @@ class RM3:
 
 def fuzzy_query(text: str) -> Query:
     """Stock fuzziness, and a bonus for each word that a hit holds."""
-    words = [word for word in tokens_in(text.lower()) if not MAY_BE_DROPPED.fullmatch(word)] or [text]
+    words = [
+        word for word in tokens_in(text.lower()) if word not in get_language("en").analyzer_stop_words
+    ] or [text]
     options = {"fuzziness": "AUTO", "prefix_length": 1, "max_expansions": min(50, 450 // len(words))}
     matches = [{"match": {FIELD: {"query": own, **options}}} for own in (text, *words)]
     return {"bool": {"must": matches[0], "should": [constant(match, _WORD_BONUS) for match in matches[1:]]}}
@@ -122,12 +126,11 @@ def run_with_rules(
         return search_all(server, index, collection, plain_query)
 
 
-def wordnet_rules(wordnet: WordNet, collection: Collection, model: Model) -> set[str]:
+def wordnet_rules(collection: Collection, model: Model) -> set[str]:
     """The synsets of the queries' words. All of WordNet would not fit in an index's settings."""
     typed = {
         model.vocabulary.key(word.strip(".,?"))
         for text in collection.queries.values()
         for word in text.split()
     }
-    synsets = ([word.lower() for word in synset.words] for synset in wordnet.synsets.values())
-    return {", ".join(words) for words in synsets if words[1:] and not typed.isdisjoint(words)}
+    return {", ".join(words) for words in wordnet.synsets() if words[1:] and not typed.isdisjoint(words)}

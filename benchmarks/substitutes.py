@@ -12,6 +12,7 @@ import spacy
 import typer
 
 from spacy_relsim import UnknownTermWarning
+from spacy_relsim.building.fit_context import Substitution, targets
 
 from . import datasets
 
@@ -32,11 +33,11 @@ def generalised_average_precision(ranked: Sequence[str], gold: Mapping[str, int]
     return summed([gold.get(one, 0) for one in ranked]) / summed(sorted(gold.values(), reverse=True))
 
 
-def measure(nlp: spacy.Language, items: Sequence[datasets.Substitution]) -> tuple[list[float], list[bool]]:
+def measure(nlp: spacy.Language, items: Sequence[Substitution]) -> tuple[list[float], list[bool]]:
     """Each item's GAP over its one-word candidates, as published, and whether its first guess is gold."""
     key = nlp.get_pipe("relsim").scorer.vocabulary.key  # type: ignore[attr-defined]
     gaps, hits = [], []
-    for item, token in zip(items, datasets.targets(nlp, items), strict=True):
+    for item, token in zip(items, targets(nlp, items), strict=True):
         if gold := {one: votes for one, votes in item.gold.items() if datasets.is_one_word(one)}:
             candidates = sorted(filter(datasets.is_one_word, item.candidates))
             gaps.append(

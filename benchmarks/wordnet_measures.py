@@ -1,25 +1,16 @@
 """The WordNet measures of Bollegala et al.'s Tables 2 and 3, through NLTK."""
 
 import math
-import shutil
-import warnings
 from collections.abc import Callable, Iterator
 from itertools import product
-from pathlib import Path
 from typing import Any
-
-import nltk
-from nltk.corpus.reader import WordNetCorpusReader
 
 from spacy_relsim import Model
 
+from .wordnet import Reader
+
 _THINNING = 50  # NLTK counts word by word, so it gets one word for this many of the corpus
 _LI_ALPHA, _LI_BETA = 0.2, 0.6
-
-
-class _Reader(WordNetCorpusReader):
-    def map_wn(self, version: str = "wordnet") -> None:
-        """NLTK would download its own copy, to map senses onto."""
 
 
 class _Words:
@@ -31,14 +22,8 @@ class _Words:
             yield from [key.lower().replace(" ", "_")] * (count // _THINNING)
 
 
-def wordnet_measures(folder: Path, scratch: Path, model: Model) -> dict[str, Callable[[str, str], float]]:
+def wordnet_measures(wordnet: Reader, model: Model) -> dict[str, Callable[[str, str], float]]:
     """Each takes the best pair of noun senses. Information content comes from the model's corpus."""
-    copy = shutil.copytree(folder, scratch / "wordnet")
-    # Debian leaves this file out.
-    (copy / "lexnames").write_text("".join(f"{n:02}\tfile{n}\t1\n" for n in range(45)))
-    nltk.data.path.append(str(scratch))
-    with warnings.catch_warnings(action="ignore"):
-        wordnet = _Reader(str(copy), None)
     content = wordnet.ic(_Words(model))
 
     def li(first: Any, second: Any) -> float:

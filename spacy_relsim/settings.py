@@ -22,7 +22,7 @@ class Settings:
     min_pattern_pairs: int = 6
     max_patterns: int = 36_000  # those with the most pairs are kept
     max_pattern_chars: int | None = None  # the paper's length filter, which was about 20
-    theta: float | None = None  # θ: the cosine at which a pattern joins a cluster; None suits the corpus
+    theta: float | None = None  # θ: the cosine at which a pattern joins a cluster; None for the default
     use_clusters: bool = True  # off, no pattern counts at all: only to measure what they add
     merge_patterns: bool = True  # off, each pattern is its own cluster: only to measure clustering
     max_pairs: int = 700_000  # whose evidence the model stores

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .decisions.rule import Rule, Verdict
+from .lang import get_language
 from .model import bm25
 from .model.pair_table import SCORE_STEPS, Origin, PairTable
 from .model.relations import RELATED_FROM, Relation
@@ -24,7 +25,7 @@ def upgraded(contents: Contents) -> Contents:
         return contents
     meta, sections = dict(contents.meta), dict(contents.sections)
     if meta.pop("decisions", None):
-        sections["pairs"] = _undecided(sections, contents.meta["decisions"])
+        sections["pairs"] = _undecided(sections, contents.meta["decisions"], meta["settings"]["lang"])
         meta["counts"] = {name: count for name, count in meta["counts"].items() if name != "decisions"}
     if (related := sections.pop("related", None)) and related["term_vectors"].size:
         sections["related"] = _without_documents(related)
@@ -48,11 +49,11 @@ def embedded_rules(meta: dict[str, Any]) -> list[Rule]:
     return rules
 
 
-def _undecided(sections: dict[str, Section], decisions: list[list[Any]]) -> Section:
+def _undecided(sections: dict[str, Section], decisions: list[list[Any]], lang: str) -> Section:
     """The stored pairs as they were before the decisions."""
     pairs = sections["pairs"] | {name: sections["pairs"][name].copy() for name in ("scores", "relations")}
     pairs["origins"] = np.array(pairs.get("origins", np.zeros_like(pairs["scores"])))
-    table, vocabulary = PairTable(pairs), Vocabulary.from_section(sections["vocabulary"])
+    table, vocabulary = PairTable(pairs), Vocabulary.from_section(sections["vocabulary"], get_language(lang))
     # Format 1 did not keep what a decision replaced, so nothing more is known than that it was looked at.
     is_decided = pairs["origins"] == _DECIDED
     is_lost = is_decided & (pairs["scores"] >= _REJECTED_STEPS)

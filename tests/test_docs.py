@@ -10,6 +10,7 @@ from pathlib import Path
 import clinic
 import live
 import pytest
+import toy_language
 
 from benchmarks.service_rig import serving
 from spacy_relsim import load
@@ -21,8 +22,11 @@ BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 DOCS = [path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if path.stem != "contributing"]
 TITLES = ["red sofa", "red couch", "purple sofa cover", "velvet cushion", "ceiling fan"]
 TEXTS = [*clinic.documents(), *["Flexamine, also known as dorvitol, is what the nurse gave the surgeon."] * 5]
+SAVED_AS = {"toml": "recipe.toml", "jsonl": "glossary.jsonl"}
 FILES = {
     "my-corpus/notes.txt": "\n".join(TEXTS),
+    "corpus/all.txt": "\n".join(toy_language.documents()),
+    "labels.tsv": "\n".join(map("\t".join, toy_language.training_rows())),
     "synonyms.txt": "sofa, couch, settee\ntv => television\n",
     "decisions.tsv": "reject\trug => carpet\n",
     "searches.csv": "query,count\nred sofa,20\ncieling fan,5\n",
@@ -76,5 +80,7 @@ def test_the_examples_run(doc, url, make_index, relsim, adapted_folder, tmp_path
                 assert len(read_labelled_pairs(Path("example"))) == len(code.splitlines()) - 1
             elif kind == "text":
                 assert len(list(load(decisions="example").overlay)) == len(code.splitlines())
+            elif kind in SAVED_AS:
+                Path(SAVED_AS[kind]).write_text(code)
             else:
                 pytest.fail(f"Nothing runs a block of {kind!r}.")

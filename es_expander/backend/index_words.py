@@ -6,8 +6,8 @@ from itertools import compress
 
 import numpy as np
 
+from spacy_relsim.lang.words import words_of
 from spacy_relsim.model import bm25
-from spacy_relsim.model.words import words_of
 
 from ..dsl.hits import hit_texts
 from ..dsl.schema import Schema

@@ -12,8 +12,8 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from spacy_relsim.model.normalise import clean, without_accents
-from spacy_relsim.model.words import is_letters, words_of
+from spacy_relsim.lang.normalise import clean, without_accents
+from spacy_relsim.lang.words import is_letters, words_of
 
 _MAX_WORD_CHARS = 40
 _CACHED_TERMS = 20_000

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from spacy_relsim import RelsimError
+from spacy_relsim import Model, RelsimError
 from spacy_relsim.commands.common import JsonOption, ModelOptions, is_given, show, warn
 from spacy_relsim.commands.option_groups import grouped
 from spacy_relsim.util.atomic import write_text
@@ -82,9 +82,9 @@ def synonyms(
     with stage_bars("Making rules") as on_progress:
         terms = IndexTerms(server, index, fields, on_progress) if server and index else None
         made = rules.safe_rules(
-            model.load(), terms, threshold=threshold, max_synonyms=max_synonyms, **chosen.terms()
+            loaded := model.load(), terms, threshold=threshold, max_synonyms=max_synonyms, **chosen.terms()
         )
-        found, dropped = _usable(made, terms, limit)
+        found, dropped = _usable(made, terms, limit, loaded)
     if not found:
         warn("No rule is left. Lower --threshold, or name other fields.")
     text = "\n".join(map(str, found))
@@ -99,7 +99,7 @@ def synonyms(
 
 
 def _usable(
-    made: Iterator[rules.Rule], index: IndexTerms | None, limit: int | None
+    made: Iterator[rules.Rule], index: IndexTerms | None, limit: int | None, model: Model
 ) -> tuple[list[rules.Rule], list[str]]:
     """Up to `limit` rules that lose no hit and block no index. Also those that were cut, with a warning."""
     kept: list[rules.Rule] = []
@@ -109,7 +109,7 @@ def _usable(
         batch = list(filter(rules.keeps_hits, batch))
         terms = rules.terms_of(batch)
         if (found := index.broken(terms) if index else None) is None:
-            found, is_unchecked = likely_broken(terms), index is not None
+            found, is_unchecked = likely_broken(terms, model.vocabulary.may_be_dropped), index is not None
         broken |= found
         cut += [str(rule) for rule in batch if not found.isdisjoint((rule.typed, *rule.synonyms))]
         kept += rules.without(batch, found)

@@ -11,11 +11,6 @@ _FIXED_COUNTS = {"terms": 1, "ids": 1, "fuzzy": _DEFAULT_MAX_EXPANSIONS}
 _GRAMS_PER_CHARACTER = 2  # unless an index allows more, its n-grams have two lengths at most
 _FIELDS_PER_UNKNOWN_PATTERN = 10
 _TOKEN = re.compile(r"[^\W_\u2e80-\U0010ffff]+|[\u2e80-\U0010ffff]")  # an ideograph is a token of its own
-# What the server's English analyzers drop. Whether a field does is unknown without a client.
-MAY_BE_DROPPED = re.compile(
-    "a|an|and|are|as|at|be|but|by|for|if|in|into|is|it|no|not|of|on|or|such|that|the|their|then|there|"
-    "these|they|this|to|was|will|with"
-)
 
 
 def tokens_in(text: str) -> list[str]:

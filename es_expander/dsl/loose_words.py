@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 from rapidfuzz.distance import OSA
 
-from spacy_relsim.model.words import words_of
+from spacy_relsim.lang.words import words_of
 
 from .clauses import TextQuery
 

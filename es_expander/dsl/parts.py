@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from .clause_count import MAY_BE_DROPPED
 from .clauses import FUZZY, OUTERMOST, Clause, Path, Query, TextQuery, boosted_name, read_clause, written
 from .schema import is_shingle_subfield
 from .string_syntax import Boolean, Node, UnclearSyntaxError, Verbatim, Words, parse_classic, parse_simple
@@ -52,13 +51,13 @@ class Parts(NamedTuple):
     note: str | None = None  # what is left alone, and why
 
 
-def parts_of(query: TextQuery, nested_path: str | None) -> Parts:
-    """What can be expanded of the query."""
+def parts_of(query: TextQuery, nested_path: str | None, stop_words: frozenset[str]) -> Parts:
+    """What can be expanded of the query, where an analyzer may drop `stop_words`."""
     try:
         if len(query.fields or ()) > MAX_FIELDS:
             raise UnclearSyntaxError(f"it names over {MAX_FIELDS} fields")
         if query.kind in ("simple_query_string", "query_string"):
-            return _string_parts(query, nested_path)
+            return _string_parts(query, nested_path, stop_words)
         if query.kind == "match_bool_prefix" or query.options.get("type") == "bool_prefix":
             return _prefix_parts(query, nested_path)
         return Parts({(): _clause(query, nested_path)})
@@ -145,13 +144,13 @@ def _prefix_parts(query: TextQuery, nested_path: str | None) -> Parts:
     return _beside(query, {"bool": {"should": joined}}, nested_path, None)
 
 
-def _string_parts(query: TextQuery, nested_path: str | None) -> Parts:
+def _string_parts(query: TextQuery, nested_path: str | None, stop_words: frozenset[str]) -> Parts:
     _check_options(query, _STRING_OPTIONS)
     if len(query.text) > MAX_STRING_CHARS:
         raise UnclearSyntaxError(f"it has over {MAX_STRING_CHARS:,} characters")
     if "\\" in query.text:
         raise UnclearSyntaxError("it has a backslash")
-    string = _QueryString(query)
+    string = _QueryString(query, stop_words)
     node = string.parse()
     if isinstance(node, Words) and not string.kept_words(node):
         return _as_whole(query, string.words(node), nested_path)
@@ -172,8 +171,8 @@ def _verbatim(node: Node) -> Iterator[str]:
 class _QueryString:
     """Writes the parts of one `simple_query_string` or `query_string` as queries."""
 
-    def __init__(self, query: TextQuery) -> None:
-        self._query, options = query, query.options
+    def __init__(self, query: TextQuery, stop_words: frozenset[str]) -> None:
+        self._query, self._stop_words, options = query, stop_words, query.options
         self._operator = str(options.get("default_operator", "or")).lower()
         self._flags = set(str(options.get("flags", "ALL")).upper().replace(" ", "").split("|"))
         if self._flags & {"ALL", "-1"}:
@@ -185,7 +184,7 @@ class _QueryString:
         """Raises `UnclearSyntaxError`."""
         text, needs_all = self._query.text, self._operator == "and"
         if self._query.kind == "query_string":
-            node = parse_classic(text, needs_all)
+            node = parse_classic(text, needs_all, self._stop_words)
             if str(self._query.options.get("escape")).lower() == "true" and node != Words(
                 " ".join(text.split())
             ):
@@ -193,7 +192,7 @@ class _QueryString:
             return node
         used = {flag for flag, sign in _FLAGS.items() if re.search(sign, text)}
         if self._is_per_word and used <= self._flags:
-            return parse_simple(text, needs_all)
+            return parse_simple(text, needs_all, self._stop_words)
         if self._is_per_word or used & self._flags or any(map(str.isdigit, "".join(self._flags))):
             raise UnclearSyntaxError("its flags switch off a part of the syntax that it uses")
         return Words(text)
@@ -207,7 +206,7 @@ class _QueryString:
             own |= {"type": "cross_fields", "tie_breaker": 1} if is_crossed else {"type": "most_fields"}
         if self._is_per_word and "minimum_should_match" in query.options:
             words = node.text.lower().split()
-            if not all(map(str.isalnum, words)) or (is_crossed and any(map(MAY_BE_DROPPED.fullmatch, words))):
+            if not all(map(str.isalnum, words)) or (is_crossed and self._stop_words.intersection(words)):
                 raise UnclearSyntaxError("it is unclear how minimum_should_match counts its words")
         return _words_query(query, node.text, query.fields, **own)
 
@@ -215,7 +214,7 @@ class _QueryString:
         """Stop words that stay required if any field keeps them, which `cross_fields` would not see to."""
         if not self._is_per_word or self._operator != "and" or self._has_one_field():
             return []
-        return list(dict.fromkeys(filter(MAY_BE_DROPPED.fullmatch, node.text.lower().split())))
+        return [word for word in dict.fromkeys(node.text.lower().split()) if word in self._stop_words]
 
     def rewritten(self, node: Node) -> Query:
         """A `bool` with the same hits, and a `TextQuery` for each run of plain words."""

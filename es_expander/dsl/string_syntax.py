@@ -1,10 +1,8 @@
 """Parses the text of `simple_query_string` and `query_string` into its plain words and the rest."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Literal, NamedTuple
-
-from .clause_count import MAY_BE_DROPPED
 
 Occur = Literal["must", "should", "must_not"]
 
@@ -63,14 +61,14 @@ class _Token(NamedTuple):
     inner: list["_Token"] | None = None  # of a plain group in brackets
 
 
-def parse_simple(text: str, needs_all: bool) -> Node:
+def parse_simple(text: str, needs_all: bool, stop_words: Collection[str]) -> Node:
     """As Lucene's SimpleQueryParser reads it: from left to right, with no precedence."""
-    return _simple(_tokens(text, _SIMPLE_TOKEN), "must" if needs_all else "should")
+    return _simple(_tokens(text, _SIMPLE_TOKEN, stop_words), "must" if needs_all else "should")
 
 
-def parse_classic(text: str, needs_all: bool) -> Node:
+def parse_classic(text: str, needs_all: bool, stop_words: Collection[str]) -> Node:
     """As Lucene's classic QueryParser reads it, where an operator marks the clauses on both its sides."""
-    return _classic(_tokens(text, _CLASSIC_TOKEN), needs_all)
+    return _classic(_tokens(text, _CLASSIC_TOKEN, stop_words), needs_all)
 
 
 def _simple(tokens: list[_Token], default: Occur) -> Node:
@@ -138,7 +136,7 @@ def _joined(parts: list[tuple[Occur, Node]]) -> Node:
     return parts[0][1] if len(parts) == 1 and parts[0][0] != "must_not" else Boolean(parts)
 
 
-def _tokens(text: str, pattern: re.Pattern[str]) -> list[_Token]:
+def _tokens(text: str, pattern: re.Pattern[str], stop_words: Collection[str]) -> list[_Token]:
     """With each group in brackets as one token."""
     levels: list[list[_Token]] = [[]]
     openers: list[re.Match[str]] = []
@@ -151,14 +149,14 @@ def _tokens(text: str, pattern: re.Pattern[str]) -> list[_Token]:
             opener, inner = openers.pop(), levels.pop()
             is_plain = opener[0] + match[0] == "()" and len(openers) < _MAX_BRACKET_DEPTH
             whole = text[opener.start() : match.end()]
-            levels[-1].append(_Token("group", whole, _checked(inner) if is_plain else None))
+            levels[-1].append(_Token("group", whole, _checked(inner, stop_words) if is_plain else None))
         elif kind == "close" or (pattern is _SIMPLE_TOKEN and kind == "other" and {"(", ")"} & set(match[0])):
             raise UnclearSyntaxError("its brackets do not pair up")
         elif kind != "space":
             levels[-1].append(_Token(kind, match[0]))
     if openers:
         raise UnclearSyntaxError("its brackets do not pair up")
-    return _checked(levels[0])
+    return _checked(levels[0], stop_words)
 
 
 def _matches(text: str, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
@@ -170,7 +168,7 @@ def _matches(text: str, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
         place = match.end()
 
 
-def _checked(tokens: list[_Token]) -> list[_Token]:
+def _checked(tokens: list[_Token], stop_words: Collection[str]) -> list[_Token]:
     """If the analyzer drops a word, the server applies the operator beside it to another."""
     for number, token in enumerate(tokens):
         beside = tokens[max(0, number - 1) : number + 2]
@@ -178,7 +176,7 @@ def _checked(tokens: list[_Token]) -> list[_Token]:
         is_operand = token.kind in ("term", "other", "group")
         if (
             is_operand
-            and all(map(MAY_BE_DROPPED.fullmatch, words))
+            and all(word in stop_words for word in words)
             and any(t.kind in ("AND", "OR") for t in beside)
         ):
             raise UnclearSyntaxError("an operator stands beside a word that the analyzer may drop")

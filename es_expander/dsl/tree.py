@@ -58,14 +58,16 @@ class Tree:
     body: Query
     root: Path  # of the query or retriever in `body`
     roots: list[Root]
+    stop_words: frozenset[str]  # that an analyzer may drop
     leaves: list[Leaf] = field(default_factory=list)
     stand_ins: dict[Path, Query] = field(default_factory=dict)  # for the queries that have several parts
     notes: list[str] = field(default_factory=list)  # on the text that is left alone
 
     @classmethod
-    def parse(cls, body: Query) -> "Tree":
+    def parse(cls, body: Query, stop_words: frozenset[str]) -> "Tree":
         """`body` is plain JSON, and is never changed."""
-        tree = cls(body, next(((key,) for key in ("query", "retriever") if key in body), ()), roots_of(body))
+        start = next(((key,) for key in ("query", "retriever") if key in body), ())
+        tree = cls(body, start, roots_of(body), stop_words)
         if sum(map(len, _texts_in(body))) > MAX_TEXT_CHARS:  # before any of it is parsed
             tree.notes.append(f"The query has over {MAX_TEXT_CHARS:,} characters of text.")
             return tree
@@ -113,7 +115,7 @@ class Tree:
                         self._read(child, inside._replace(path=place.path + step))
 
     def _read_text(self, query: TextQuery, place: Place) -> None:
-        clauses, stand_in, note = parts_of(query, place.nested_path)
+        clauses, stand_in, note = parts_of(query, place.nested_path, self.stop_words)
         levels = sum(key in ("bool", "dis_max") for key in max(clauses, key=len, default=()))
         is_too_deep = place.depth + levels > _MAX_CLAUSE_DEPTH
         if obstacle := place.obstacle or (is_too_deep and "it is nested too deep"):

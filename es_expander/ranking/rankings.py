@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
+from spacy_relsim.lang.words import words_of
 from spacy_relsim.model import bm25
-from spacy_relsim.model.words import words_of
 
 from ..backend.index_words import IndexWords
 from ..backend.probes import Counts, Probe

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from ..backend.lookups import Token
 from ..backend.probes import Counts, Probe
-from ..dsl.clause_count import MAY_BE_DROPPED
 from ..dsl.clauses import Clause
 from ..dsl.schema import Field, Schema
 
@@ -103,12 +102,17 @@ def analysed_slots(text: str, tokens: list[Token]) -> list[Slot] | None:
     return [Slot(text[start:end], start, end) for start, end, _ in merged]
 
 
-def assumed_slots(group: Group, stop_words: Collection[str] | None) -> list[Slot] | None:
-    """Without a server. None where the clause counts tokens and their number is in doubt."""
+def assumed_slots(
+    group: Group, stop_words: Collection[str] | None, doubtful: Collection[str]
+) -> list[Slot] | None:
+    """Without a server. None where the clause counts tokens and their number is in doubt.
+
+    Where the analyzer's `stop_words` are unknown, it may drop the `doubtful` ones.
+    """
     clause, slots = group.clause, []
     for run in group.slots:
         plain = _PLAIN_WORD.fullmatch(run.text.lower())
-        is_doubtful = not plain or (stop_words is None and bool(MAY_BE_DROPPED.fullmatch(plain[1])))
+        is_doubtful = not plain or (stop_words is None and plain[1] in doubtful)
         if is_doubtful and clause.counts_tokens:
             return None
         if not (plain and stop_words and plain[1] in stop_words):

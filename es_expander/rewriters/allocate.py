@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from spacy_relsim.model.normalise import split_words
+from spacy_relsim.lang.normalise import split_words
 
 from ..backend.index_words import IndexWords
 from ..dsl.clause_count import clause_count, terms_per_token, tokens_in

@@ -40,7 +40,7 @@ def chain_of(*, rewards: bool, related_words: bool, relaxes: bool) -> list[Step]
 
 def expand(body: Query, chain: Sequence[Step], setup: Setup, max_clauses: int) -> Steps[Expansion]:
     """The expansion of a query or search body, which is plain JSON and is not changed."""
-    tree = Tree.parse(body)
+    tree = Tree.parse(body, setup.model.vocabulary.may_be_dropped)
     texts = [SearchText(clause, place) for place, _, clause in tree.leaves if clause]
     typed = " ".join(text.clause.text for text in texts)
     if 2 * len(tokens_in(typed)) > max_clauses:

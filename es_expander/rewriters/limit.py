@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from spacy_relsim.model.words import words_of
+from spacy_relsim.lang.words import words_of
 
 from ..dsl.loose_words import may_match_loosely
 from ..synonyms.negation import negated_words
@@ -36,8 +36,9 @@ def with_one_owner(query: TypedQuery, setup: Setup) -> TypedQuery:
     if not numbered:
         return query
     key, leaves = setup.thesaurus.key, {leaf.place.path: leaf.query for leaf in query.tree.leaves}.values()
+    language = setup.model.vocabulary.language
     words = [word for leaf in leaves for word in words_of(leaf.text)]
-    negated = [{word.start for word in negated_words(text.clause.text)} for text in query.texts]
+    negated = [{word.start for word in negated_words(text.clause.text, language)} for text in query.texts]
     owners = {key(word): key(word) for word in words if len(word) <= MAX_CONCEPT_CHARS}
     kept: list[dict[object, Candidate]] = [{} for _ in query.texts]
     for number, one in sorted(numbered, key=lambda pair: _rank(pair[1]))[:MAX_CANDIDATES]:

@@ -9,6 +9,8 @@ from itertools import starmap
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from spacy_relsim.lang import Language
+
 from ..backend.index_words import IndexWords
 from ..backend.probes import Counts
 from ..dsl.clause_count import clause_count
@@ -99,10 +101,9 @@ class SearchText(NamedTuple):
                 text, limit = text[: concept.start] + synonym.text + text[concept.end :], concept.start
         return text
 
-    @property
-    def sought(self) -> str:
+    def sought(self, language: Language) -> str:
         """The corrected text, less what it says that it does not want."""
-        return without_negated(self.corrected)
+        return without_negated(self.corrected, language)
 
     @property
     def needs_guard(self) -> bool:

@@ -78,11 +78,13 @@ def _related_words(
         dict.fromkeys(own for name, own in strings_in(hit.get("fields")) if name in fields) for hit in hits
     )
     documents = ["\n".join(value[:READ_CHARS] for value in own)[:READ_CHARS] for own in values]
-    return setup.related.find(text.sought, documents, text.words.holders, text.words.documents)
+    return setup.related.find(
+        text.sought(setup.model.vocabulary.language), documents, text.words.holders, text.words.documents
+    )
 
 
 def _keys_in(text: str, setup: Setup) -> list[str]:
-    return content_keys(prose_words(text), setup.model.vocabulary)
+    return content_keys(prose_words(text, setup.model.vocabulary), setup.model.vocabulary)
 
 
 def _rewarded(query: TypedQuery, number: int, rewards: Mapping[str, float], setup: Setup) -> TypedQuery:

@@ -6,11 +6,11 @@ from itertools import takewhile
 from typing import Any
 
 from spacy_relsim import Model
+from spacy_relsim.lang.words import find_words
 from spacy_relsim.model.knowledge import Kind
-from spacy_relsim.model.words import find_words
 
 from ..backend.steps import Steps
-from ..dsl.clause_count import MAY_BE_DROPPED, clause_count
+from ..dsl.clause_count import clause_count
 from ..dsl.clauses import Query, in_nested
 from ..ranking.query_builders import any_of, best_of, in_fields
 from ..synonyms.negation import negated_words
@@ -22,7 +22,6 @@ _USUAL_PAGE, _MAX_PAGE = 10, 100
 _ADMITTED_WORDS = 15
 _SYNONYM_BOOST = 0.5
 _HEAD_BOOST = 2  # tuned on the development queries that docs/benchmarks.md names
-_PREPOSITIONS = ("for", "with", "without", "from", "by", "on", "to")
 _VECTOR_SEARCH = re.compile(r"'(?:knn|neural|semantic|sparse_vector|neural_sparse)': [{\[]")
 _NO_CONTENT = {"_source": False, "track_total_hits": False}
 
@@ -36,7 +35,7 @@ def relax(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
         return query.with_notes("A query with several texts, or with syntax of its own, is not relaxed.")
     if any(root.is_wrapped for root in query.tree.roots) or _VECTOR_SEARCH.search(repr(query.tree.body)):
         return query.with_notes("A query whose scores are mixed with others is not relaxed.")
-    if negated_words(query.texts[0].clause.text):
+    if negated_words(query.texts[0].clause.text, setup.model.vocabulary.language):
         return query.with_notes("A query that says what it does not want is not relaxed.")
     page = _enough_hits(query.tree.body)
     unscored = query._replace(texts=[text._replace(rewards=()) for text in query.texts]).render_search()
@@ -51,7 +50,8 @@ def _with_fewer_words(
 ) -> Steps[tuple[TypedQuery, int]]:
     """The words that may go are those that the best hits for any of the words do without."""
     assert setup.lookups
-    words = _words_of(query.texts[0])
+    typed = dict.fromkeys(word.text for word in find_words(query.texts[0].clause.text))
+    words = [word for word in typed if word not in query.tree.stop_words]
     if len(words) < 2:
         return query, found
 
@@ -97,7 +97,9 @@ def _head_of(text: SearchText, model: Model) -> str | None:
     """The word that names the thing sought, and so tells most: "sofa" in "velvet sofa grey for kids"."""
     typed = (word.text for word in find_words(text.clause.text))
     knowledge, resolver = model.parts.knowledge, model.resolver
-    for word in reversed(list(takewhile(lambda word: word not in _PREPOSITIONS, typed))):
+    for word in reversed(
+        list(takewhile(lambda word: word not in model.vocabulary.language.prepositions, typed))
+    ):
         if knowledge and word.isalpha() and len(word) > 2 and text.words and text.words.count(word):
             senses = resolver.senses(resolver.resolve(word))
             if senses and knowledge.kinds[max(senses, key=senses.__getitem__)] == Kind.NOUN:
@@ -109,11 +111,6 @@ def _enough_hits(body: dict[str, Any]) -> int:
     """Half a long page. `from` does not count, so that every page is of the same search."""
     size = body.get("size")
     return min(max(_USUAL_PAGE, size // 2 if isinstance(size, int) else 0), _MAX_PAGE)
-
-
-def _words_of(text: SearchText) -> list[str]:
-    words = dict.fromkeys(word.text for word in find_words(text.clause.text))
-    return [word for word in words if not MAY_BE_DROPPED.fullmatch(word)]
 
 
 def _word_query(query: TypedQuery, text: SearchText, word: str, boost: float = 1) -> Query:
@@ -134,7 +131,7 @@ def _with_related_words(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
     """A few hits lend few words, so the model's own join them, as far as the query may see those."""
     first = query.texts[0]
     assert setup.lookups and first.words
-    topic = unbarred(setup.related.topic_words(first.sought), first, setup)
+    topic = unbarred(setup.related.topic_words(first.sought(setup.model.vocabulary.language)), first, setup)
     seen = yield from first.words.visible(setup.lookups, dict.fromkeys(topic, False), query.scope_of(first))
     ordering = [one.term for one in query.added if not one.relation.adds_hits]
     terms = list(dict.fromkeys([*ordering, *(word for word in topic if word in seen)]))

@@ -1,10 +1,11 @@
 """Rewards a hit for each typed word that it holds, and for neighbouring ones as a phrase. It adds no hit."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 
+from spacy_relsim.lang.words import find_words
 from spacy_relsim.model import bm25
-from spacy_relsim.model.words import find_words
+from spacy_relsim.model.vocabulary import Vocabulary
 
 from ..backend.index_words import IndexWords
 from ..dsl.clauses import Query
@@ -22,16 +23,16 @@ _FULL_WORDS, _MAX_WORDS = 4, 10  # between which the rewards fade out
 def reward_typed_words(query: TypedQuery, setup: Setup) -> TypedQuery:
     for number, text in enumerate(query.texts):
         if text.words:
-            rewards = _rewards(query, text, text.words, setup.model.vocabulary.stop_words)
+            rewards = _rewards(query, text, text.words, setup.model.vocabulary)
             query = query.with_rewards(number, list(rewards))
     return query
 
 
 def _rewards(
-    query: TypedQuery, text: SearchText, words: IndexWords, stop_words: Collection[str]
+    query: TypedQuery, text: SearchText, words: IndexWords, vocabulary: Vocabulary
 ) -> Iterator[Query]:
-    typed = [word.text for word in find_words(text.sought)]
-    content = [word for word in dict.fromkeys(typed) if word not in stop_words]
+    typed = [word.text for word in find_words(text.sought(vocabulary.language))]
+    content = [word for word in dict.fromkeys(typed) if word not in vocabulary.stop_words]
     if not 1 < len(content) < _MAX_WORDS:
         return
     strength = min(1, (_MAX_WORDS - len(content)) / (_MAX_WORDS - _FULL_WORDS))

@@ -33,7 +33,11 @@ def split(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
     def settled(group: Group) -> Group:
         if not group.is_guessed:
             return group
-        slots = probed_slots(group, query.counts) if setup.lookups else assumed_slots(group, setup.stop_words)
+        slots = (
+            probed_slots(group, query.counts)
+            if setup.lookups
+            else assumed_slots(group, setup.stop_words, query.tree.stop_words)
+        )
         return group._replace(slots=slots or [])
 
     query = _with_groups(query, settled)
@@ -71,7 +75,10 @@ def _with_plain_slots(query: TypedQuery, lookups: Lookups) -> Steps[TypedQuery]:
             if len(tokens or ()) == len(_TRIAL_TEXT.split()):
                 plain.add(id(group))
     return _with_groups(
-        query, lambda one: one.with_slots(assumed_slots(one, None)) if id(one) in plain else one
+        query,
+        lambda one: (
+            one.with_slots(assumed_slots(one, None, query.tree.stop_words)) if id(one) in plain else one
+        ),
     )
 
 

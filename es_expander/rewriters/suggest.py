@@ -5,7 +5,7 @@ None of it depends on a decision, so it is cached by the text and the query's co
 
 from collections.abc import Iterator, Sequence
 
-from spacy_relsim.model.words import find_words, is_letters, words_of
+from spacy_relsim.lang.words import find_words, is_letters, words_of
 
 from ..backend.index_words import IndexWords
 from ..backend.lookups import Lookups, key_of

@@ -6,14 +6,13 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from spacy_relsim.model.normalise import split_words
+from spacy_relsim.lang.normalise import split_words
 
 from ..backend.lookups import Token, read_tokens
 from ..backend.probes import Probe
 from ..backend.sample_store import Source, read_sample
 from ..backend.server import Server, batches
 from ..backend.transport import NOT_OFFERED, RequestError
-from ..dsl.clause_count import MAY_BE_DROPPED
 from ..dsl.schema import Field
 
 _BATCH = 500
@@ -75,12 +74,12 @@ class IndexTerms:
         return broken
 
 
-def likely_broken(terms: Collection[str]) -> set[str]:
-    """The terms that a usual analyzer drops or alters: those with a sign or an English stop word."""
+def likely_broken(terms: Collection[str], stop_words: Collection[str]) -> set[str]:
+    """The terms that a usual analyzer drops or alters: those with a sign or a stop word."""
     return {
         term
         for term in terms
-        if not all(is_word(word) and not MAY_BE_DROPPED.fullmatch(word) for word in _INNER_MARK.split(term))
+        if not all(is_word(word) and word not in stop_words for word in _INNER_MARK.split(term))
     }
 
 

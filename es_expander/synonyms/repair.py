@@ -9,15 +9,13 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA
 
 from spacy_relsim import Model
-from spacy_relsim.model.words import Word, find_words, is_letters
+from spacy_relsim.lang.words import Word, find_words, is_letters
 from spacy_relsim.scoring.spelling import is_slip
 from spacy_relsim.scoring.term import Reading
 
 from ..backend.index_words import IndexWords
 from ..backend.word_sample import WordSample
-from ..dsl.clause_count import MAY_BE_DROPPED
 from .spellings import (
-    UNIT_NAMES,
     code_spellings,
     compounds,
     is_code,
@@ -61,7 +59,7 @@ class Repairer:
     """Threads can share one."""
 
     def __init__(self, model: Model) -> None:
-        self._model = model
+        self._model, self._language = model, model.vocabulary.language
         self._known_options: dict[tuple[int, str, bool], tuple[tuple[str, int, bool], ...]] = {}
         self._compounds_of_model = lru_cache(_CACHED_WORDS)(self._known_compounds)
 
@@ -148,7 +146,7 @@ class Repairer:
                 [all(starmap(words.sample.together, pairwise(parts)))] if option.edits and parts[1:] else []
             )
             company = sum(met) / len(met) if met else 0
-            is_usual = is_slip(span.text, option.text)
+            is_usual = is_slip(span.text, option.text, self._language)
             is_long = len(span.text) >= _TWO_EDITS_ALONE_FROM + bool(met) and len(parts) == 1
             is_safe = is_long or (
                 option.edits == 1 and (not met or (is_usual and len(span.text) > _MIN_LETTERS))
@@ -179,7 +177,7 @@ class Repairer:
                 sample.has_word(first) and sample.count(term, (), True) if rest else sample.count(term)
             )
 
-        if written := measures(typed):
+        if written := measures(typed, self._language):
             found = [one for one in written if sample.count(one, (), True)]
             if is_new and not found and not sample.is_whole:
                 found = [one for one in written if " " in one and sample.has_word(one.split()[1])][:3]
@@ -188,8 +186,9 @@ class Repairer:
         others = compounds(self._model, typed, has)
         if not others and not sample.is_whole and (is_new or "-" in typed):
             others = list(self._compounds_of_model(typed))
-        if is_code(typed) and not size(typed) and not MAY_BE_DROPPED.fullmatch(typed.split()[0]):
-            codes = code_spellings(typed)
+        dropped = self._model.vocabulary.may_be_dropped
+        if is_code(typed) and not size(typed) and typed.split()[0] not in dropped:
+            codes = code_spellings(typed, dropped)
             # A sample lacks most codes, so the server is asked about the likeliest spellings.
             asked = (
                 codes[:_ASKED_CODES]
@@ -204,7 +203,7 @@ class Repairer:
         yield from ((other, 0, False) for other in others)
         if " " in typed or "-" in typed:
             return
-        if parted := size(typed) or unglued(typed, sample.has_word):
+        if parted := size(typed) or unglued(typed, sample.has_word, self._language):
             yield parted, 0, not size(typed)
         lettered = f"{typed[:-1]} {typed[-1]}"  # "vitaminb" is no typo
         if is_new and self._is_odd(typed) and lettered not in self._compounds_of_model(typed):
@@ -220,10 +219,10 @@ class Repairer:
         return (
             is_letters(word)
             and _MIN_LETTERS <= len(word) <= 30
-            and word not in UNIT_NAMES
+            and word not in self._language.unit_names
             and (
                 (term := vocabulary.find(word)) is None
-                or (term > _KNOWN_WORDS and vocabulary.names[term].islower())
+                or (term > _KNOWN_WORDS and self._language.is_plain(vocabulary.names[term]))
             )
         )
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from spacy_relsim import Model
-from spacy_relsim.model.words import words_of
+from spacy_relsim.lang.words import words_of
 from spacy_relsim.scoring.sense_reader import Context
 from spacy_relsim.scoring.senses import Mention
 

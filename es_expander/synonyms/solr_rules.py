@@ -10,7 +10,6 @@ import numpy as np
 from spacy_relsim import Model
 from spacy_relsim.decisions.overlay import Decisions
 from spacy_relsim.decisions.rule import Verdict, escaped
-from spacy_relsim.model.normalise import split_words
 
 from .index_terms import IndexTerms, is_word
 from .pins import Terms, pin_rules
@@ -128,7 +127,7 @@ def _offers(model: Model, least_score: float) -> Iterator[_Offer]:
 def _is_plain(model: Model, term: int) -> bool:
     """An analyzer takes "US" for "us" and "C++" for "c", and may drop a stop word."""
     name, key = model.vocabulary.names[term], model.vocabulary.keys[term]
-    words = [name.lower()] if name.isalnum() else split_words(name.lower())
+    words = [name.lower()] if name.isalnum() else model.vocabulary.language.words(name.lower())
     is_plain = key == key.casefold() and len(name) > 2 and all(map(str.isalnum, words))
     return is_plain and model.vocabulary.stop_words.isdisjoint(words)
 
@@ -148,7 +147,9 @@ def _offers_for(index: IndexTerms, model: Model, threshold: float) -> list[_Offe
     # A count would take "ravenously" for "raven" under a stemmer.
     if (written := index.written_words()) is not None:
         written |= {model.vocabulary.inflections.get(word, word) for word in written}
-        offers = [offer for offer in offers if written.issuperset(split_words(offer.term))]
+        offers = [
+            offer for offer in offers if written.issuperset(model.vocabulary.language.words(offer.term))
+        ]
     counts = index.counts({term for offer in offers for term in offer[:2]})
     offers = [offer for offer in offers if counts[offer.term]]
     rescues = [offer for offer in offers if _rescues(offer, counts)]

@@ -1,25 +1,15 @@
 """Other ways to write the same words: joined or parted, and with another name for a number's unit."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import combinations, pairwise
 
 from spacy_relsim import Model
-from spacy_relsim.model.words import Word, find_words, is_letters, lowered
+from spacy_relsim.lang import Language
+from spacy_relsim.lang.words import Word, find_words, is_letters, lowered
 
-from ..dsl.clause_count import MAY_BE_DROPPED
-
-# Each row names one unit.
-_UNITS = """in inch inches | ft foot feet | yd yard yards
-| mm millimeter millimetre | cm centimeter centimetre
-| m meter metre meters metres | km kilometer kilometre | gal gallon gallons | qt quart quarts
-| oz ounce ounces | l liter litre liters litres | ml milliliter millilitre | lb lbs pound pounds
-| kg kilogram kilo | g gram grams | mg milligram | v volt volts | w watt watts | kw kilowatt | ah | mah
-| amp amps ampere | hp horsepower | hz hertz | ga gauge | gb gigabyte | tb terabyte | mb megabyte | pk pack
-| pc pcs piece pieces | hr hour hours | sq | cu cubic | btu | psi | cfm | rpm | gpm | cc | ton | mil"""
-UNIT_NAMES = {name: row.split() for row in _UNITS.split("|") for name in row.split()}
 _NUMBER = r"\d+(?:[.,/]\d+)*"
-_MEASURE = re.compile(rf"(\.?{_NUMBER})([ -]?)([a-z]+)")
+_MEASURE = re.compile(rf"(\.?{_NUMBER})([ -]?)([^\W\d_]+)")
 _SIZE = re.compile(rf"x?{_NUMBER}(?:(?:in|ft|mm|cm)?x{_NUMBER})*(?:in|ft|mm|cm)?x?")
 _PIECE = re.compile(rf"{_NUMBER}|[^\W\d]+")
 _MAX_WORD_CHARS = 40
@@ -46,12 +36,13 @@ def spans(text: str) -> Iterator[Word]:
             yield Word(joined, run[0].start, run[2].end)
 
 
-def measures(typed: str) -> list[str]:
+def measures(typed: str, language: Language) -> list[str]:
     """Other spellings of a number with its unit: "18 volt" and "18 v" for "18v"."""
-    if not (found := _MEASURE.fullmatch(typed)) or (found[3] == "in" and found[2] == " "):
+    found = _MEASURE.fullmatch(typed)
+    if not found or (found[2] == " " and found[3] in language.analyzer_stop_words):  # "2 in 1"
         return []
     number, gap, unit = found.groups()
-    names = UNIT_NAMES.get(unit, [])
+    names = language.unit_names.get(unit, [])
     numbers = dict.fromkeys([number, *_other_forms(number)])
     written = [own + space + name for own in numbers for name in names for space in (" ", "")]
     return [one for one in written if one != number + " " * bool(gap) + unit]
@@ -71,8 +62,8 @@ def is_code(typed: str) -> bool:
     return len(joined) in _CODE_CHARS and joined.isalnum() and not (joined.isalpha() or joined.isdigit())
 
 
-def code_spellings(typed: str) -> list[str]:
-    """The same characters as one word, or parted once or twice. No part is a word that an analyzer drops."""
+def code_spellings(typed: str, stop_words: Collection[str]) -> list[str]:
+    """The same characters as one word, or parted once or twice. None starts with a stop word."""
     as_typed = re.split("[ -]", typed)
     joined = "".join(as_typed)
     inner = [cuts for count in (0, 1, 2) for cuts in combinations(range(1, len(joined)), count)]
@@ -82,7 +73,7 @@ def code_spellings(typed: str) -> list[str]:
         for own in parts
         if len(own[0]) > 1 and not any((a[-1] + b[0]).isdigit() for a, b in pairwise(own))
     )
-    return [" ".join(own) for own in whole if own != as_typed and not MAY_BE_DROPPED.fullmatch(own[0])]
+    return [" ".join(own) for own in whole if own != as_typed and own[0] not in stop_words]
 
 
 def run_together(typed: str, is_word: Callable[[str], bool]) -> list[str]:
@@ -105,14 +96,17 @@ def size(typed: str) -> str | None:
     return " ".join(re.findall(rf"{_NUMBER}|x", typed)) if "x" in typed and _SIZE.fullmatch(typed) else None
 
 
-def unglued(typed: str, is_word: Callable[[str], bool]) -> str | None:
+def unglued(typed: str, is_word: Callable[[str], bool], language: Language) -> str | None:
     """Words and measures with the spaces put back: "white 5 gal" for "white5gal". None for a part code."""
     pieces = _PIECE.findall(typed)
     if len(pieces) < 2 or "".join(pieces) != typed:
         return None
     letters = [(at, piece) for at, piece in enumerate(pieces) if is_letters(piece)]
     is_long = [len(piece) >= _MIN_WORD_LETTERS and is_word(piece) for _, piece in letters]
-    fits = (long or (at and piece in UNIT_NAMES) for long, (at, piece) in zip(is_long, letters, strict=True))
+    fits = (
+        long or (at and piece in language.unit_names)
+        for long, (at, piece) in zip(is_long, letters, strict=True)
+    )
     return " ".join(pieces) if any(is_long) and all(fits) else None
 
 
@@ -122,7 +116,7 @@ def compounds(model: Model, typed: str, has: Callable[[str], bool]) -> list[str]
     if len(words) == 1:
         cuts = [(typed[:at], typed[at:]) for at in range(1, len(typed))] if is_letters(typed) else []
         # An analyzer that drops "in" would find every swing for "inswing".
-        others = [" ".join(cut) for cut in cuts if not any(map(MAY_BE_DROPPED.fullmatch, cut))]
+        others = [" ".join(cut) for cut in cuts if model.vocabulary.may_be_dropped.isdisjoint(cut)]
     else:
         joined, find = "".join(words), model.vocabulary.find
         # After a stop word, only the model can tell a compound ("back pack") from two words.
@@ -140,7 +134,7 @@ def _mean_the_same(model: Model, typed: str, other: str) -> bool:
         return True
     is_phrase = model.resolver.find(model.vocabulary.key(parted)) is not None
     first, last = parted.split()
-    if typed == parted and len(first) == 1 and not MAY_BE_DROPPED.fullmatch(first):
+    if typed == parted and len(first) == 1 and first not in model.vocabulary.may_be_dropped:
         return True  # a lone letter means nothing of its own: "i phone"
     if typed == joined and not is_phrase and not model.vocabulary.stop_words.isdisjoint((first, last)):
         return False

@@ -6,10 +6,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from spacy_relsim import Model, RelsimError
-from spacy_relsim.model.normalise import split_words
+from spacy_relsim.lang.words import find_words, is_part_of_code
 from spacy_relsim.model.pair_table import LEARNED, Origin
 from spacy_relsim.model.relations import Relation
-from spacy_relsim.model.words import find_words, is_part_of_code
 from spacy_relsim.scoring.term import Term
 
 from .added_as import AddedAs
@@ -25,7 +24,6 @@ _MAX_CONCEPT_WORDS = 7
 MAX_CONCEPT_CHARS = 200
 _CACHED_TERMS = 50_000
 _CODE = re.compile(r"[\d+#]")
-_ENDINGS = ("s", "ed", "ing", "er", "est")
 
 
 class Synonym(NamedTuple):
@@ -76,7 +74,7 @@ class Thesaurus:
         self, model: Model, threshold: float = DEFAULT_THRESHOLD, stop_words: Collection[str] = ()
     ) -> None:
         check_threshold(threshold)
-        self._model, self._threshold = model, threshold
+        self._model, self._language, self._threshold = model, model.vocabulary.language, threshold
         self.key = lru_cache(_CACHED_TERMS)(model.vocabulary.key)
         self._stop_words = model.vocabulary.stop_words.union(stop_words)
         self._forms: dict[str, list[str]] = {}
@@ -134,7 +132,8 @@ class Thesaurus:
         found = list(self._from_model(typed, key)) if key not in self._stop_words and len(key) > 1 else []
         if not found:
             term = self._model.vocabulary.find(typed)
-            is_name = term is not None and self._model.vocabulary.names[term].istitle()
+            name = "" if term is None else self._model.vocabulary.names[term]
+            is_name = name.istitle() and self._language.is_name(name)
             return () if is_name or (term is not None and "-" in typed) else None
         return tuple(found)
 
@@ -184,8 +183,8 @@ class Thesaurus:
 
     def _inflected(self, term: str, typed: str, typed_key: str) -> tuple[str, ...]:
         """Without a stemmer, "sofas" needs "couches"."""
-        folded = " ".join(split_words(typed.casefold()))
-        ending = next((ending for ending in _ENDINGS if folded.endswith(ending)), None)
+        folded = " ".join(self._language.words(typed.casefold()))
+        ending = next((ending for ending in self._language.form_endings if folded.endswith(ending)), None)
         if ending is None or folded == typed_key.casefold():
             return (term,)
         head, space, last = term.rpartition(" ")

@@ -3,14 +3,14 @@
 import re
 import zlib
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
 
-from ..corpus.tokens import HYPHEN, TokenizedCorpus, detokenize
-from ..model.normalise import acronym_in
+from ..corpus.tokens import HYPHEN, TokenizedCorpus
+from ..lang import Language
 from ..model.vocabulary import Vocabulary
 from .letter_alignment import costs_by_start
 
@@ -19,7 +19,7 @@ _JOINERS = {HYPHEN.text, "/"}
 _QUOTES = set("\"'“”‘’«»„")
 _SIGNS = "+-−"
 _CODE = re.compile(r"\.[^\W\d]{2}|\w\w\.[a-z]|[_`=:\\]")  # "python3.dll", but not "Ph.D."
-_CITATION = re.compile(r"[A-Z][a-z]+( (and|&) [A-Z]\w+)?( et al\b|,? (19|20)\d\d)")
+_CITATION = re.compile(r"[A-Z][a-z]+( ([a-z]{1,3}|&) [A-Z]\w+)?( et al\b|,? (19|20)\d\d)")
 _COMMA_COST = 0.15
 _MAX_SHORT_CHARS = 12
 _TOKENS_AROUND = 20
@@ -52,16 +52,18 @@ def find_definitions(corpus: TokenizedCorpus, vocabulary: Vocabulary) -> list[De
     """Letters can line up by chance. How often is measured, by aligning short forms at each other's sites."""
     texts = [token.text for token in corpus.tokens]
     is_opening = np.array([text in _OPENING for text in texts])
-    stop_words = vocabulary.stop_words
-    found = (site for shard in corpus.shards for site in _sites(shard, texts, is_opening))
+    language = vocabulary.language
+    found = (site for shard in corpus.shards for site in _sites(shard, texts, is_opening, language))
     sites = sorted({site[:4]: site for site in found if _may_abbreviate(site.short, vocabulary)}.values())
-    aligned = [(site, *match) for site in sites if (match := _align(site, stop_words))]
-    trusted = _trusted_bands(sites, Counter(band for *_, band in aligned), stop_words)
+    aligned = [(site, *match) for site in sites if (match := _align(site, vocabulary))]
+    trusted = _trusted_bands(sites, Counter(band for *_, band in aligned), vocabulary)
 
     groups: dict[tuple[str, str], list[tuple[_Site, str, int]]] = {}
     for site, long, band in aligned:
-        groups.setdefault((_singular(site.short), vocabulary.key(long)), []).append((site, long, band))
-    site_counts = Counter(_singular(site.short) for site in sites if not site.is_short_first)
+        groups.setdefault((_singular(site.short, language), vocabulary.key(long)), []).append(
+            (site, long, band)
+        )
+    site_counts = Counter(_singular(site.short, language) for site in sites if not site.is_short_first)
     kept = {
         (short, key): own
         for (short, key), own in groups.items()
@@ -87,12 +89,14 @@ def find_definitions(corpus: TokenizedCorpus, vocabulary: Vocabulary) -> list[De
     ]
 
 
-def _sites(ids: np.ndarray, texts: Sequence[str], is_opening: np.ndarray) -> Iterator[_Site]:
+def _sites(
+    ids: np.ndarray, texts: Sequence[str], is_opening: np.ndarray, language: Language
+) -> Iterator[_Site]:
     for bracket in np.flatnonzero(is_opening[ids]).tolist():
         earlier = _in_sentence(texts, ids[max(0, bracket - _TOKENS_AROUND) : bracket][::-1])
         after = _in_sentence(texts, ids[bracket + 1 : bracket + _TOKENS_AROUND])
-        before, inside = _words(_without_brackets(earlier))[::-1], _words(after)
-        if not before or not inside or _CITATION.match(detokenize(after)):
+        before, inside = _words(_without_brackets(earlier, language), language)[::-1], _words(after, language)
+        if not before or not inside or _CITATION.match(language.joined(after)):
             continue
         # A comma ends a short form. It may end a long form too, or be part of one.
         is_signed = after[len(inside) :][:2] in ([sign, ")"] for sign in _SIGNS) and "," not in inside
@@ -102,10 +106,10 @@ def _sites(ids: np.ndarray, texts: Sequence[str], is_opening: np.ndarray) -> Ite
             continue
         sequel = zlib.crc32(" ".join(after[: len(first) + _SEQUEL_TOKENS]).encode())
         context = tuple(text.casefold() for text in (*earlier, *after[len(first) :]) if text.isalpha())
-        if " " not in (short := detokenize(first) + (after[len(inside)] if is_signed else "")):
+        if " " not in (short := language.joined(first) + (after[len(inside)] if is_signed else "")):
             yield _Site(short, before, False, sequel, context)
         for long in {first, inside[: stops[-1]] or first}:
-            yield _Site(detokenize(before).split(" ")[-1], long, True, sequel, context)
+            yield _Site(language.joined(before).split(" ")[-1], long, True, sequel, context)
 
 
 def _in_sentence(texts: Sequence[str], ids: np.ndarray) -> list[str]:
@@ -113,18 +117,22 @@ def _in_sentence(texts: Sequence[str], ids: np.ndarray) -> list[str]:
     return [text for text in takewhile(bool, map(texts.__getitem__, ids.tolist())) if text not in _QUOTES]
 
 
-def _without_brackets(backwards: list[str]) -> list[str]:
+def _without_brackets(backwards: list[str], language: Language) -> list[str]:
     """Reads past another short form, as in "tumor necrosis factor (TNF) receptor (TNFR)"."""
     for at in range(1, len(backwards) - 2):
-        if backwards[at] == ")" and backwards[at + 2] == "(" and acronym_in(backwards[at + 1]):
-            is_list = backwards[at - 1] in (",", "and", "or")
+        if backwards[at] == ")" and backwards[at + 2] == "(" and language.acronym_in(backwards[at + 1]):
+            is_list = backwards[at - 1] in (",", *language.conjunctions)
             return backwards if is_list else backwards[:at] + backwards[at + 3 :]
     return backwards
 
 
-def _words(tokens: list[str]) -> tuple[str, ...]:
+def _words(tokens: list[str], language: Language) -> tuple[str, ...]:
     """The tokens up to the first punctuation other than a comma."""
-    return tuple(takewhile(lambda text: text[0].isalnum() or text in _JOINERS or text in ("'s", ","), tokens))
+    return tuple(
+        takewhile(
+            lambda text: text[0].isalnum() or text in _JOINERS or text in (language.possessive, ","), tokens
+        )
+    )
 
 
 def _may_abbreviate(short: str, vocabulary: Vocabulary) -> bool:
@@ -133,17 +141,18 @@ def _may_abbreviate(short: str, vocabulary: Vocabulary) -> bool:
         return False
     if _CODE.search(short):
         return False
-    if acronym_in(short) and short.isalnum():
+    if vocabulary.language.acronym_in(short) and short.isalnum():
         return True
     term = vocabulary.find(short)
-    is_ordinary = term is not None and vocabulary.names[term].islower()
+    is_ordinary = term is not None and vocabulary.language.is_plain(vocabulary.names[term])
     has_end = short[-1].isalnum() or (short[-1] in _SIGNS and not short.islower())
     return not is_ordinary and short.casefold() not in vocabulary.stop_words and has_end
 
 
-def _align(site: _Site, stop_words: Collection[str]) -> tuple[str, int] | None:
+def _align(site: _Site, vocabulary: Vocabulary) -> tuple[str, int] | None:
     """The long form at a site, and the band of its cost."""
-    letters = _letters(_singular(site.short))
+    stop_words, language = vocabulary.stop_words, vocabulary.language
+    letters = _letters(_singular(site.short, language))
     places = [place for place, text in enumerate(site.tokens) if text[0].isalnum()]
     if not site.is_short_first:
         places = places[-len(letters) - _MAX_EXTRA_WORDS :]
@@ -158,7 +167,7 @@ def _align(site: _Site, stop_words: Collection[str]) -> tuple[str, int] | None:
     first = places[-start]
     if first > 1 and site.tokens[first - 1] == HYPHEN.text and site.tokens[first - 2][-1].isdigit():
         first -= 2 * site.tokens[first - 2][0].isdigit()  # the "2-" of "2-ethylhexanol"
-    long = detokenize(site.tokens[first:])
+    long = language.joined(site.tokens[first:])
     if cost > _COST_BANDS[-1] or len(_letters(long)) < len(letters) + 3 or letters in words[-start:]:
         return None
     if _CODE.search(long):
@@ -170,15 +179,16 @@ def _cost_of_commas(tokens: Sequence[str]) -> float:
     return _COMMA_COST * tokens.count(",")
 
 
-def _trusted_bands(sites: list[_Site], real: Counter[int], stop_words: Collection[str]) -> set[int]:
+def _trusted_bands(sites: list[_Site], real: Counter[int], vocabulary: Vocabulary) -> set[int]:
+    language = vocabulary.language
     order = np.random.default_rng(0).permutation(len(sites)).tolist()
     pairs = ((sites[n], sites[order[(n + shift) % len(order)]]) for shift in range(20) for n in order)
     decoys = [
         site._replace(short=other.short)
         for site, other in islice(pairs, _DECOYS)
-        if _singular(other.short) != _singular(site.short)
+        if _singular(other.short, language) != _singular(site.short, language)
     ]
-    by_chance = Counter(match[1] for decoy in decoys if (match := _align(decoy, stop_words)))
+    by_chance = Counter(match[1] for decoy in decoys if (match := _align(decoy, vocabulary)))
     scale = len(sites) / max(1, len(decoys))
     return {
         band
@@ -187,8 +197,9 @@ def _trusted_bands(sites: list[_Site], real: Counter[int], stop_words: Collectio
     }
 
 
-def _singular(short: str) -> str:
-    return short[:-1] if len(short) > 2 and short[-1] == "s" and short[-2].isupper() else short
+def _singular(short: str, language: Language) -> str:
+    singular = short.removesuffix(language.plural)
+    return singular if len(singular) > 1 and singular[-1].isupper() else short
 
 
 def _letters(text: str) -> str:

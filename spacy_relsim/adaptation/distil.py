@@ -35,13 +35,13 @@ def distil(
     texts: Sequence[str], vocabulary: Vocabulary, encoder: Encoder, seed: int, work: Work
 ) -> RelatedTables | None:
     """None if no two texts share a word."""
-    documents = [content_keys(prose_words(text), vocabulary) for text in texts]
+    documents = [content_keys(prose_words(text, vocabulary), vocabulary) for text in texts]
     holders = Counter(key for keys in documents for key in dict.fromkeys(keys))
     if not (terms := [key for key, count in holders.most_common(_MAX_TERMS) if count > 1]):
         return None
     weights = _saturated(_count_matrix(documents, {key: row for row, key in enumerate(terms)}))
     del documents
-    usual = usual_forms(Counter(word for text in texts for word in prose_words(text)), vocabulary)
+    usual = usual_forms(Counter(word for text in texts for word in prose_words(text, vocabulary)), vocabulary)
     words = {key: usual[key] for key in terms} | {
         key: key for key in _other_words(vocabulary, holders, terms)
     }
@@ -82,7 +82,7 @@ def _distilled(
 ) -> RelatedTables:
     """`words` has the form of each key, the terms first."""
     term_count = weights.shape[1]
-    spans = _spans(texts, min(_SPANS_PER_TERM * term_count, _MAX_SPANS), seed)
+    spans = _spans(texts, vocabulary, min(_SPANS_PER_TERM * term_count, _MAX_SPANS), seed)
     probe = np.asarray(encoder([ENCODER_PROBE]), np.float32)
     work = work.scoped("distil", probe, seed, texts, words)
 
@@ -127,11 +127,11 @@ def _distilled(
     )
 
 
-def _spans(texts: Sequence[str], count: int, seed: int) -> list[list[str]]:
+def _spans(texts: Sequence[str], vocabulary: Vocabulary, count: int, seed: int) -> list[list[str]]:
     """A few words in a row from random documents, which stand in for queries."""
     rng, spans = np.random.default_rng(seed), []
     for row, size in zip(rng.integers(len(texts), size=count), rng.choice(_SPAN_WORDS, count), strict=True):
-        words = prose_words(texts[row][:ENCODED_CHARS])[:_LEADING_WORDS]
+        words = prose_words(texts[row][:ENCODED_CHARS], vocabulary)[:_LEADING_WORDS]
         start = rng.integers(max(1, len(words) - size + 1))
         spans.append(words[start : start + size])
     return spans

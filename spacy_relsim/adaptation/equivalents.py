@@ -18,16 +18,13 @@ from ..scoring.model import StoredModel
 from ..scoring.term import Term
 from ..work import Work
 from .usage import Usage
+from .weights import Features, log_odds
 
 _MIN_COUNT = 5
 _NEAREST = 30
 _WINDOW = 7
-# The log-odds that two near-synonyms of the base are synonyms here. Fitted to 380 model-labelled pairs from
-# Python's documentation and medical abstracts. The reported figure leaves them out.
-_BIAS, _COSINE, _SLOTS, _USUALNESS, _MEETINGS, _LOG_COUNT = -8.3, 6.6, 2.7, 1.7, -0.5, -0.19
-_BY_RELATION = {Relation.NEAR_SYNONYM: 1.0, Relation.BROADER: 0.9, Relation.NARROWER: 0.9}
 _MIN_CHANCE = 0.65
-# The pairs that were labelled: the base's score, with these bonuses for contexts and a shared sense.
+# The pairs that are asked about: the base's score, with these bonuses for contexts and a shared sense.
 _CONTEXT_BONUS, _SENSE_BONUS, _MIN_SCORE, _MIN_SUPPORT = 0.3, 0.12, 0.45, 0.68
 # Set by reading the results.
 _MIN_WEIGHT = 0.15
@@ -49,17 +46,26 @@ class Equivalent(NamedTuple):
 
 def find_equivalents(base: StoredModel, usage: Usage, work: Work) -> list[Equivalent]:
     """Terms that share their contexts, and are also near-synonyms in the base or a word and its clipping."""
+    space, pairs = used_alike(base, usage, work)
+    near = near_synonyms(base, usage, space, pairs)
+    judged = (Equivalent(one, other, float(expit(log_odds("equivalent", own)))) for one, other, own in near)
+    return [*_clippings(base, usage, space, pairs), *(one for one in judged if one.chance >= _MIN_CHANCE)]
+
+
+def used_alike(base: StoredModel, usage: Usage, work: Work) -> tuple[np.ndarray, Pairs]:
+    """The corpus's own space, and the pairs of plain terms that are near in it."""
     names, counts = usage.vocabulary.names, usage.index.counts
-    is_plain = np.array([name.islower() and name.replace(" ", "").isalpha() for name in names])
+    is_plain = np.array(
+        [base.vocabulary.language.is_plain(name) and name.replace(" ", "").isalpha() for name in names]
+    )
     rows = np.flatnonzero(
         is_plain & usage.is_content & (counts >= _MIN_COUNT) & (usage.weights >= _MIN_WEIGHT)
     )
-    if len(rows) <= _NEAREST:
-        return []
     space = unit(np.hstack(list(usage.spaces.values())))
+    if len(rows) <= _NEAREST:
+        return space, Pairs.from_keys(rows[:0])
     nearest, _ = nearest_terms(space[rows], _NEAREST, work.scoped("contexts"))
-    pairs = Pairs.from_keys(distinct(pair_keys(rows[:, None], rows[nearest])))
-    return [*_clippings(base, usage, space, pairs), *_near_synonyms(base, usage, space, pairs)]
+    return space, Pairs.from_keys(distinct(pair_keys(rows[:, None], rows[nearest])))
 
 
 def is_named(patterns: list[str], base_score: float) -> bool:
@@ -95,7 +101,10 @@ def _clippings(base: StoredModel, usage: Usage, space: np.ndarray, pairs: Pairs)
             yield Equivalent(short, long, _CLIPPING_CHANCE)
 
 
-def _near_synonyms(base: StoredModel, usage: Usage, space: np.ndarray, pairs: Pairs) -> Iterator[Equivalent]:
+def near_synonyms(
+    base: StoredModel, usage: Usage, space: np.ndarray, pairs: Pairs
+) -> Iterator[tuple[int, int, Features]]:
+    """Those of the base among `pairs`, with what tells whether they are synonyms here."""
     scorer, counts, slots = base.pair_scorer, usage.index.counts, usage.spaces["slot"]
     for rarer, commoner in np.column_stack(pairs).tolist():
         one, other = usage.readings[rarer], usage.readings[commoner]
@@ -111,11 +120,17 @@ def _near_synonyms(base: StoredModel, usage: Usage, space: np.ndarray, pairs: Pa
         # Writers set siblings side by side, and choose between synonyms.
         met, times = cooccurring_pairs(usage.index, range(rarer, rarer + 1), _WINDOW)
         meetings = times[met.commoner == commoner].sum() / usage.index.costs[rarer]
-        odds = _BIAS + _COSINE * scorer.vectors.dot(one.vector, other.vector) / UNIT**2
-        odds += _SLOTS * (slots[rarer] @ slots[commoner]) + _USUALNESS * usualness
-        odds += _MEETINGS * np.log(meetings + 0.01) + _LOG_COUNT * np.log(counts[rarer])
-        if (chance := float(expit(odds + _BY_RELATION.get(relation, 0)))) >= _MIN_CHANCE:
-            yield Equivalent(rarer, commoner, chance)
+        features = {
+            "bias": 1,
+            "cosine": scorer.vectors.dot(one.vector, other.vector) / UNIT**2,
+            "slots": slots[rarer] @ slots[commoner],
+            "usualness": usualness,
+            "meetings": np.log(meetings + 0.01),
+            "count": np.log(counts[rarer]),
+            "near-synonym": relation == Relation.NEAR_SYNONYM,
+            "ranked": relation in (Relation.BROADER, Relation.NARROWER),
+        }
+        yield rarer, commoner, features
 
 
 def _may_stand_in(base: StoredModel, one: Term, other: Term) -> bool:

@@ -6,7 +6,6 @@ import numpy as np
 
 from ..corpus.words import Words
 from ..editing.draft import Draft
-from ..model.normalise import acronym_in
 from ..model.vectors import UNIT
 from ..model.vocabulary import Vocabulary
 from ..scoring.term import Reading
@@ -31,15 +30,15 @@ def add_forms(draft: Draft, words: Words) -> None:
 
 def add_short_forms(draft: Draft, definitions: Sequence[Definition]) -> list[str]:
     """Adds each as it is written. Returns those that in lower case are another word: "ALL", "US"."""
-    known = draft.vocabulary
+    known, ending = draft.vocabulary, draft.vocabulary.language.plural
     # People type the plural of a short form even where the corpus never does.
-    plurals = {f"{short.casefold()}s": short.casefold() for short, *_ in definitions}
+    plurals = {short.casefold() + ending: short.casefold() for short, *_ in definitions if ending}
     plurals = {form: short for form, short in plurals.items() if not draft.base.resolver.find(form)}
     plurals = {form: short for form, short in plurals.items() if known.find(form) is None}
     known.add_inflections(plurals, plurals.values())
     apart = {key for key in known.keys if key != key.casefold()}
     for short, *_ in definitions:
-        if acronym_in(short) == short and short.isalnum():
+        if known.language.acronym_in(short) == short and short.isalnum():
             term = known.find(short)
             is_other = known.key(short) != short.casefold() if term is None else known.names[term] != short
             if is_other or short.casefold() in known.stop_words:

@@ -15,7 +15,6 @@ from ..corpus.tokens import TokenizedCorpus, tokenize_corpus
 from ..corpus.words import Words, fold_words
 from ..editing.draft import Draft, Evidence
 from ..editing.lexicon import lexicon_evidence
-from ..embeddings.ppmi import corpus_vectors
 from ..embeddings.space import nearest_terms
 from ..model.pair_keys import pair_keys
 from ..model.pair_table import Origin
@@ -74,8 +73,7 @@ def adapt(
     terms, near = add_terms(draft, own), None
     from_usage: list[Iterable[Evidence]] = []
     if len(own) >= MIN_TERMS:
-        readings = list(map(draft.in_base, terms.tolist()))
-        usage = Usage(index, own, corpus_vectors(index, settings.seed, work), terms, readings)
+        usage = Usage.of(draft, index, own, terms, settings.seed, work)
         placed = place_by_contexts(draft, usage)
         near = _near_new_terms(draft, usage, placed, work)
         from_usage = [

@@ -1,5 +1,7 @@
 """How well a sense of a word, or a synonym of it, fits the way that a corpus uses the word."""
 
+from typing import Any
+
 import numpy as np
 from scipy.special import expit, softmax
 
@@ -14,13 +16,8 @@ from ..scoring.term import Term
 from ..work import Work, blocks
 from ..work.merging import concatenated
 from .usage import Usage
+from .weights import Features, log_odds
 
-# Both sets were fitted to 720 model-labelled pairs: the synonyms of the words ranked 101 to 330 in Python's
-# documentation and in Home Depot's titles. First, the log-odds of a sense among those of its word.
-_PRIOR, _CONTEXT_TOPIC, _SENSE_TOPIC, _SENSE_MEANING, _KIND = 0.22, 2.4, 6.1, 6.6, 1.35
-_KIND_BIASES = np.array([0, -1.2, 0, 0])
-# Then the log-odds that a synonym fits.
-_BIAS, _MEANING, _TOPIC, _COSINE, _SHARED, _USED_ALIKE, _OVERUSE = -5.25, 3.1, 2.5, 4.25, 0.5, 2.8, -0.17
 _UNSHARED = 0.02
 _HALF_TRUSTED_COUNT = 5
 # Not tuned.
@@ -68,20 +65,39 @@ class SenseEvidence:
 
         They differ where the corpus uses the word in a sense that the knowledge base lacks.
         """
+        concepts, of_senses, of_fits = self.sense_features(word)
+        if not concepts:
+            return {}, {}
+        chances, fits = softmax(log_odds("sense", of_senses)), self._chance(word, of_fits)
+        return dict(zip(concepts, chances.tolist(), strict=True)), dict(
+            zip(concepts, fits.tolist(), strict=True)
+        )
+
+    def sense_features(self, word: int) -> tuple[list[int], Features, Features]:
+        """The word's concepts, what chooses among them, and what tells whether each fits."""
         term, kinds = self._usage.readings[word], self._knowledge.kinds
         own = {one: share for one, share in self._resolver.senses(term).items() if kinds[one] <= Kind.NAME}
         if not own:
-            return {}, {}
+            return [], {}, {}
         meanings, topics = map(np.array, zip(*(self._row(one, term) for one in own), strict=True))
         meaning, topic = meanings @ self._used_meanings[word], topics @ self._used_topics[word]
-        odds = _PRIOR * np.log(np.array(list(own.values())) + 0.01) + _SENSE_MEANING * meaning
-        odds += _SENSE_TOPIC * topic + _CONTEXT_TOPIC * (topics @ self._context_topics[word])
-        odds += (_KIND * self._kinds[word] + _KIND_BIASES)[kinds[list(own)] % PARTS_OF_SPEECH]
-        fits = self._fit(word, meaning, topic, meanings @ self._vectors[word], 1.0, 0.0)
-        return dict(zip(own, softmax(odds).tolist(), strict=True)), dict(zip(own, fits.tolist(), strict=True))
+        features = {
+            "prior": np.log(np.array(list(own.values())) + 0.01),
+            "meaning": meaning,
+            "topic": topic,
+            "context topic": topics @ self._context_topics[word],
+            "kind": self._kinds[word][kinds[list(own)] % PARTS_OF_SPEECH],
+            "verb": kinds[list(own)] == Kind.VERB,
+        }
+        return list(own), features, self._fit(word, meaning, topic, meanings @ self._vectors[word], 1.0, 0.0)
 
     def synonym(self, word: int, senses: dict[int, float], other: Term, other_word: int | None) -> float:
         """The chance that `other` means what the word does here. `other_word` is its row, if it occurs."""
+        return float(self._chance(word, self.synonym_features(word, senses, other, other_word)))
+
+    def synonym_features(
+        self, word: int, senses: dict[int, float], other: Term, other_word: int | None
+    ) -> Features:
         term, its = self._usage.readings[word], self._resolver.senses(other)
         shared = [senses[concept] * its[concept] ** 0.5 for concept in senses if concept in its]
         # "tobacco pipe" is as far off the topic as its furthest word.
@@ -94,7 +110,7 @@ class SenseEvidence:
             used_alike *= count / (count + _HALF_TRUSTED_COUNT)
         vector = other.vector / np.float32(UNIT)
         meaning, cosine = vector @ self._used_meanings[word], vector @ self._vectors[word]
-        return float(self._fit(word, meaning, topic, cosine, sum(shared) if shared else 1.0, used_alike))
+        return self._fit(word, meaning, topic, cosine, sum(shared) if shared else 1.0, used_alike)
 
     def nearest(self, word: int) -> np.ndarray:
         """The rows of the corpus's common terms that are nearest in meaning to the word as it is used."""
@@ -102,19 +118,13 @@ class SenseEvidence:
         cosines = self._vectors[common] @ self._used_meanings[word]
         return np.argsort(-cosines * (usage.is_known[common] & usage.is_content[common]))[:_NEAREST]
 
-    def _fit(
-        self,
-        word: int,
-        meaning: np.ndarray,
-        topic: np.ndarray,
-        cosine: np.ndarray,
-        shared: float,
-        alike: float,
-    ) -> np.ndarray:
-        odds = _BIAS + _MEANING * meaning + _TOPIC * topic + _COSINE * cosine + _USED_ALIKE * alike
-        odds += _SHARED * np.log(shared + _UNSHARED) + _OVERUSE * self._overuse[word]
+    def _fit(self, word: int, meaning: Any, topic: Any, cosine: Any, shared: float, alike: float) -> Features:
+        nearness = {"meaning": meaning, "topic": topic, "cosine": cosine, "used alike": alike}
+        return nearness | {"bias": 1, "shared": np.log(shared + _UNSHARED), "overuse": self._overuse[word]}
+
+    def _chance(self, word: int, features: Features) -> np.ndarray:
         weight = self._usage.weights[word]
-        return expit(weight * odds + (1 - weight) * _ODDS_WITHOUT_EVIDENCE)
+        return expit(weight * log_odds("fit", features) + (1 - weight) * _ODDS_WITHOUT_EVIDENCE)
 
     def _row(self, concept: int, term: Term) -> tuple[np.ndarray, np.ndarray]:
         """A concept's vector and topic. One without a stored row lies among its other names."""

@@ -7,9 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from ..corpus.index import Index
+from ..editing.draft import Draft
+from ..embeddings.ppmi import corpus_vectors
 from ..embeddings.space import unit
 from ..model.vocabulary import Vocabulary
 from ..scoring.term import Term
+from ..work import Work
 from .project_vectors import predicted_vectors
 
 # Not tuned. The occurrences of a term, and the words of a corpus, at which their evidence counts half.
@@ -25,6 +28,14 @@ class Usage:
     spaces: Mapping[str, np.ndarray]  # the corpus's own vectors
     terms: np.ndarray  # the ids in the draft
     readings: list[Term]  # by the base
+
+    @classmethod
+    def of(
+        cls, draft: Draft, index: Index, own: Vocabulary, terms: np.ndarray, seed: int, work: Work
+    ) -> "Usage":
+        return cls(
+            index, own, corpus_vectors(index, seed, work), terms, list(map(draft.in_base, terms.tolist()))
+        )
 
     @cached_property
     def is_known(self) -> np.ndarray:

@@ -28,7 +28,7 @@ def spelling_variants(corpus: TokenizedCorpus, words: Words, base: StoredModel) 
     base_words = set(filter(_is_long_word, base.vocabulary.names))
     rules = _learn_rules(base, base_words)
     # A name is no variant of the word that it resembles: "Holliday", "holiday".
-    in_lower_case = words.of_token[[token.text.islower() for token in corpus.tokens]].tolist()
+    in_lower_case = words.of_token[[words.language.is_plain(token.text) for token in corpus.tokens]].tolist()
     used = (words.keys[word] for word in in_lower_case if word != NO_WORD and words.counts[word] > 1)
     own = set(filter(_is_long_word, used))
     known, by_source = base_words | own, _by_source(rules)

@@ -21,11 +21,12 @@ from ..settings import Settings
 from .spelling_features import MEASURES, Spellings
 
 # Models save these names. Counts are logarithms.
-SNIPPETS, JOINT_COSINE = "snippets", "joint cosine"
+SNIPPETS, RELATIONAL, JOINT_COSINE = "snippets", "relational score", "joint cosine"
 CLUSTER_VOTES = [f"cluster vote for {relation.label}" for relation in Relation]
 _TEXT_FEATURES = [
     *(SNIPPETS, "snippets with the rarer first", "snippets with the commoner first"),
     *MEASURES,
+    RELATIONAL,
     *CLUSTER_VOTES,
     *("direction vote for broader", "direction vote for narrower"),
     *(f"edit vote for {relation.label}" for relation in Relation),
@@ -81,7 +82,7 @@ class SparseFeatureExtractor:
     settings: Settings
 
     def read(self, pairs: Pairs, snippets: Snippets | None = None) -> tuple[np.ndarray, SparseFeatures]:
-        """Returns counts and spelling measures, the log of the snippets first, and the sparse features."""
+        """Returns the plain features, which start with the log of the snippets, and the sparse ones."""
         index, snippets = (
             (self.index, snippets) if snippets else read_snippets(self.index, pairs, self.settings)
         )
@@ -91,10 +92,12 @@ class SparseFeatureExtractor:
         measures, edits = self.spellings.compare(pairs)
         counts = np.log1p(np.column_stack([snippets.counts, np.diff(snippets.starts).reshape(-1, 2)]))
         together, direction = cluster_features(self.pattern_model.clusters, frequencies)
-        return np.hstack([counts, measures], dtype=np.float32), SparseFeatures(together, direction, edits)
+        relational = self.pattern_model.scores(frequencies, pairs, self.index.counts)
+        plain = np.column_stack([counts, measures, relational]).astype(np.float32)
+        return plain, SparseFeatures(together, direction, edits)
 
     def evidence(self, pairs: Pairs, votes: LinearWeights, snippets: Snippets | None = None) -> np.ndarray:
-        """Returns the counts and spelling measures, and then the votes on each kind of sparse feature."""
+        """Returns the plain features of `read`, and then the votes on each kind of sparse feature."""
         plain, features = self.read(pairs, snippets)
         return np.hstack([plain, *(rows @ weights for rows, weights in zip(features, votes, strict=True))])
 

@@ -10,7 +10,7 @@ from ..model.format import Layers
 from ..model.relations import RELATED_FROM, Relation
 from ..scoring.model import StoredModel
 from .calibration import THRESHOLD, Calibration
-from .features import CLUSTER_VOTES, JOINT_COSINE, Features, feature_names
+from .features import CLUSTER_VOTES, JOINT_COSINE, RELATIONAL, Features, feature_names
 from .networks import forward
 from .tuning import Tuning
 
@@ -27,7 +27,8 @@ class RelationClassifier:
     def from_model(cls, model: StoredModel) -> "RelationClassifier":
         """Returns the classifier that a model saved, with the model's own constants."""
         saved = model.metadata
-        features = saved.classifier.get("features") or feature_names([*saved.spaces, "joint"])
+        of_format_1 = [name for name in feature_names([*saved.spaces, "joint"]) if name != RELATIONAL]
+        features = saved.classifier.get("features") or of_format_1
         networks, calibration = model.parts.classifier.networks, Calibration(**saved.calibration)
         return cls(networks, features, Tuning.of(saved), calibration, saved.threshold)
 

@@ -8,7 +8,7 @@ from ..corpus.snippets import Snippets, pair_blocks, read_snippets, term_end
 from ..model.pair_keys import Pairs
 from ..model.pair_table import Origin, PairRows
 from ..model.relations import INVERSES, Relation
-from ..patterns.relational import PatternModel, either_order, relational_similarity
+from ..patterns.relational import PatternModel
 from ..settings import Settings
 from ..util.compiled import compiled
 from ..work import Work
@@ -33,7 +33,11 @@ def describe_pairs(
 
     def describe(run: slice) -> tuple[np.ndarray, ...]:
         return describe_snippets(
-            *read_snippets(index, pairs.take(run), settings), relations[run], pattern_model, support
+            *read_snippets(index, pairs.take(run), settings),
+            pairs.take(run),
+            relations[run],
+            pattern_model,
+            support,
         )
 
     snippets, relational, patterns, counts = concatenated(
@@ -52,11 +56,16 @@ def describe_pairs(
 
 
 def describe_snippets(
-    index: Index, snippets: Snippets, relations: np.ndarray, pattern_model: PatternModel, support: np.ndarray
+    index: Index,
+    snippets: Snippets,
+    pairs: Pairs,
+    relations: np.ndarray,
+    pattern_model: PatternModel,
+    support: np.ndarray,
 ) -> tuple[np.ndarray, ...]:
     """Each pair's snippet count, Eq. 3 score, leading patterns and their counts."""
     frequencies = pattern_model.patterns.frequencies(index, snippets)
-    features = either_order(pattern_model.clusters.features(frequencies))
+    relational = pattern_model.scores(frequencies, pairs, index.counts)
     if (cues := pattern_model.cues) is not None:  # a cue counts only where it stands as it is shown
         is_whole = _ends_phrase(index.terms, index.is_function, snippets.spans)
         starts = np.concatenate([[0], np.cumsum(is_whole)])[snippets.starts]
@@ -68,7 +77,7 @@ def describe_snippets(
         )
     arrays = frequencies.indptr, frequencies.indices, frequencies.data
     leading = _leading(*arrays, pattern_model.clusters.of_pattern, support, relations)
-    return snippets.counts, relational_similarity(features, pattern_model.relational_weights), *leading
+    return snippets.counts, relational, *leading
 
 
 def pattern_support(pattern_model: PatternModel, votes: LinearWeights) -> np.ndarray:

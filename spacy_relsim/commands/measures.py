@@ -58,7 +58,7 @@ def train_measure(
         float | None, typer.Option(min=0, max=1, help="Default: 0.5, or by Eq. 8 with --literal.")
     ] = None,
     literal: Annotated[
-        bool, typer.Option("--literal", help="Give relational counts, as published, in place of rates.")
+        bool, typer.Option("--literal", help="As published, with counts and no rates.")
     ] = False,
     lang: Annotated[str, typer.Option(help="Of a web source or a search index.")] = "en",
     asked: SourceOptions,
@@ -70,7 +70,7 @@ def train_measure(
 
     trained.check_replaceable(output)
     opened = asked.open(lang)
-    listed = read_labelled_pairs(pairs) if pairs else trained.common_synonyms(default_pairs(), load())
+    listed = read_labelled_pairs(pairs) if pairs else trained.common_synonyms(default_pairs(lang), load())
     sample = trained.sample_of(listed, size)
     measure = trained.train_measure(name.lower(), opened, *sample, theta=theta, literal=literal)
     measure.to_disk(output)

@@ -49,7 +49,7 @@ class MethodOptions:
         Settings.max_pattern_chars
     )
     theta: Annotated[
-        float | None, _setting("The cosine at which a pattern joins a cluster. Default: 0.6 or 0.4, by size.")
+        float | None, _setting("The cosine at which a pattern joins a cluster. Default: 0.8.")
     ] = Settings.theta
     fixed_cut: Annotated[
         bool,
@@ -166,7 +166,7 @@ def train(
         "corpus": [file.name for file in files],
         "index": server.index,
         "fields": field,
-        "pairs": None if base else pairs.name if pairs else "WordNet 3.0",
+        "pairs": None if base else pairs.name if pairs else "Open English WordNet",
         "lexicon": lexicon and lexicon.name,
         "vectors": vectors and Path(vectors).name,
         "encoder": encoder and Path(encoder).name,

@@ -9,16 +9,13 @@ from operator import itemgetter
 from spacy.tokens import Doc, Span, Token
 
 from ..api import Model
-from ..model.normalise import acronym_in
+from ..lang import Language
 from ..scoring.resolver import MAX_SPAN_WORDS
 from ..scoring.senses import SOFT_EDGE, Mention
-from ..scoring.spelling import english_stems, letters_of
+from ..scoring.spelling import letters_of
 from ..scoring.term import Reading, Term
 from .token_context import mention_of
 
-_INNER_MARKS = {"-", "'s", "’s"}
-_INNER_WORDS = {"a", "an", "the", "this", "that", "these", "those", "my", "your", "his", "her", "its", "our"}
-_INNER_WORDS |= {"their", "me", "you", "him", "it", "us", "them", "some", "any", "another", "each", "every"}
 _MAX_SHORT_FORM = 3  # letters
 _TIED_CAPITALS = re.compile(r"[A-Z\d]+[-/][A-Z\d]+")
 _CACHED_TEXTS = 100_000
@@ -29,6 +26,7 @@ class SynonymMatcher:
 
     def __init__(self, model: Model, patterns: Sequence[str], threshold: float, use_context: bool) -> None:
         self._model, self._threshold, self._use_context = model, threshold, use_context
+        self._language = model.vocabulary.language
         self._terms = [model.resolver.resolve(pattern) for pattern in patterns]
         self._own_keys = list(map(self._keys, self._terms))
         self._longest = MAX_SPAN_WORDS + 3 * max(map(len, self._own_keys), default=0)
@@ -47,7 +45,11 @@ class SynonymMatcher:
         bits = [self._bits_of_token(token.text) for token in doc]
         for start, (_, possible, _) in enumerate(bits):
             for last in range(start, min(start + self._longest, len(bits))) if possible else ():
-                if last > start and not possible & bits[last][2] and _may_stand_inside(doc[last]):
+                if (
+                    last > start
+                    and not possible & bits[last][2]
+                    and _may_stand_inside(doc[last], self._language)
+                ):
                     continue
                 if not (possible := possible & bits[last][0]):
                     break
@@ -56,7 +58,7 @@ class SynonymMatcher:
 
     def _matches(self, doc: Doc, start: int, end: int, bits: int) -> Iterator[tuple[int, int, int, float]]:
         model, mention = self._model, None
-        texts = [doc[start].text] if end == start + 1 else _readings(doc[start:end])
+        texts = [doc[start].text] if end == start + 1 else _readings(doc[start:end], self._language)
         readings = list(map(model.resolver.resolve, texts))
         while bits:
             bits ^= 1 << (number := bits.bit_length() - 1)
@@ -66,9 +68,13 @@ class SynonymMatcher:
             score, term = max(((self._score(term, number), term) for term in readings), key=itemgetter(0))
             needed = self._threshold
             if self._use_context and needed <= score < 1:
-                if doc[start].ent_type_ == "PERSON" and pattern.name.islower():
+                if doc[start].ent_type_ == "PERSON" and self._language.is_plain(pattern.name):
                     continue  # "Bill" is no invoice
-                if end == start + 1 and acronym_in(doc[start].text) and len(model.resolver.senses(term)) > 1:
+                if (
+                    end == start + 1
+                    and self._language.acronym_in(doc[start].text)
+                    and len(model.resolver.senses(term)) > 1
+                ):
                     if _is_in_longer_name(doc[start]):
                         continue
                     needed = min(score, needed + SOFT_EDGE)  # it gets no benefit of the doubt
@@ -88,11 +94,7 @@ class SynonymMatcher:
         return self._model.decided.score(term, self._terms[number])
 
     def _bases(self, key: str) -> list[str]:
-        if self._model.lang != "en":
-            return [key]
-        stems = list(english_stems(key))
-        undoubled = [stem[:-1] for stem in stems if stem[-1] == stem[-2]]
-        return [key, self._model.vocabulary.inflections.get(key, key), *stems, *undoubled]
+        return [key, self._model.vocabulary.inflections.get(key, key), *self._language.loose_stems(key)]
 
     def _wordings(self, term: Term) -> Iterator[tuple[list[str], bool, bool]]:
         """The words of each synonym of the pattern or of a part, and whether it starts or ends a match."""
@@ -129,18 +131,20 @@ class SynonymMatcher:
         return inner, first, last
 
 
-def _may_stand_inside(token: Token) -> bool:
+def _may_stand_inside(token: Token, language: Language) -> bool:
     """A full stop does only after a short form, as in "st. louis", and an empty line never."""
     if token.is_space:
         return token.text.count("\n") < 2
     if token.text == ".":
         return len(token.nbor(-1)) <= _MAX_SHORT_FORM and not token.nbor(-1).is_stop
-    return token.lower_ in _INNER_MARKS or token.lower_ in _INNER_WORDS
+    return (
+        token.lower_.replace("’", "'") in ("-", language.possessive) or token.lower_ in language.inner_words
+    )
 
 
-def _readings(span: Span) -> list[str]:
+def _readings(span: Span, language: Language) -> list[str]:
     """As it stands, and without the words that people put inside a phrase: "close my account"."""
-    kept = [span[0], *(token for token in span[1:-1] if token.lower_ not in _INNER_WORDS), span[-1]]
+    kept = [span[0], *(token for token in span[1:-1] if token.lower_ not in language.inner_words), span[-1]]
     texts = (span.text, "".join(token.text_with_ws for token in kept))
     return list(dict.fromkeys(" ".join(text.split()) for text in texts))
 

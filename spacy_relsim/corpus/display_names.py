@@ -4,12 +4,13 @@ from collections import Counter
 
 import numpy as np
 
+from ..lang import Language
 from ..model.vocabulary import Vocabulary
 from ..work import blocks
 from .index import Index
 from .phrases import INSIDE_TERM
 from .terms import Terms
-from .tokens import TokenizedCorpus, detokenize
+from .tokens import TokenizedCorpus
 from .words import Words
 
 _PHRASE_SAMPLE = 24
@@ -24,7 +25,7 @@ def build_vocabulary(corpus: TokenizedCorpus, words: Words, terms: Terms, index:
     for block in blocks(index.costs[phrases], _POSITIONS_AT_ONCE):
         excerpt = index.around(phrases[block], 0)
         for term in phrases[block].tolist():
-            names[term] = _phrase_name(term, terms.keys[term], corpus, excerpt)
+            names[term] = _phrase_name(term, terms.keys[term], corpus, excerpt, words.language)
     used = {word for key in terms.keys for word in key.split(" ")}
     inflections = {form: base for form, base in sorted(words.inflections.items()) if base in used}
 
@@ -37,7 +38,9 @@ def build_vocabulary(corpus: TokenizedCorpus, words: Words, terms: Terms, index:
     variant_groups = np.array(
         [groups.setdefault(variant_key(key), term) for term, key in enumerate(terms.keys)], np.int32
     )
-    vocabulary = Vocabulary(terms.keys, names, index.counts, inflections, variant_groups, words.stop_words)
+    vocabulary = Vocabulary(
+        terms.keys, names, index.counts, inflections, variant_groups, words.stop_words, words.language
+    )
     for term, name in enumerate(names):
         if vocabulary.find(name) != term:  # whatever `similar` returns must lead back to the same term
             names[term] = terms.keys[term]
@@ -57,14 +60,14 @@ def _word_names(corpus: TokenizedCorpus, words: Words, terms: Terms) -> list[str
     return names
 
 
-def _phrase_name(term: int, key: str, corpus: TokenizedCorpus, index: Index) -> str:
+def _phrase_name(term: int, key: str, corpus: TokenizedCorpus, index: Index, language: Language) -> str:
     positions = index.positions[index.starts[term] : index.starts[term + 1]]
     spellings: Counter[str] = Counter()
     for position in positions[:: len(positions) // _PHRASE_SAMPLE + 1].tolist():
         stop = position + 1
         while index.terms[stop] == INSIDE_TERM:
             stop += 1
-        text = detokenize(corpus.tokens[token].text for token in index.tokens[position:stop].tolist())
+        text = language.joined(corpus.tokens[token].text for token in index.tokens[position:stop].tolist())
         weight = _BASE_FORM_BONUS if text.casefold().replace("-", " ") == key else 1
         spellings[text] += weight * (2 if text.islower() else 1)
     return max(sorted(spellings), key=spellings.__getitem__, default=key)

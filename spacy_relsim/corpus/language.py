@@ -48,5 +48,5 @@ def _script(word: str) -> str:
 def _other_language(finding: str, other: str, lang: str) -> RelsimError:
     return RelsimError(
         f"The corpus {finding}, and the model would be for {lang!r}. Train from scratch with --lang {other}, "
-        "and with --pairs in that language unless it is English."
+        "and with --pairs in that language unless relsim has its own."
     )

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..model.normalise import acronym_in, split_words
 from ..settings import Settings
 from ..work import Work
 from .phrases import NO_TERM, Phrase, PhraseTrie, propose_phrases
@@ -53,7 +52,7 @@ def choose_terms(
     named_phrases = {
         tuple(
             word_ids.get(words.inflections.get(word, word), NO_WORD)
-            for word in map(str.casefold, split_words(term))
+            for word in map(str.casefold, words.language.words(term))
         )
         for term in named
     }
@@ -68,7 +67,9 @@ def choose_terms(
     candidate_of_token = words.of_token.copy()
     acronym_ids = {acronym: len(words.keys) + place for place, acronym in enumerate(acronyms)}
     for token, (text, _) in enumerate(corpus.tokens):
-        candidate_of_token[token] = acronym_ids.get(acronym_in(text) or "", candidate_of_token[token])
+        candidate_of_token[token] = acronym_ids.get(
+            words.language.acronym_in(text) or "", candidate_of_token[token]
+        )
     trie = PhraseTrie.of({phrase: first_phrase + place for place, phrase in enumerate(phrases)})
 
     shards, word_of_token = corpus.shards, words.of_token
@@ -123,7 +124,7 @@ def _colliding_acronyms(corpus: TokenizedCorpus, words: Words, min_count: int) -
     ordinary_counts = words.counts.copy()
     word_of: dict[str, int] = {}
     for token in np.flatnonzero(words.of_token != NO_WORD).tolist():
-        if acronym := acronym_in(text := corpus.tokens[token].text):
+        if acronym := words.language.acronym_in(text := corpus.tokens[token].text):
             ordinary_counts[words.of_token[token]] -= words.token_counts[token]
             if text == acronym:
                 counts[acronym] += int(words.inner_counts[token])

@@ -1,4 +1,4 @@
-"""Spares spaCy's English tokenizer most of its work: '("Paris",' splits as '("London",' does."""
+"""Spares a tokenizer most of its work, where '("Paris",' splits as '("London",' does."""
 
 import re
 from collections.abc import Callable, Iterable

@@ -19,7 +19,8 @@ from spacy.tokenizer import Tokenizer
 from spacy.vocab import Vocab
 
 from ..errors import RelsimError
-from ..model.normalise import clean
+from ..lang import get_language
+from ..lang.normalise import clean
 from ..model.private_text import is_private
 from ..work import Results, Work
 from .tokenizer_cache import Parts, by_shape
@@ -32,7 +33,7 @@ class Token(NamedTuple):
     """A distinct token of the corpus."""
 
     text: str
-    word: str  # as it stands in a pattern: lower case, "not" for "n't", D for a number
+    word: str  # as it stands in a pattern: lower case, clitics spelt out, D for a number
 
 
 BREAK = Token("", "")  # ends a sentence
@@ -49,7 +50,6 @@ _PLAIN_RUN = re.compile(r"([A-Za-z]+)([,;)]?|(?<=[a-z])\.)")
 _AFTER_WORD = {"": (), ".": (Token(".", "."), BREAK)} | {mark: (Token(mark, mark),) for mark in ",;)"}
 _SCRIPT_RUN = re.compile(r"[!-~]+|[^!-~]+")
 _SPACE = re.compile(r"\s")
-_UNWRITTEN_SPACE = re.compile(r" (?=(?:[-/,.);:]|'s|n't)(?: |$))|(?<=(?<!\S)[-/(]) ")
 
 
 @dataclass(frozen=True)
@@ -102,11 +102,6 @@ def tokenize(text: str, lang: str) -> tuple[list[Token], np.ndarray]:
     lengths = run_lengths[text_runs]
     shifts = np.cumsum(run_lengths, dtype=np.int32)[text_runs] - np.cumsum(lengths, dtype=np.int32)
     return list(ids), flat[np.repeat(shifts, lengths) + np.arange(lengths.sum(), dtype=np.int32)]
-
-
-def detokenize(texts: Iterable[str]) -> str:
-    """Joins the texts of tokens as people write them: "dog", "'s", "x", "-", "ray" give "dog's x-ray"."""
-    return _UNWRITTEN_SPACE.sub("", " ".join(texts))
 
 
 @cache
@@ -179,8 +174,9 @@ def _run_splitter(lang: str) -> Callable[[str], Sequence[Token]]:
     def parts_of(run: str) -> Parts:
         return [(part.text, part.norm_) for part in tokenizer(run)]
 
-    # Other languages' rules name particular words.
-    quick_parts_of = by_shape(parts_of, special_cases or ()) if lang == "en" else parts_of
+    quick_parts_of = (
+        by_shape(parts_of, special_cases or ()) if get_language(lang).splits_by_shape else parts_of
+    )
 
     def split(run: str) -> Sequence[Token]:
         if run == _LINE_END or (special_cases is not None and len(run) > MAX_WORD_CHARS):

@@ -7,11 +7,10 @@ from functools import cache
 
 import numpy as np
 
-from ..model.normalise import acronym_in
+from ..lang import Language, get_language
 from ..model.vocabulary import Vocabulary
 from ..readers.files import read_lines
 from ..util.compiled import compiled
-from ..util.packaged import packaged
 from ..work import Work
 from .tokens import TokenizedCorpus, blank_pipeline, number_test
 
@@ -21,6 +20,7 @@ _FUNCTION_WORD_SHARE = 0.0014  # a stop word this common ("of", not "empty") is 
 
 @dataclass(frozen=True)
 class Words:
+    language: Language
     keys: list[str]
     of_token: np.ndarray  # NO_WORD for punctuation and numbers
     counts: np.ndarray
@@ -36,10 +36,10 @@ class Words:
 
 def fold_words(corpus: TokenizedCorpus, lang: str, work: Work, base: Vocabulary | None = None) -> Words:
     """The words that `base` has fold as they do there."""
-    texts = [token.text for token in corpus.tokens]
-    is_word = np.array([_is_word(token.text) and token.word != "D" for token in corpus.tokens])
+    texts, language = [token.text for token in corpus.tokens], get_language(lang)
+    is_word = np.array([_is_word(token.text, language) and token.word != "D" for token in corpus.tokens])
     is_capitalised = np.array([text[:1].isupper() for text in texts])
-    is_capitals = np.array([acronym_in(text) is not None for text in texts])
+    is_capitals = np.array([language.acronym_in(text) is not None for text in texts])
     shards = corpus.shards
 
     def count(shard: int) -> tuple[np.ndarray, np.ndarray]:
@@ -51,10 +51,8 @@ def fold_words(corpus: TokenizedCorpus, lang: str, work: Work, base: Vocabulary 
         totals[:, tokens] += counts
     token_counts, inner_counts = totals
     inflections, own_meaning = (dict(table) for table in listed_inflections(lang))
-    if lang == "en":
-        inflections |= _unlisted_plurals(
-            dict(zip(texts, token_counts.tolist(), strict=True)), own_meaning | inflections
-        )
+    uses = dict(zip(texts, token_counts.tolist(), strict=True))
+    inflections |= _unlisted_plurals(uses, own_meaning | inflections, language)
     if base is not None:
         settled = {word for key in base.keys for word in key.split(" ")}
         inflections = {
@@ -72,6 +70,7 @@ def fold_words(corpus: TokenizedCorpus, lang: str, work: Work, base: Vocabulary 
     is_function = np.zeros(len(ids), bool)
     is_function[of_token[is_word & (token_counts > _FUNCTION_WORD_SHARE * token_counts.sum())]] = True
     return Words(
+        language,
         list(ids),
         of_token,
         counts,
@@ -86,8 +85,10 @@ def fold_words(corpus: TokenizedCorpus, lang: str, work: Work, base: Vocabulary 
     )
 
 
-def _is_word(text: str) -> bool:
-    return text == "'s" or text.isalpha() or (text[:1].isalnum() and any(map(str.isalpha, text)))
+def _is_word(text: str, language: Language) -> bool:
+    return text.isalpha() or (
+        (text[:1].isalnum() or text == language.possessive) and any(map(str.isalpha, text))
+    )
 
 
 @compiled
@@ -110,24 +111,26 @@ def _count(ids: np.ndarray, is_word: np.ndarray, is_capitals: np.ndarray) -> np.
 @cache
 def listed_inflections(lang: str) -> tuple[dict[str, str], dict[str, str]]:
     tables: dict[str, dict[str, str]] = {"fold": {}, "apart": {}}
-    if (path := packaged(f"{lang}-inflections.tsv.xz")).exists():
+    if path := get_language(lang).file("inflections.tsv.xz"):
         for _, line in read_lines(path):
             form, base, use = line.split()
             tables[use][form] = base
     return tables["fold"], tables["apart"]
 
 
-def _unlisted_plurals(counts: Mapping[str, int], listed: Mapping[str, str]) -> dict[str, str]:
+def _unlisted_plurals(
+    counts: Mapping[str, int], listed: Mapping[str, str], language: Language
+) -> dict[str, str]:
     """Plurals that no dictionary has: "cytokines" and "DVDs", but not "Andrews"."""
     any_case: Counter[str] = Counter()
     for text, count in counts.items():
         any_case[text.casefold()] += count
     plurals = {}
     for text, count in counts.items():
-        form, singular = text.casefold(), text[:-1]
-        if not text.endswith("s") or text.endswith("ss") or form in listed or singular.casefold() in listed:
+        form, singular = text.casefold(), text.removesuffix(language.plural)
+        if not language.is_plural(text) or form in listed or singular.casefold() in listed:
             continue
-        is_common_noun = (text.islower() and len(text) > 3) or acronym_in(text) is not None
+        is_common_noun = (text.islower() and len(text) > 3) or language.acronym_in(text) is not None
         if is_common_noun and 2 * count >= any_case[form] and 5 * counts.get(singular, 0) >= count:
             plurals[form] = singular.casefold()
     return plurals

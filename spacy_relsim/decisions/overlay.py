@@ -6,7 +6,7 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
 
-from ..model.normalise import EDGE_MARKS, split_words, without_accents
+from ..lang.normalise import EDGE_MARKS, without_accents
 from ..model.vocabulary import Vocabulary
 from .rule import Rule
 
@@ -158,7 +158,7 @@ class Decisions:
         """The keys of the rules' terms that the text is or holds."""
         if not self._rules or len(text) > _MAX_TEXT_CHARS:
             return {}
-        words = [word.strip(EDGE_MARKS) or word for word in split_words(text)]
+        words = [word.strip(EDGE_MARKS) or word for word in self._vocabulary.language.words(text)]
         keys = [self._vocabulary.key(word.lower()) for word in words]
         found = dict.fromkeys(self._keys_in_any_case(text), _ALONE)
         for start, word in enumerate(words):

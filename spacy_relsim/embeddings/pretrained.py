@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from ..errors import RelsimError
-from ..model.normalise import split_words
 from ..model.vocabulary import Vocabulary
 from ..scoring.topics import Encoder
 from ..work import Work
@@ -50,7 +49,7 @@ def completed(vectors: np.ndarray, vocabulary: Vocabulary, own: Mapping[str, np.
         terms = missing[start : start + _TERMS_AT_ONCE]
         vectors[terms] = unit(corpus_rows(terms) @ mapping)
     for term in missing.tolist():
-        found = map(vocabulary.find, split_words(vocabulary.names[term]))
+        found = map(vocabulary.find, vocabulary.language.words(vocabulary.names[term]))
         if words := [word for word in found if word is not None and is_known[word]]:
             vectors[term] += _SHARE_OF_WORDS * vectors[words].mean(axis=0)
     return unit(vectors, in_place=True)

@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader
 from scipy import sparse
 
 from ..errors import RelsimError, UnknownTermWarning
-from ..measures.relational import try_thetas
+from ..measures.theta import try_thetas
 from ..measures.trained import SETTINGS
 from ..model.explanation import Explanation
 from ..model.relations import Relation
@@ -41,8 +41,9 @@ def render(model: StoredModel, ratings: Sequence[Path] = (), source: Source | No
     pairs = dict.fromkeys([*model.synonym_names(), *(one[:2] for one in model.decisions)])
     synonyms = [one for one in starmap(model.explain, pairs) if one.score >= model.threshold]
     synonyms.sort(key=lambda one: (not one.is_learned, -one.score * min(one.snippets, 20), -one.score))
-    if not ratings and model.lang == "en":
-        ratings = [Path(__file__).with_name("miller-charles.tsv")]
+    language = model.vocabulary.language
+    if not ratings and (own := language.file(language.ratings)):
+        ratings = [own]
     template = Environment(loader=PackageLoader("spacy_relsim", "evaluation"), autoescape=True).get_template(
         "page.html"
     )

@@ -48,6 +48,7 @@ class SnippetClassifier:
         ]
         keys = list(map(vocabulary.key, names))
         index, snippets = self._reader.corpus([found])
+        index = replace(index, counts=np.array(list(map(self.count, texts))))
         reader = SparseFeatureExtractor(index, self._pattern_model, Spellings(keys, names), self.settings)
         evidence = reader.evidence(_ONE_PAIR, self._votes, snippets)
 
@@ -57,7 +58,7 @@ class SnippetClassifier:
         hubness = np.array(
             [np.median(self._hubness) if term is None else self._hubness[term] for term in terms]
         )
-        facts = term_features(np.array(list(map(self.count, texts))), names, keys, hubness)
+        facts = term_features(index.counts, names, keys, hubness)
         plane = np.array([[1, 0], [cosine[0], 0]], np.float32)  # two rows whose product is the cosine
         classifier = self._classifier
         features = DenseFeatureExtractor(facts, {"joint": plane}).features(_ONE_PAIR, evidence)
@@ -68,7 +69,7 @@ class SnippetClassifier:
         scores = prior.score + weight * (classifier.scores(probabilities, linked) - prior.score)
         relations = classifier.relations(probabilities, scores, cosine)
         _, relational, codes, counts = describe_snippets(
-            index, snippets, relations, self._pattern_model, self._support
+            index, snippets, _ONE_PAIR, relations, self._pattern_model, self._support
         )
         patterns = [
             (model.parts.patterns.shown[code // 2], code % 2, count)

@@ -9,7 +9,6 @@ import numpy as np
 
 from ..measures.catalogue import DEFAULT, Choice, find_measure
 from ..model.explanation import Explanation, PatternCount, swapped
-from ..model.normalise import bare
 from ..scoring.model import StoredModel, warn_unknown
 from ..sources.protocol import Snippet, Source, snippets_of
 from .classify_snippets import SnippetClassifier
@@ -82,7 +81,7 @@ class SourcedModel:
         return rarer, commoner
 
     def _fetch(self, first: str, second: str) -> list[Snippet]:
-        settings = self._classifier.settings
+        settings, bare = self._classifier.settings, self.model.vocabulary.language.bare
         return snippets_of(self.source, [(bare(first), bare(second))], settings)[0]
 
     @cached_property

@@ -17,13 +17,15 @@ from ..errors import RelsimError
 from ..model.relations import Relation
 from ..model.storage import Section, pack_strings, unpack_strings
 from ..patterns.clusters import Clusters, cluster_patterns
+from ..patterns.relational import bounded, rate_weights, relational_similarity, relational_weights
 from ..readers.pairs import LabelledPair
 from ..scoring.model import StoredModel
 from ..settings import Settings
 from ..sources.pattern_counts import Found, PatternReader, frequent_patterns
-from ..sources.protocol import Source, UnsupportedError, snippets_of
+from ..sources.protocol import Source, snippets_of
 from ..util.atomic import writing
-from . import linear, relational, svm
+from . import linear, svm
+from .theta import best_theta, try_thetas
 from .untrained import Pair, page_count_features, swd_scores, term_pages
 
 _FORMAT = "relsim-measure 1"
@@ -76,7 +78,9 @@ class TrainedMeasure:
     @classmethod
     def of_model(cls, model: StoredModel) -> "TrainedMeasure":
         """Eq. 3 with the clusters and Λσ that the model holds."""
-        arrays = {**model.parts.patterns.to_section(), "weights": model.parts.clusters.relational_weights}
+        own = model.parts.clusters
+        rates = {} if own.halfway is None else {"halfway": own.halfway}
+        arrays = {**model.parts.patterns.to_section(), "weights": own.relational_weights, **rates}
         return cls("relational", model.metadata.settings, arrays)
 
     def scores(self, source: Source, pairs: Sequence[Pair]) -> np.ndarray:
@@ -90,14 +94,12 @@ class TrainedMeasure:
         features = self._reader.frequencies(evidence.found)
         if "clusters" in self.arrays:
             features = self._clusters.features(features)
-        if evidence.pages is not None:
-            scores = relational.rates(features, evidence.pages) @ self.arrays["weights"]
-            return relational.bounded(scores, self.arrays["halfway"])
-        if self.name == "relational":
-            return relational.relational_similarity(features, self.arrays["weights"])
         if self.name == "linear":
             return linear.linear_similarity(features, self.arrays["weights"])
-        return svm.svm_probabilities(features, evidence.measures, self.arrays)
+        if self.name != "relational":
+            return svm.svm_probabilities(features, _measures(features, evidence, self.arrays), self.arrays)
+        scores = relational_similarity(features, self.arrays["weights"])
+        return scores if evidence.pages is None else bounded(scores, evidence.pages, self.arrays["halfway"])
 
     @cached_property
     def _reader(self) -> PatternReader:
@@ -152,22 +154,17 @@ def train_measure(
 ) -> TrainedMeasure:
     """Returns the measure `name`, trained on what `source` says of `synonyms` and of `others`.
 
-    Without `others`, the synonyms' words are paired anew. `theta` is 0.5 by default. "relational" takes
-    rates, unless it is `literal`: then it takes counts as published, and Eq. 8 chooses `theta`.
+    Without `others`, the synonyms' words are paired anew. `theta` is 0.5 by default. A `literal` measure is
+    as published: it takes no rates, and for "relational" Eq. 8 chooses `theta`.
     """
     if name not in SETTINGS:
         raise RelsimError(f"{name!r} is not a trained measure. Choose one of: {', '.join(SETTINGS)}.")
-    if literal and name != "relational":
-        raise RelsimError(f"{name} is always as published. Leave out --literal.")
     others = [] if name == "relational" else others or shuffled(synonyms)
     if len(synonyms) < svm.FOLDS or (name != "relational" and len(others) < svm.FOLDS):
         raise RelsimError(f"Training takes {svm.FOLDS} or more synonym pairs, and as many others. Add pairs.")
     is_synonym = np.arange(len(synonyms) + len(others)) < len(synonyms)
-    for_rates = name == "relational" and not literal
-    try:
-        evidence = gather(name, source, [*synonyms, *others], SETTINGS[name], for_rates=for_rates)
-    except UnsupportedError as error:
-        raise UnsupportedError(f"{error}{' Or add --literal, which needs none.' * for_rates}") from None
+    for_rates = name != "linear" and not literal
+    evidence = gather(name, source, [*synonyms, *others], SETTINGS[name], for_rates=for_rates)
     return fit(name, evidence, is_synonym, theta)
 
 
@@ -179,38 +176,40 @@ def fit(name: str, evidence: Evidence, is_synonym: np.ndarray, theta: float | No
     frequencies = PatternReader(texts, settings).frequencies(evidence.found)
     if name == "linear":
         arrays = {"weights": linear.linear_weights(frequencies, is_synonym)}
-    elif name == "svm-2007":
+        return TrainedMeasure(name, settings, {"texts": pack_strings(texts), **arrays})
+    if name == "svm-2007":  # it has no clusters, so each of its patterns is one
         best = svm.best_patterns(frequencies, is_synonym)
-        texts, arrays = (
-            [texts[n] for n in best],
-            svm.fit_svm(frequencies[:, best], evidence.measures, is_synonym),
-        )
+        texts, frequencies = [texts[n] for n in best], frequencies[:, best]
+        clusters = Clusters(np.arange(len(best), dtype=np.int32), np.ones(len(best), np.int64))
     else:
         if theta is None:
             is_literal = name == "relational" and evidence.pages is None
-            theta = relational.best_theta(relational.try_thetas(frequencies)) if is_literal else _THETA
-        settings = settings.changed(theta=theta)
-        arrays = _clustered(name, frequencies, theta, evidence, is_synonym)
-    return TrainedMeasure(name, settings, {"texts": pack_strings(texts), **arrays})
+            theta = best_theta(try_thetas(frequencies)) if is_literal else _THETA
+        settings, clusters = settings.changed(theta=theta), cluster_patterns(frequencies, theta)
+    arrays = {"texts": pack_strings(texts), "clusters": clusters.of_pattern, "mu": clusters.mu}
+    return TrainedMeasure(
+        name, settings, arrays | _weights(name, clusters, frequencies, evidence, is_synonym)
+    )
 
 
-def _clustered(
-    name: str, frequencies: sparse.csr_array, theta: float, evidence: Evidence, is_synonym: np.ndarray
+def _weights(
+    name: str, clusters: Clusters, frequencies: sparse.csr_array, evidence: Evidence, is_synonym: np.ndarray
 ) -> Section:
-    clusters = cluster_patterns(frequencies, theta)
-    features, arrays = clusters.features(frequencies), {"clusters": clusters.of_pattern, "mu": clusters.mu}
+    features, arrays = clusters.features(frequencies), {}
     if evidence.pages is not None:
-        features, centroids = (
-            relational.rates(one, evidence.pages) for one in (features, clusters.centroids(frequencies))
-        )
-        weights = relational.relational_weights(centroids / centroids.max(), features)
-        return arrays | {
-            "weights": weights,
-            "halfway": np.array(relational.halfway_score(features @ weights)),
-        }
+        weights, halfway = rate_weights(clusters, frequencies[is_synonym], evidence.pages[is_synonym])
+        arrays = {"weights" if name == "relational" else "rate_weights": weights, "halfway": halfway}
     if name == "relational":
-        return arrays | {"weights": relational.relational_weights(clusters.centroids(frequencies), features)}
-    return arrays | svm.fit_svm(features, evidence.measures, is_synonym)
+        return arrays or {"weights": relational_weights(clusters.centroids(frequencies), features)}
+    return arrays | svm.fit_svm(features, _measures(features, evidence, arrays), is_synonym)
+
+
+def _measures(features: sparse.csr_array, evidence: Evidence, arrays: Section) -> np.ndarray:
+    """An SVM sees its patterns at unit length, so Eq. 3 tells it at what rate they occur."""
+    if evidence.pages is None:
+        return evidence.measures
+    scores = relational_similarity(features, arrays["rate_weights"])
+    return np.column_stack([evidence.measures, bounded(scores, evidence.pages, arrays["halfway"])])
 
 
 def shuffled(synonyms: Sequence[Pair]) -> list[Pair]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ..scoring.model import StoredModel
-from ..sources.protocol import Source
+from ..sources.protocol import Source, UnsupportedError
 from ..sources.text_index import TextSource
 from . import page_counts
 from .codc import codc
@@ -20,6 +20,7 @@ Pair = tuple[str, str]
 _PAGES = 100  # retrieved for each query of SWD
 _SAHAMI_SNIPPETS = 200
 _CODC_SNIPPETS = 600
+_UNCOUNTED_PAGES = 1000
 
 
 def _counts(source: Source, pairs: Sequence[Pair]) -> list[tuple[int, int, int, int]]:
@@ -43,7 +44,10 @@ def page_count_features(source: Source, pairs: Sequence[Pair]) -> np.ndarray:
 def term_pages(source: Source, pairs: Sequence[Pair]) -> np.ndarray:
     """Returns a row for each pair: the pages of each of its terms."""
     terms = list(dict.fromkeys(term for pair in pairs for term in pair))
-    pages = dict(zip(terms, source.page_counts([(term,) for term in terms]), strict=True))
+    try:
+        pages = dict(zip(terms, source.page_counts([(term,) for term in terms]), strict=True))
+    except UnsupportedError:  # such an engine gives as many snippets of each pair, so its counts are rates
+        pages = dict.fromkeys(terms, _UNCOUNTED_PAGES)
     return np.array([[pages[first], pages[second]] for first, second in pairs])
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..lang import get_language
 from .context_tables import ContextTables
 from .knowledge import Knowledge
 from .metadata import Metadata
@@ -62,6 +63,9 @@ class ClusterSection(NamedTuple):
     relational_weights: np.ndarray  # Λσ of Eq. 3
     votes: np.ndarray  # each cluster's log-odds for each relation
     direction_votes: np.ndarray  # and for broader against narrower
+    halfway: np.ndarray | None = (
+        None  # the rate for which Eq. 3 gives one half. Without it, Eq. 3 takes counts
+    )
 
 
 class Layers(NamedTuple):
@@ -112,10 +116,10 @@ class Parts:
 
     @classmethod
     def from_contents(cls, contents: Contents) -> "Parts":
-        sections = contents.sections
+        sections, metadata = contents.sections, Metadata.from_json(contents.meta)
         return cls(
-            metadata=Metadata.from_json(contents.meta),
-            vocabulary=Vocabulary.from_section(sections["vocabulary"]),
+            metadata=metadata,
+            vocabulary=Vocabulary.from_section(sections["vocabulary"], get_language(metadata.settings.lang)),
             vectors=Vectors(**sections["vectors"]),
             pairs=PairTable(sections["pairs"]),
             neighbours=sections["neighbours"]["terms"],
@@ -132,7 +136,7 @@ class Parts:
             "pairs": self.pairs.section,
             "neighbours": {"terms": self.neighbours},
             "patterns": self.patterns.to_section(),
-            "clusters": self.clusters._asdict(),
+            "clusters": {name: own for name, own in self.clusters._asdict().items() if own is not None},
             "scorer": self.classifier.to_section(),
         }
         for name in _OPTIONAL:

@@ -1,21 +1,20 @@
-"""The English terms that are never offered. The list is no part of a model, so it holds for old ones too."""
+"""The terms that are never offered. The list is the language's, so it holds for old models too."""
 
 import lzma
-from collections.abc import Callable
 
-from ..util.packaged import packaged
-
-ANYWHERE, ALONE = "*anywhere", "*alone"  # whether a phrase that holds the term is offensive too
+from ..lang.rules import ALONE, ANYWHERE
+from .vocabulary import Vocabulary
 
 
 class OffensiveTerms:
-    def __init__(self, key: Callable[[str], str]) -> None:
-        """`key` is the vocabulary's. A single word is not folded, since "tits" says nothing of "tit"."""
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        """A single word is not folded, since "tits" says nothing of "tit"."""
 
         def folded(term: str) -> str:
-            return term if term.isalpha() or term in (ANYWHERE, ALONE) else key(term)
+            return term if term.isalpha() or term in (ANYWHERE, ALONE) else vocabulary.key(term)
 
-        lines = lzma.decompress(packaged("en-offensive.tsv.xz").read_bytes()).decode().splitlines()
+        path = vocabulary.language.file("offensive.tsv.xz")
+        lines = lzma.decompress(path.read_bytes()).decode().splitlines() if path else []
         self._scopes: dict[str, set[str]] = {}
         for term, *scope in (map(folded, line.split("\t")) for line in lines):
             self._scopes.setdefault(term, set()).update(scope)

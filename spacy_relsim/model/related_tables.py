@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .normalise import clean
+from ..lang.normalise import clean
+from ..lang.words import words_of
 from .vocabulary import Vocabulary
-from .words import words_of
 
 _MAX_WORD_CHARS = 40
 READ_CHARS = 4000  # of each document
@@ -18,10 +18,12 @@ ENCODER_PROBE = "A short text whose vector tells one encoder from another."
 _TAG = re.compile(r"</?[A-Za-z][^<>]{0,500}>")
 
 
-def prose_words(text: str) -> list[str]:
+def prose_words(text: str, vocabulary: Vocabulary) -> list[str]:
     """In lower case, without HTML, possessives and data."""
     words = words_of(clean(_TAG.sub(" ", html.unescape(text))))
-    return [word.removesuffix("'s") for word in words if len(word) <= _MAX_WORD_CHARS]
+    return [
+        word.removesuffix(vocabulary.language.possessive) for word in words if len(word) <= _MAX_WORD_CHARS
+    ]
 
 
 def content_keys(words: list[str], vocabulary: Vocabulary) -> list[str]:

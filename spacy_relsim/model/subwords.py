@@ -21,8 +21,7 @@ def ngram_hashes(word: str) -> tuple[list[int], int]:
 
 def deletion_hashes(word: str) -> list[int]:
     """Of the word, and of it without each letter but the first. Words one edit apart share one (SymSpell)."""
-    letters = word.encode()
-    return [crc32(letters[:at] + letters[at + 1 :]) for at in range(1, len(letters) + 1)]
+    return [crc32(f"{word[:at]}{word[at + 1 :]}".encode(errors="replace")) for at in range(1, len(word) + 1)]
 
 
 @dataclass(frozen=True)

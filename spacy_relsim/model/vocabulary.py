@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .normalise import acronym_in, bare, split_words
+from ..lang import Language
 from .storage import Section, pack_strings, unpack_strings
 
 
@@ -25,6 +25,7 @@ class Vocabulary:
         inflections: dict[str, str],
         variant_groups: np.ndarray,
         stop_words: Collection[str],
+        language: Language,
     ) -> None:
         self.keys = keys
         self.names = names  # as the corpus mostly writes them
@@ -32,6 +33,8 @@ class Vocabulary:
         self.inflections = inflections
         self.variant_groups = variant_groups  # equal for terms that differ only in case or inflection
         self.stop_words = frozenset(stop_words)  # the language's, with its words for numbers
+        self.language = language
+        self.may_be_dropped = language.analyzer_stop_words or self.stop_words  # by a search server
         self._ids = dict(zip(keys, range(len(keys)), strict=True))
         self.id_of_key = self._ids.get
         # The tokenizer keeps "B-52" whole, and look-up parts it at the hyphen.
@@ -49,7 +52,7 @@ class Vocabulary:
         """Also through what a span of text brings along: "the sofa", "dog's", "sofa."."""
         term = self._ids.get(text)
         if term is None and (term := self._ids.get(self.key(text))) is None:
-            return self.find(bare(text))
+            return self.find(self.language.bare(text))
         return term
 
     def find_many(self, texts: Sequence[str], find: Callable[[str], int | None] | None = None) -> np.ndarray:
@@ -66,15 +69,15 @@ class Vocabulary:
             raise TypeError(f"A term must be a str, not {type(text).__name__}.")
         if text.isascii() and text.isalpha() and text[1:].islower():  # most words, and no acronym
             return self.inflections.get(word := text.lower(), word)
-        words = split_words(text)
-        if len(words) == 1 and (acronym := acronym_in(words[0])) and acronym in self._ids:
+        words = self.language.words(text)
+        if len(words) == 1 and (acronym := self.language.acronym_in(words[0])) and acronym in self._ids:
             return acronym
         folded = [word.casefold() for word in words]
         return " ".join([self.inflections.get(word, word) for word in folded])
 
     def spells_a_stop_word(self, text: str) -> bool:
         """Whether the text is an acronym such as "ALL"."""
-        return acronym_in(text) == text and text.casefold() in self.stop_words
+        return self.language.acronym_in(text) == text and text.casefold() in self.stop_words
 
     def to_section(self) -> Section:
         return {
@@ -88,13 +91,13 @@ class Vocabulary:
         }
 
     @classmethod
-    def from_section(cls, section: Section) -> "Vocabulary":
+    def from_section(cls, section: Section, language: Language) -> "Vocabulary":
         keys = unpack_strings(section["keys"])
         names = [name or key for name, key in zip(unpack_strings(section["names"]), keys, strict=True)]
         forms, bases = unpack_strings(section["forms"]), unpack_strings(section["bases"])
         inflections = dict(zip(forms, bases, strict=True))
         stop_words = unpack_strings(section["stop_words"])
-        return cls(keys, names, section["counts"], inflections, section["echo_groups"], stop_words)
+        return cls(keys, names, section["counts"], inflections, section["echo_groups"], stop_words, language)
 
 
 class GrowingVocabulary(Vocabulary):
@@ -108,7 +111,15 @@ class GrowingVocabulary(Vocabulary):
     @classmethod
     def of(cls, base: Vocabulary) -> "GrowingVocabulary":
         counts, groups = base.counts.tolist(), base.variant_groups.tolist()
-        return cls(list(base.keys), list(base.names), counts, dict(base.inflections), groups, base.stop_words)
+        return cls(
+            list(base.keys),
+            list(base.names),
+            counts,
+            dict(base.inflections),
+            groups,
+            base.stop_words,
+            base.language,
+        )
 
     def add_inflections(self, inflections: Mapping[str, str], used: Collection[str]) -> None:
         bases = set(used)

@@ -1,15 +1,12 @@
 """Pattern clusters and their features: Bollegala et al. 2009, Algorithm 1 and Eq. 5 to 7."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
 from ..util.compiled import compiled
-from ..work.spill import scratch_array
 
 
 @dataclass(frozen=True)
@@ -50,46 +47,26 @@ class Clusters:
 
 def cluster_patterns(frequencies: sparse.csr_array, theta: float) -> Clusters:
     """Algorithm 1, for a row of frequencies a pair and a column a pattern."""
-    return cluster_blocks([frequencies], theta)
+    mu = frequencies.sum(axis=0, dtype=np.float64).astype(np.int64)
+    order = np.argsort(-mu, kind="stable")
+    columns = frequencies.tocsc()[:, order]
+    entries = np.column_stack([columns.indices, columns.data]).astype(np.int32)
+    starts, slabs = columns.indptr.astype(np.int64), frequencies.indptr.astype(np.int64)
+    return Clusters(_cluster(order, starts, entries, slabs, np.zeros_like(entries), theta), mu)
 
 
-def cluster_blocks(
-    blocks: Iterable[sparse.csr_array], theta: float, spill_folder: Path | None = None
-) -> Clusters:
-    """The same for blocks of those rows, which are read twice. Large arrays go to `spill_folder` if given."""
-    mu = sizes = np.zeros(1, np.int64)
-    row_sizes = [mu]
-    for rows in blocks:
-        mu = mu + np.bincount(rows.indices, rows.data, rows.shape[1]).astype(np.int64)
-        sizes = sizes + np.bincount(rows.indices, minlength=rows.shape[1])
-        row_sizes.append(np.diff(rows.indptr))
-    slabs, order = np.cumsum(np.concatenate(row_sizes)), np.argsort(-mu, kind="stable")
-    # The entries lie in the order in which they are read: by pattern, the most frequent first.
-    starts = np.concatenate([[0], np.cumsum(sizes[order])])
-    entries, listed = (
-        scratch_array(spill_folder, 2 * int(starts[-1]), np.int32).reshape(-1, 2) for _ in range(2)
-    )
-    next_free, first_row = starts[np.argsort(order)], 0
-    for rows in blocks:
-        _transpose(rows.indptr, rows.indices, rows.data, first_row, next_free, entries)
-        first_row += rows.shape[0]
-    return Clusters(_cluster(order, starts, entries, slabs, listed, theta), mu)
-
-
-@compiled
-def _transpose(
-    starts: np.ndarray,
-    patterns: np.ndarray,
-    counts: np.ndarray,
-    first_row: int,
-    next_free: np.ndarray,
-    entries: np.ndarray,
-) -> None:
-    for row in range(len(starts) - 1):
-        for entry in range(starts[row], starts[row + 1]):
-            place = next_free[patterns[entry]]
-            entries[place, 0], entries[place, 1] = first_row + row, counts[entry]
-            next_free[patterns[entry]] += 1
+def cluster_vectors(vectors: np.ndarray, mu: np.ndarray, theta: float, limit: int) -> Clusters:
+    """Algorithm 1 on a unit vector for each pattern. Past `limit` clusters, each joins the nearest."""
+    totals, directions = np.zeros((2, limit, vectors.shape[1]), np.float32)
+    of_pattern, count = np.empty(len(mu), np.int32), 0
+    for pattern in np.argsort(-mu, kind="stable").tolist():
+        cosines = directions[:count] @ vectors[pattern]
+        is_new = not count or (count < limit and cosines.max() < theta)
+        of_pattern[pattern] = best = count if is_new else cosines.argmax()
+        totals[best] += vectors[pattern]
+        directions[best] = totals[best] / (np.linalg.norm(totals[best]) or 1)
+        count += is_new
+    return Clusters(of_pattern, mu)
 
 
 @compiled

@@ -4,7 +4,7 @@ In a snippet the first term becomes X and the second Y. A pattern is a subsequen
   (i)   has X and Y once each,
   (ii)  has at most L words,
   (iii) skips at most g words in a row and G in all, and
-  (iv)  never skips "not".
+  (iv)  never skips a negation.
 Rules (i) to (iii) depend only on where X and Y stand, so the legal subsequences are listed once, as masks.
 A pattern is handled as a key: its words and the places of X and Y, packed into one integer.
 """
@@ -19,11 +19,11 @@ from scipy import sparse
 
 from ..corpus.index import Index
 from ..corpus.snippets import Snippets, snippet_bounds, term_end
+from ..lang import get_language
 from ..settings import Settings
 from ..util.compiled import compiled
 from ..util.hashtable import MISSING, build_bloom_filter, build_table, rows_of_keys
 
-NEGATION = "not"
 _PLACE_BITS = 3
 _X, _Y, _END = -2, -3, -4  # among the word ids of patterns' texts
 _BATCH = 2048  # keys
@@ -88,7 +88,7 @@ def pattern_text(key: int, words: Sequence[str], settings: Settings) -> str:
 
 def tally_patterns(index: Index, snippets: Snippets, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
     """Every pattern's key, and in two columns how often and with how many pairs it occurs."""
-    keys, is_first_of_pair = _all_keys(_text(index), snippets, masks_for(settings))
+    keys, is_first_of_pair = _all_keys(_text(index, settings), snippets, masks_for(settings))
     distinct, counts = np.unique(keys, return_counts=True)
     return distinct, np.stack([counts, np.unique(keys[is_first_of_pair], return_counts=True)[1]], axis=1)
 
@@ -121,7 +121,9 @@ class PatternSet:
     def frequencies(self, index: Index, snippets: Snippets, gap: int | None = None) -> sparse.csr_array:
         """f(a, b, p): a row for each pair in each order, as in `Snippets`, and a column for each pattern."""
         masks = masks_for(self._settings, gap)
-        arrays = _count_known(_text(index), snippets, masks, self._table, self._bloom_filter, len(self))
+        arrays = _count_known(
+            _text(index, self._settings), snippets, masks, self._table, self._bloom_filter, len(self)
+        )
         return sparse.csr_array(arrays, shape=(len(snippets.starts) - 1, len(self)))
 
 
@@ -151,12 +153,16 @@ class _Text(NamedTuple):
     tokens: np.ndarray
     terms: np.ndarray
     word_of_token: np.ndarray
-    negation: int
+    negations: np.ndarray
 
 
-def _text(index: Index) -> _Text:
-    negation = index.words.index(NEGATION) if NEGATION in index.words else MISSING
-    return _Text(index.tokens, index.terms, index.word_of_token, negation)
+def _text(index: Index, settings: Settings) -> _Text:
+    own = [
+        index.words.index(word)
+        for word in get_language(settings.lang).pattern_negations
+        if word in index.words
+    ]
+    return _Text(index.tokens, index.terms, index.word_of_token, np.array(own, np.int64))
 
 
 @compiled(inline="always")
@@ -183,8 +189,8 @@ def _snippet_keys(
                 and not word >> masks.word_bits
             ):
                 usable |= 1 << place
-            if word == text.negation:
-                negated |= 1 << place
+            for negation in text.negations:
+                negated |= (word == negation) << place
             position += 1
         place += 1
 

@@ -8,8 +8,9 @@ from sys import intern
 from typing import NamedTuple
 
 from ..errors import RelsimError
+from ..lang import get_language
 from ..model.relations import Relation
-from ..util.packaged import packaged
+from ..settings import Settings
 from .solr import is_solr_file, read_rules
 from .tables import as_number, read_rows
 
@@ -108,6 +109,8 @@ def read_plain_pairs(path: Path) -> list[tuple[str, str]]:
     return [row.terms() for row in read_rows(path, {}, bool)]
 
 
-def default_pairs() -> list[LabelledPair]:
-    """Returns the packaged English training pairs."""
-    return read_labelled_pairs(packaged("en-pairs.tsv.xz"))
+def default_pairs(lang: str = Settings.lang) -> list[LabelledPair]:
+    """Returns the training pairs that relsim has for a language."""
+    if not (path := get_language(lang).file("pairs.tsv.xz")):
+        raise RelsimError(f"relsim has no training pairs for this language. Give --pairs in {lang!r}.")
+    return read_labelled_pairs(path)

@@ -69,7 +69,13 @@ def as_number(cell: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def read_rows(path: Path, names: Mapping[str, set[str]], is_value: Callable[[str], bool]) -> Iterator[Row]:
+def read_rows(
+    path: Path,
+    names: Mapping[str, set[str]],
+    is_value: Callable[[str], bool],
+    *,
+    is_third_needed: bool = True,
+) -> Iterator[Row]:
     """The rows of a table with two terms and further columns, which `names` lists with their headings.
 
     Without known headings, the columns are the two terms and then those of `names`, in order.
@@ -79,7 +85,9 @@ def read_rows(path: Path, names: Mapping[str, set[str]], is_value: Callable[[str
     sample = list(islice(rows, _ROWS_SAMPLED))
     if not sample:
         raise RelsimError(f"{path} has no rows. Give two terms a row, parted by a tab, comma or semicolon.")
-    start, header, columns = _find_columns(path, sample, {**_TERM_COLUMNS, **names}, is_value)
+    start, header, columns = _find_columns(
+        path, sample, {**_TERM_COLUMNS, **names}, is_value, is_third_needed
+    )
     width = len(header or sample[start][1])
     for number, cells in chain(sample[start:], rows):
         row = Row(path, number, cells, columns)
@@ -133,6 +141,7 @@ def _find_columns(
     sample: list[tuple[int, list[str]]],
     names: Mapping[str, set[str]],
     is_value: Callable[[str], bool],
+    is_third_needed: bool,
 ) -> tuple[int, list[str] | None, dict[str, int]]:
     """The first row of data, the known headings if there are any, and where each column is."""
     for index, (number, cells) in enumerate(sample):
@@ -143,7 +152,7 @@ def _find_columns(
                 clash = " and ".join(repr(cells[place]) for place in repeated)
                 raise RelsimError(f"{path}, line {number}: the columns {clash} mean the same. Keep one.")
             columns = {name: places[0] for name, places in found.items() if places}
-            for third in set(list(names)[2:3]) - set(columns):
+            for third in set(list(names)[2 : 2 + is_third_needed]) - set(columns):
                 _adopt_unnamed_column(path, sample[index:], columns, third, is_value)
             return index + 1, cells, columns
 

@@ -76,7 +76,11 @@ def score_pairs(
 
     def find(text: str) -> int | None:
         term = vocabulary.find(text)
-        return term if term is None or text[-1] not in "sS" else scorer.resolver.resolve(text).id
+        return (
+            term
+            if term is None or not vocabulary.language.is_plural(text.lower())
+            else scorer.resolver.resolve(text).id
+        )
 
     terms = vocabulary.find_many(texts, find)
     terms[terms >= scorer.settled_terms] = -1

@@ -38,8 +38,8 @@ class MentionScorer:
         """The first occurrence of `text` in the sentence. If there is none, the sentence tells the topic."""
         if sentence is None:
             return self.in_context(text, Context(kind=kind_of(pos)))
-        context = context_in(sentence, text, pos, self._parts.vocabulary.key)
-        return self.in_context(text, context or topic_only(sentence, pos))
+        context = context_in(sentence, text, pos, self._parts.vocabulary)
+        return self.in_context(text, context or topic_only(sentence, pos, self._parts.vocabulary))
 
     def in_context(self, text: str, context: Context, lemma: str = "") -> Mention:
         """`lemma` is a tagger's. It settles a form that is also a word of its own, such as "saw"."""
@@ -63,7 +63,7 @@ class MentionScorer:
 
     def similar(self, mention: Mention, n: int) -> list[Scored]:
         """The term's own neighbours and the names of its likely senses, ranked in the context."""
-        knowledge, term = self._parts.knowledge, mention.term
+        knowledge, language, term = self._parts.knowledge, self._parts.vocabulary.language, mention.term
         assert mention.senses and knowledge
         candidates = {other.id: other for other in self._neighbours.listed(term)}
         if n > len(candidates):
@@ -73,8 +73,9 @@ class MentionScorer:
                 if entry < self._parts.metadata.common_terms and entry not in candidates:
                     other = self._resolver.of_id(entry)
                     # "savings bank" only names a sense of "bank", and "Nipper" reads as a name.
-                    if term.key not in other.key.split(" ") and other.name.istitle() <= (
-                        not term.name.islower()
+                    is_name = language.is_name(other.name) and other.name.istitle()
+                    if term.key not in other.key.split(" ") and not (
+                        is_name and language.is_plain(term.name)
                     ):
                         candidates[entry] = other
         scored = [(other, self.score(mention, Mention(other))) for other in candidates.values()]

@@ -148,11 +148,11 @@ class PairScorer:
         return judged.relation if is_told else self.table.relation(judged.row or 0, first.id, second.id)
 
     def is_offensive(self, key: str, beside: str) -> bool:
-        return self._parts.metadata.settings.lang == "en" and self._offensive.holds(key, beside)
+        return self._offensive.holds(key, beside)
 
     @cached_property
     def _offensive(self) -> OffensiveTerms:
-        return OffensiveTerms(self._parts.vocabulary.key)
+        return OffensiveTerms(self._parts.vocabulary)
 
     def _aligned(
         self,

@@ -57,9 +57,12 @@ class RelatedFinder:
 
         `holders_of` tells about how many of the index's `documents` hold each base form.
         """
-        uses = [Counter(prose_words(hit)) for hit in hits]
+        uses = [Counter(prose_words(hit, self._vocabulary)) for hit in hits]
         forms = usual_forms(Counter(chain.from_iterable(uses)), self._vocabulary)
-        keys, typed = list(forms), dict.fromkeys(content_keys(prose_words(text), self._vocabulary))
+        keys, typed = (
+            list(forms),
+            dict.fromkeys(content_keys(prose_words(text, self._vocabulary), self._vocabulary)),
+        )
         if not keys or not typed:
             return {}
         weights = self._saturated(uses, keys)
@@ -88,7 +91,7 @@ class RelatedFinder:
 
     def topic_words(self, text: str) -> list[str]:
         """From the vectors alone, the nearest first. They may come from any document of training."""
-        typed = dict.fromkeys(content_keys(prose_words(text), self._vocabulary))
+        typed = dict.fromkeys(content_keys(prose_words(text, self._vocabulary), self._vocabulary))
         if not self._topics or (vector := self._topics.of_query(text, typed)) is None:
             return []
         words = [
@@ -108,7 +111,7 @@ class RelatedFinder:
     def _wanted(self, words: Iterable[str], text: str) -> list[str]:
         """The text's own words, and those others that none of them opposes."""
         key, stop_words = self._vocabulary.key, self._vocabulary.stop_words
-        typed = {word: key(word) for word in prose_words(text) if word not in stop_words}
+        typed = {word: key(word) for word in prose_words(text, self._vocabulary) if word not in stop_words}
         return [
             word
             for word in words

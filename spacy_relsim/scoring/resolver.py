@@ -9,12 +9,12 @@ from hashlib import blake2b
 import numpy as np
 
 from ..errors import RelsimError
+from ..lang.normalise import without_accents
 from ..model.format import Parts
 from ..model.knowledge import Kind
-from ..model.normalise import bare, split_words, without_accents
 from ..model.subwords import MIN_TYPO_LETTERS, ngram_hashes
 from ..model.vectors import UNIT
-from .spelling import chunks, english_stems, is_mark, is_slip, pieces, with_signs_spelt_out
+from .spelling import chunks, is_slip, pieces, with_signs_spelt_out
 from .term import Reading, Term
 
 MAX_TEXT_CHARS = 1_000_000
@@ -22,7 +22,7 @@ MAX_SPAN_WORDS = 4  # of a known phrase inside a longer one
 _MAX_TERM_CHARS = 200  # a longer text is neither looked up whole nor cached
 _MAX_WORD_CHARS = 80
 _CACHED_TERMS = 50_000
-_CAPITALS_IN_S = re.compile(r"\b[A-Z]{2,}S\b")
+_CAPITALS = re.compile(r"\b[A-Z]{3,}\b")
 
 # Tuned on BiRD and EHR-Rel B, by Spearman.
 _FULL_WEIGHT_SHARE = 3e-6  # of the corpus. A commoner word counts less in a phrase, by its squared IDF
@@ -39,7 +39,7 @@ class Resolver:
         self._knowledge, self._subwords = parts.knowledge, parts.subwords
         self._listed_terms = parts.knowledge.term_count if parts.knowledge else 0
         self._common_terms = parts.metadata.common_terms
-        self._is_english = parts.metadata.settings.lang == "en"
+        self._language = parts.vocabulary.language
         self._tokens = parts.metadata.counts["tokens"]
         self._zero = np.zeros(self._values.shape[1], np.int8)
         self._cache: dict[str, Term] = {}
@@ -115,13 +115,15 @@ class Resolver:
         return term.vector
 
     def _read(self, text: str) -> Term:
-        if not text.isalpha() or text[-1] == "S":
-            text = _CAPITALS_IN_S.sub(self._apart_from_its_acronym, with_signs_spelt_out(text))
+        if not text.isalpha() or text[-1].isupper():
+            text = _CAPITALS.sub(self._apart_from_its_acronym, with_signs_spelt_out(text, self._language))
         key = self._vocabulary.key(text)
         if len(text) <= _MAX_TERM_CHARS:
             if known := self._known(key):
                 return self._apart_as_a_noun(text, known) or known
-            if (stripped := bare(text)) != text and (known := self._known(self._vocabulary.key(stripped))):
+            if (stripped := self._language.bare(text)) != text and (
+                known := self._known(self._vocabulary.key(stripped))
+            ):
                 return known
             if key.isalpha() and (text[1:].islower() or text.isupper() or not text.isascii()):
                 return self._word(text, key)
@@ -140,7 +142,7 @@ class Resolver:
     def _apart_as_a_noun(self, text: str, base: Term) -> Term | None:
         """A plural has only its word's noun senses, so "goods" is not what "good" usually is."""
         form, knowledge = text.lower(), self._knowledge
-        if not knowledge or not form.endswith("s") or form == base.key or not base.name.islower():
+        if not knowledge or not self._language.is_plural(form) or form == base.key or not base.name.islower():
             return None
         senses = self.senses(base)
         own = {one: share for one, share in senses.items() if knowledge.kinds[one] in (Kind.NOUN, Kind.VERB)}
@@ -156,16 +158,18 @@ class Resolver:
 
     def _apart_from_its_acronym(self, word: re.Match[str]) -> str:
         """ "HTTPS" is no plural of "HTTP", though "SOFAS" is one of "sofa"."""
-        known = self._known(self._vocabulary.key(word[0]))
-        return f"{word[0][:-1]} S" if known and known.name == word[0][:-1] else word[0]
+        singular = word[0].removesuffix(ending := self._language.plural.upper())
+        known = self._known(self._vocabulary.key(word[0])) if singular != word[0] else None
+        return f"{singular} {ending}" if known and known.name == singular else word[0]
 
     def _known(self, key: str) -> Term | None:
         if known := self.find(key):
             return known
-        if self._is_english:
-            for stem in english_stems(key):
-                if (known := self.find(stem)) and (known.name[-1].islower() or key == f"{stem}s"):
-                    return known
+        for stem in self._language.stems(key):
+            if (known := self.find(stem)) and (
+                known.name[-1].islower() or key == stem + self._language.plural
+            ):
+                return known
         plain = without_accents(key)
         if known := (plain != key and self.find(plain)) or self._accented.get(plain):
             return replace(known, reading=Reading.ACCENTS, typed_key=key)
@@ -173,9 +177,13 @@ class Resolver:
 
     def _words(self, text: str) -> tuple[Term, ...]:
         words = []
-        for chunk in chunks(text):
+        for chunk in chunks(text, self._language):
             is_plain = chunk.isalpha() and (chunk[1:].islower() or chunk.isupper())
-            if is_plain or is_mark(chunk.casefold()) or self._known(self._vocabulary.key(chunk)):
+            if (
+                is_plain
+                or self._language.is_mark(chunk.casefold())
+                or self._known(self._vocabulary.key(chunk))
+            ):
                 words.append(self._part(chunk))
             else:
                 words += map(self._part, pieces(chunk))
@@ -183,7 +191,7 @@ class Resolver:
 
     def _part(self, chunk: str) -> Term:
         """In a phrase, "II" and "C" are marks, though they are terms on their own."""
-        if is_mark(key := chunk.casefold()):
+        if self._language.is_mark(key := chunk.casefold()):
             return Term(Reading.MARK, chunk, key, self._random_vector(key))
         if (word := self._cache.get(chunk)) is None or word.reading is Reading.PHRASE:
             key = self._vocabulary.key(chunk)
@@ -195,7 +203,7 @@ class Resolver:
 
     def _word(self, text: str, key: str) -> Term:
         """An unknown word: a typo, or else placed by its n-grams and by the words that it joins."""
-        if is_mark(key):
+        if self._language.is_mark(key):
             return Term(Reading.MARK, text, key, self._random_vector(key))
         if (meant := self._meant(key)) is not None:
             return replace(self.of_id(meant), reading=Reading.TYPO, typed_key=key)
@@ -216,13 +224,17 @@ class Resolver:
 
     def _meant(self, key: str) -> int | None:
         """The commonest word that is one slip away. An inflection of it counts too."""
-        if self._subwords and MIN_TYPO_LETTERS <= len(key) <= _MAX_WORD_CHARS and key.isascii():
+        if self._subwords and MIN_TYPO_LETTERS <= len(key) <= _MAX_WORD_CHARS:
             keys = self._vocabulary.keys
-            stems = [stem for stem in english_stems(key) if len(stem) >= MIN_TYPO_LETTERS]
+            stems = [stem for stem in self._language.stems(key) if len(stem) >= MIN_TYPO_LETTERS]
             for typed in (key, *stems):
-                if meant := [term for term in self._subwords.near_terms(typed) if is_slip(typed, keys[term])]:
+                if meant := [
+                    term
+                    for term in self._subwords.near_terms(typed)
+                    if is_slip(typed, keys[term], self._language)
+                ]:
                     return min(meant)
-            for slip, ending in (("d", "ed"), ("ng", "ing")):  # "deliverd"
+            for slip, ending in self._language.slipped_endings:
                 if key.endswith(slip) and (
                     base := self._vocabulary.inflections.get(key.removesuffix(slip) + ending)
                 ):
@@ -285,7 +297,11 @@ class Resolver:
         vocabulary = self._vocabulary
         if (term := vocabulary.find_loosely(text)) is not None:
             return self.of_id(term)
-        found = [vocabulary.find(word) for word in split_words(bare(text)) if len(word.strip("'")) > 1]
+        found = [
+            vocabulary.find(word)
+            for word in self._language.words(self._language.bare(text))
+            if len(word.strip("'")) > 1
+        ]
         words = tuple(self.of_id(word) for word in found if word is not None)
         if not words or len(words) < len(found):
             return Term(Reading.UNKNOWN, text, vocabulary.key(text), self._zero, words=())

@@ -1,11 +1,8 @@
 """Finds a term's context in a sentence that is given as a string."""
 
-from collections.abc import Callable
-
-import regex
-
 from ..errors import RelsimError
 from ..model.knowledge import Kind
+from ..model.vocabulary import Vocabulary
 from .resolver import MAX_TEXT_CHARS
 from .sense_reader import WINDOW, Context
 
@@ -13,22 +10,7 @@ SENTENCE_ENDS = frozenset(".!?")
 KINDS = {"NOUN": Kind.NOUN, "VERB": Kind.VERB, "ADJ": Kind.ADJECTIVE, "ADV": Kind.ADVERB, "PROPN": Kind.NAME}
 _ALIASES = {**KINDS, **{kind.name: kind for kind in KINDS.values()}}
 # The other Universal POS tags are accepted, so that `token.pos_` can always be passed, but tell nothing.
-_OTHER_TAGS = {
-    "ADP",
-    "AUX",
-    "CCONJ",
-    "DET",
-    "INTJ",
-    "NUM",
-    "PART",
-    "PRON",
-    "PUNCT",
-    "SCONJ",
-    "SPACE",
-    "SYM",
-    "X",
-}
-_TOKEN = regex.compile(r"\w+(?=n't)|n't|'\w+|\d+(?:[.,]\d+)*|\w+|\S")
+_OTHER_TAGS = set("ADP AUX CCONJ DET INTJ NUM PART PRON PUNCT SCONJ SPACE SYM X".split())  # noqa: SIM905
 
 
 def kind_of(pos: str | None) -> Kind | None:
@@ -38,19 +20,19 @@ def kind_of(pos: str | None) -> Kind | None:
     return _ALIASES.get(tag)
 
 
-def context_in(sentence: str, term: str, pos: str | None, key: Callable[[str], str]) -> Context | None:
+def context_in(sentence: str, term: str, pos: str | None, vocabulary: Vocabulary) -> Context | None:
     """The words around the term's first occurrence, in any inflection. None if it does not occur."""
-    words, own = _words(sentence), [key(word) for word in _words(term)]
-    keys = list(map(key, words))
+    words, own = _words(sentence, vocabulary), list(map(vocabulary.key, _words(term, vocabulary)))
+    keys = list(map(vocabulary.key, words))
     for start in (at for at, found in enumerate(keys) if own and found == own[0]):
         if keys[start : start + len(own)] == own:
             return within_sentence(words[:start][-WINDOW:], words[start + len(own) :][:WINDOW], kind_of(pos))
     return None
 
 
-def topic_only(sentence: str, pos: str | None) -> Context:
+def topic_only(sentence: str, pos: str | None, vocabulary: Vocabulary) -> Context:
     """For a context that does not hold the term: its words tell the topic, and fill no slot."""
-    words = _words(sentence)[: 2 * WINDOW - 4]
+    words = _words(sentence, vocabulary)[: 2 * WINDOW - 4]
     half = len(words) // 2
     return Context([*words[:half], "", ""], ["", "", *words[half:]], kind_of(pos))
 
@@ -62,9 +44,9 @@ def within_sentence(before: list[str], after: list[str], kind: Kind | None) -> C
     return Context(before[start:], after[:stop], kind) if has_words else Context(kind=kind)
 
 
-def _words(text: str) -> list[str]:
+def _words(text: str, vocabulary: Vocabulary) -> list[str]:
     if not isinstance(text, str):
         raise TypeError(f"A context must be a str, not {type(text).__name__}.")
     if len(text) > MAX_TEXT_CHARS:
         raise RelsimError(f"A context has {len(text):,} characters. Give the term's sentence.")
-    return _TOKEN.findall(text.casefold().replace("’", "'"))
+    return vocabulary.language.tokens(text)

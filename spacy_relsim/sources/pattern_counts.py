@@ -9,7 +9,8 @@ from scipy import sparse
 from ..corpus.index import Index
 from ..corpus.phrases import NO_TERM
 from ..corpus.snippets import Snippets
-from ..patterns.extraction import NEGATION, PatternSet, tally_patterns
+from ..lang import get_language
+from ..patterns.extraction import PatternSet, tally_patterns
 from ..patterns.relational import either_order
 from ..settings import Settings
 from .protocol import Snippet
@@ -25,7 +26,7 @@ class PatternReader:
 
     def __init__(self, texts: Sequence[str], settings: Settings) -> None:
         self.texts = texts
-        self._ids = _word_ids(" ".join(texts).split(" "))
+        self._ids = _word_ids(" ".join(texts).split(" "), settings)
         self.patterns = PatternSet.from_texts(texts, list(self._ids), settings)
 
     def corpus(self, found: Found) -> tuple[Index, Snippets]:
@@ -40,14 +41,15 @@ class PatternReader:
 def frequent_patterns(found: Found, settings: Settings) -> list[str]:
     """Returns the texts of the patterns in `found` that are as frequent and short as `settings` ask."""
     counts = Counter(word for own in found for one in own for word in (*one.before, *one.between, *one.after))
-    ids = _word_ids([word for word, _ in counts.most_common()])
+    ids = _word_ids([word for word, _ in counts.most_common()], settings)
     keys, tallies = tally_patterns(*_as_corpus(found, ids), settings)
     texts = PatternSet(keys[tallies[:, 0] > settings.min_pattern_count], list(ids), settings).texts
     return [text for text in texts if len(text) <= (settings.max_pattern_chars or len(text))]
 
 
-def _word_ids(words: Sequence[str]) -> dict[str, int]:
-    distinct = dict.fromkeys(["", " ", NEGATION, *words])  # a sentence break, and any other word
+def _word_ids(words: Sequence[str], settings: Settings) -> dict[str, int]:
+    negations = get_language(settings.lang).pattern_negations
+    distinct = dict.fromkeys(["", " ", *negations, *words])  # a sentence break, and any other word
     return dict(zip(distinct, range(len(distinct)), strict=True))
 
 

@@ -7,8 +7,9 @@ from functools import cache, lru_cache, reduce
 import numpy as np
 
 from ..corpus.index import fill_positions
-from ..corpus.tokens import BREAK, BREAK_ID, HYPHEN, HYPHEN_ID, Token, detokenize, tokenize
+from ..corpus.tokens import BREAK, BREAK_ID, HYPHEN, HYPHEN_ID, Token, tokenize
 from ..corpus.words import listed_inflections
+from ..lang import get_language
 from ..model.storage import Section
 from ..settings import Settings
 from .protocol import Snippet
@@ -188,7 +189,9 @@ class TextSource:
 
     def _quote(self, start: int, end: int) -> str:
         before, after = self._around(start, end, _QUOTED_TOKENS)
-        return detokenize(map(self._text_of, [*before, *self._tokens[start:end].tolist(), *after]))
+        return get_language(self._lang).joined(
+            map(self._text_of, [*before, *self._tokens[start:end].tolist(), *after])
+        )
 
 
 def _spans(

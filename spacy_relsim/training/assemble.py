@@ -2,17 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from ..classifier.features import LinearWeights
 from ..corpus.index import Index
-from ..editing.draft import Draft
-from ..editing.lexicon import lexicon_evidence
 from ..embeddings.space import COMMON_TERMS
-from ..labels.labelled import Labelled, term_ids
+from ..labels.labelled import Labelled
 from ..model.format import ClassifierSection, ClusterSection, Parts, PatternSection
 from ..model.metadata import Metadata
 from ..model.storage import pack_strings
@@ -47,7 +44,7 @@ def assemble(
     pattern_model, votes = fitted.pattern_model, fitted.votes
     table = build_table(final, kept, index, pattern_model, votes, settings, work)
     metadata = Metadata(
-        settings=settings.changed(theta=theta_for(settings, len(pattern_model.patterns))),
+        settings=settings.changed(theta=theta_for(settings)),
         sources=dict(sources),
         threshold=classifier.threshold,
         calibration=asdict(classifier.calibration),
@@ -82,17 +79,12 @@ def assemble(
             clusters.mu.astype(np.uint32),
             pattern_model.cues,
         ),
-        clusters=ClusterSection(pattern_model.relational_weights, half.clusters, half.direction),
+        clusters=ClusterSection(
+            pattern_model.relational_weights, half.clusters, half.direction, pattern_model.halfway
+        ),
         classifier=ClassifierSection(
             dict(classifier.networks), half.edits, fitted.hubness.astype(np.float16)
         ),
         subwords=fit_subwords(vocabulary.keys, vectors.values, vocabulary),
     )
-    model = StoredModel(parts.to_contents())
-    is_unused = np.minimum(*term_ids([pair[:2] for pair in lexicon], vocabulary)) < 0
-    if not is_unused.any():
-        return model
-    # The corpus lacks or hardly uses a term of these rows, so the lexicon alone decides them.
-    draft = Draft(model)
-    draft.merge(lexicon_evidence(draft, list(compress(lexicon, is_unused))))
-    return draft.finish(metadata)
+    return StoredModel(parts.to_contents())

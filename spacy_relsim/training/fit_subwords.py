@@ -32,7 +32,7 @@ def fit_subwords(words: Sequence[str], vectors: np.ndarray, vocabulary: Vocabula
     typos = sorted(
         (one, term)
         for term, key in enumerate(vocabulary.keys[:_TERMS_THAT_TYPOS_MEAN])
-        if len(key) >= MIN_TYPO_LETTERS - 1 and key.isascii() and key.isalpha() and key.islower()
+        if len(key) >= MIN_TYPO_LETTERS - 1 and key.isalpha() and key.islower()
         for one in set(deletion_hashes(key))
     )
     hashes, terms = np.array(typos, np.uint32).reshape(-1, 2).T

@@ -1,20 +1,22 @@
 """Finds the patterns that connect the example pairs, and clusters them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from scipy import sparse
+from sklearn.preprocessing import normalize
 
 from ..corpus.index import Index
 from ..corpus.pipeline import corpus_too_small
 from ..corpus.snippets import pair_blocks, read_snippets
 from ..embeddings.space import unit
+from ..embeddings.svd import leading_axes
 from ..labels.labelled import Labelled
 from ..model.pair_keys import Pairs
 from ..model.relations import Relation
-from ..patterns.clusters import Clusters, cluster_blocks
+from ..patterns.clusters import Clusters, cluster_vectors
 from ..patterns.extraction import PatternSet, pattern_text, tally_patterns
-from ..patterns.relational import PatternModel, either_order, weights_from_blocks
+from ..patterns.relational import USES_PER_PAGE, PatternModel, either_order, rate_weights
 from ..settings import Settings
 from ..work import Results, Work
 from ..work.merging import Tallies, keys_where, total
@@ -22,8 +24,8 @@ from ..work.merging import Tallies, keys_where, total
 # Tuned on the linear model's loss on held-out training pairs.
 _MAX_TOPIC_COSINE = 0.15
 _TOPIC_DIMENSIONS = 64
-_THETA = 0.4
-_THETA_OF_FEW = 0.6  # not tuned
+_PATTERN_DIMENSIONS, _THETA = 400, 0.8
+MAX_CLUSTERS = 5000
 
 
 def mine_patterns(
@@ -44,18 +46,13 @@ def mine_patterns(
     )
     patterns = PatternSet(frequent.keys[kept], index.words, settings)
     frequencies = work.quiet().map("general", lambda block: counted[block][:, kept], counted.numbers)
-    clusters = work.checkpoint("Clustering patterns", lambda work: _clusters(frequencies, settings, work))
+    clusters = work.checkpoint("Clustering patterns", lambda _: _clusters(frequencies, settings))
     is_synonym = examples.relations == Relation.SYNONYM
-    synonym_total = total(
-        clusters.features(rows[np.repeat(is_synonym[run], 2)]).sum(axis=0)
-        for run, rows in zip(runs, frequencies, strict=True)
+    synonyms = sparse.vstack(
+        [either_order(rows)[is_synonym[run]] for run, rows in zip(runs, frequencies, strict=True)], "csr"
     )
-    centroids = work.quiet().map(
-        "centroids", lambda block: clusters.centroids(frequencies[block]), frequencies.numbers
-    )
-    return PatternModel(
-        patterns, clusters, weights_from_blocks(centroids, synonym_total / max(1, is_synonym.sum()))
-    )
+    pages = index.counts[np.column_stack(pairs.take(is_synonym))] / USES_PER_PAGE
+    return PatternModel(patterns, clusters, *rate_weights(clusters, synonyms, pages))
 
 
 def general_patterns(
@@ -78,20 +75,26 @@ def general_patterns(
     return np.sort(general[np.argsort(-sizes[general], kind="stable")[:limit]])
 
 
-def _clusters(frequencies: Results[sparse.csr_array], settings: Settings, work: Work) -> Clusters:
-    """Algorithm 1 sees only which pairs a pattern has: by their counts, one set phrase could decide."""
+def _clusters(frequencies: Results[sparse.csr_array], settings: Settings) -> Clusters:
+    """Two patterns that mean the same seldom share a pair, so they are compared after an SVD (Turney 2006).
+
+    It sees only which patterns a pair has, and each pair weighs the same, so that no set phrase decides.
+    """
     mu = total(np.bincount(rows.indices, rows.data, rows.shape[1]) for rows in frequencies).astype(np.int64)
     if not settings.merge_patterns:
         return Clusters(np.arange(len(mu), dtype=np.int32), mu)
-    present = work.quiet().map("present", lambda block: _present(frequencies[block]), frequencies.numbers)
-    return Clusters(cluster_blocks(present, theta_for(settings, len(mu)), work.spill_folder).of_pattern, mu)
+    squares = total(normalize(_present(rows)).power(2).sum(axis=0) for rows in frequencies)
+    scale = sparse.diags_array(squares.clip(1e-9) ** -0.5, dtype=np.float32)
+
+    def blocks() -> Iterator[sparse.csr_array]:
+        return ((normalize(_present(rows)) @ scale)[np.diff(rows.indptr) > 0] for rows in frequencies)
+
+    strengths, axes = leading_axes(blocks, len(mu), min(_PATTERN_DIMENSIONS, len(mu)), settings.seed)
+    return cluster_vectors(unit(axes * strengths), mu, theta_for(settings), min(MAX_CLUSTERS, len(mu)))
 
 
-def theta_for(settings: Settings, pattern_count: int) -> float:
-    """Returns θ. Among few patterns a low one would let "X Y", which most pairs have, absorb a relation."""
-    if settings.theta is not None:
-        return settings.theta
-    return _THETA if pattern_count == settings.max_patterns else _THETA_OF_FEW
+def theta_for(settings: Settings) -> float:
+    return _THETA if settings.theta is None else settings.theta
 
 
 def _present(rows: sparse.csr_array) -> sparse.csr_array:

@@ -24,7 +24,7 @@ def best_neighbours(
 ) -> np.ndarray:
     """Returns a row of terms for each, by score, without those that a reader would take for junk."""
     groups, counts = vocabulary.variant_groups, vocabulary.counts.astype(np.float32)
-    is_name = np.array([name[0].isupper() for name in vocabulary.names])
+    is_name = np.array(list(map(vocabulary.language.is_name, vocabulary.names)))
     is_word = np.array([" " not in key for key in vocabulary.keys])
     spellings, lists = Spellings(vocabulary.keys, vocabulary.names), NeighbourLists(groups)
     for block in final:

@@ -3,16 +3,18 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
 
 from ..corpus.index import Index
 from ..corpus.pipeline import index_corpus
+from ..editing.draft import Draft
+from ..editing.lexicon import lexicon_evidence
+from ..embeddings.partners import partner_vectors
 from ..embeddings.ppmi import corpus_vectors
 from ..embeddings.pretrained import completed, encode_terms, listed_vectors
-from ..errors import RelsimError
 from ..labels.labelled import Labelled, term_ids
 from ..labels.splits import Split
 from ..model.pair_keys import distinct, pair_keys
@@ -39,10 +41,20 @@ class Inputs:
 
 
 def train_from_scratch(inputs: Inputs, work: Work) -> StoredModel:
+    model = train_core(inputs, work)[0]
+    is_unused = np.minimum(*term_ids([pair[:2] for pair in inputs.lexicon], model.vocabulary)) < 0
+    if not is_unused.any():
+        return model
+    # The corpus lacks or hardly uses a term of these rows, so the lexicon alone decides them.
+    draft = Draft(model)
+    draft.merge(lexicon_evidence(draft, list(compress(inputs.lexicon, is_unused))))
+    return draft.finish(model.metadata)
+
+
+def train_core(inputs: Inputs, work: Work) -> tuple[StoredModel, Index, np.ndarray, Work]:
+    """A model of the corpus's own terms. Also the index, the terms' topics, and the work that follows."""
     settings = inputs.settings
-    if inputs.pairs is None and settings.lang != "en":
-        raise RelsimError(f"The default training pairs are English. Give --pairs in {settings.lang!r}.")
-    pairs = default_pairs() if inputs.pairs is None else inputs.pairs
+    pairs = default_pairs(settings.lang) if inputs.pairs is None else inputs.pairs
     named_terms = {term for pair in chain(pairs, inputs.lexicon) for term in pair[:2]}
     index, vocabulary, work = index_corpus(inputs.texts, named_terms, settings, work)
     split = Split(Labelled.of(pairs, vocabulary), held_out_keys(inputs.holdout, vocabulary), settings.seed)
@@ -50,8 +62,10 @@ def train_from_scratch(inputs: Inputs, work: Work) -> StoredModel:
     spaces, work = all_vectors(index, vocabulary, inputs.vectors, inputs.encoder, settings.seed, work)
     work = work.scoped("scorer", split, settings)
     fitted = fit_classifier(index, vocabulary, spaces, split, settings, work)
+    topics = spaces["topic"]
     del spaces
-    return assemble(index, vocabulary, fitted, inputs.lexicon, settings, inputs.sources, work)
+    model = assemble(index, vocabulary, fitted, inputs.lexicon, settings, inputs.sources, work)
+    return model, index, topics, work
 
 
 def all_vectors(
@@ -71,7 +85,9 @@ def all_vectors(
     own = corpus_vectors(index, seed, work)
     listed = None if entries is None else listed_vectors(entries, vocabulary)
     work = work.scoped("vectors", listed, mark)
-    spaces = dict(own)
+    spaces = own | work.checkpoint(
+        "Finding partners", lambda work: partner_vectors(index, own, vocabulary.language, work)
+    )
     if listed is not None:
         spaces["pretrained"] = work.checkpoint(
             "Adding pretrained vectors", lambda _: completed(listed, vocabulary, own)
@@ -84,3 +100,11 @@ def all_vectors(
 def held_out_keys(holdout: Sequence[tuple[str, str]], vocabulary: Vocabulary) -> np.ndarray:
     first, second = term_ids(holdout, vocabulary)
     return distinct(pair_keys(first, second)[(first >= 0) & (second >= 0)])
+
+
+def held_out(
+    pairs: Sequence[tuple[str, str]], holdout: Sequence[tuple[str, str]], vocabulary: Vocabulary
+) -> list[bool]:
+    """Whether each pair is in the holdout, in either order or any inflection."""
+    barred = {frozenset(map(vocabulary.key, pair)) for pair in holdout}
+    return [frozenset(map(vocabulary.key, pair)) in barred for pair in pairs]

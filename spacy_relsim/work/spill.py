@@ -3,7 +3,6 @@
 import io
 import mmap
 import pickle
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from threading import Lock
@@ -27,7 +26,7 @@ _lock = Lock()
 
 
 class _Mapping(mmap.mmap):
-    path: Path | None
+    path: Path
 
 
 def save(path: Path, value: Any, *, by_reference: bool = False) -> None:
@@ -68,18 +67,6 @@ def load_joined(path: Path, dtype: DTypeLike) -> np.ndarray:
     return np.frombuffer(_contents(path), dtype)
 
 
-def scratch_array(folder: Path | None, size: int, dtype: DTypeLike) -> np.ndarray:
-    """Zeros, in a nameless file in the folder if there is one."""
-    if folder is None or (length := size * np.dtype(dtype).itemsize) < _MAPPED_FROM:
-        return np.zeros(size, dtype)
-    with tempfile.TemporaryFile(dir=folder) as file:
-        # Written out, since a full disk would kill the process if a mapped page found no room.
-        for start in range(0, length, _WRITE_BYTES):
-            file.write(bytes(min(_WRITE_BYTES, length - start)))
-        file.flush()
-        return np.frombuffer(_map(file, mmap.ACCESS_WRITE, None), dtype)
-
-
 def release(*arrays: np.ndarray) -> None:
     """Takes the pages of these arrays' files, or of all, out of the process. They come back when used."""
     with _lock:
@@ -97,11 +84,11 @@ def _write(file: BinaryIO, data: memoryview) -> None:
 def _contents(path: Path) -> memoryview:
     with path.open("rb") as file:
         is_small = path.stat().st_size < _MAPPED_FROM
-        return memoryview(file.read() if is_small else _map(file, mmap.ACCESS_READ, path))
+        return memoryview(file.read() if is_small else _map(file, path))
 
 
-def _map(file: Any, access: int, path: Path | None) -> _Mapping:
-    mapping = _Mapping(file.fileno(), 0, access=access)
+def _map(file: BinaryIO, path: Path) -> _Mapping:
+    mapping = _Mapping(file.fileno(), 0, access=mmap.ACCESS_READ)
     mapping.path = path
     with _lock:
         _mappings.add(mapping)
@@ -124,7 +111,7 @@ class _ReferringPickler(cloudpickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, Dispatcher):  # by name, or the reader would compile it afresh
             return vars(value)["__name__"]
-        if isinstance(value, np.ndarray) and (mapping := _mapping_of(value)) is not None and mapping.path:
+        if isinstance(value, np.ndarray) and (mapping := _mapping_of(value)) is not None:
             offset = value.ctypes.data - np.frombuffer(mapping, np.uint8).ctypes.data
             return _view, (mapping.path, value.shape, value.dtype, offset, value.strides)
         return super().reducer_override(value)

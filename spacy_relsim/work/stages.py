@@ -127,11 +127,6 @@ class Work:
             spill.save_joined(path, parts, dtype)
         return spill.load_joined(path, dtype)
 
-    @property
-    def spill_folder(self) -> Path | None:
-        """For large scratch arrays, which without a limit are quicker in memory."""
-        return None if self.budget.limit is None else self.folder
-
     @contextmanager
     def step(self, title: str) -> Iterator[None]:
         """Shows the block as a line of progress, and checks the memory limit after it."""

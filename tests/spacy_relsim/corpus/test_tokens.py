@@ -5,7 +5,8 @@ import spacy
 
 from spacy_relsim.corpus import tokens
 from spacy_relsim.corpus.tokenizer_cache import by_shape
-from spacy_relsim.corpus.tokens import BREAK, DASH, HYPHEN, detokenize, tokenize
+from spacy_relsim.corpus.tokens import BREAK, DASH, HYPHEN, tokenize
+from spacy_relsim.lang import get_language
 
 
 def tokens_of(text, lang="en"):
@@ -79,4 +80,4 @@ def test_a_long_document_is_cut_between_words(monkeypatch):
 
 @pytest.mark.parametrize("text", ["The dog's x-ray (a scan), isn't it; or: no.", "Use .NET and/or C"])
 def test_detokenizing_restores_ordinary_text(text):
-    assert detokenize(token.text for token in tokens_of(text) if token != BREAK) == text
+    assert get_language("en").joined(token.text for token in tokens_of(text) if token != BREAK) == text

@@ -1,5 +1,3 @@
-from importlib.resources import files
-
 import numpy as np
 import pytest
 from scipy import stats
@@ -28,6 +26,6 @@ def test_unknown_pairs_count(english):
 
 
 def test_the_packaged_model_agrees_with_miller_and_charles(english):
-    result = evaluate(english, read_rated_pairs(files("spacy_relsim.evaluation") / "miller-charles.tsv"))
+    result = evaluate(english, read_rated_pairs(english.vocabulary.language.file("miller-charles.tsv")))
     assert (result.pairs, result.coverage) == (28, 1)
     assert result.pearson.value >= 0.84 and result.spearman.value >= 0.8

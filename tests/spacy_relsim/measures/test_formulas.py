@@ -9,9 +9,9 @@ from scipy import sparse
 from spacy_relsim.measures import page_counts, svm
 from spacy_relsim.measures.codc import codc
 from spacy_relsim.measures.linear import linear_similarity, linear_weights
-from spacy_relsim.measures.relational import best_theta, try_thetas
 from spacy_relsim.measures.sahami_heilman import sahami_heilman
 from spacy_relsim.measures.swd import swd
+from spacy_relsim.measures.theta import best_theta, try_thetas
 from spacy_relsim.measures.trained import train_measure
 from spacy_relsim.sources.text_index import TextSource
 

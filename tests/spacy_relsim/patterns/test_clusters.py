@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from spacy_relsim.patterns.clusters import cluster_blocks, cluster_patterns
+from spacy_relsim.patterns.clusters import cluster_patterns, cluster_vectors
 
 
 def algorithm_1(patterns, theta):
@@ -27,8 +27,15 @@ def test_the_inverted_index_gives_exactly_algorithm_1(seed, theta):
     frequencies = frequencies[:, frequencies.any(axis=0)]
     clusters = cluster_patterns(sparse.csr_array(frequencies.astype(np.float32)), theta)
     assert clusters.of_pattern.tolist() == algorithm_1(frequencies.T, theta)
-    blocks = [sparse.csr_array(rows.astype(np.float32)) for rows in np.array_split(frequencies, 5)]
-    assert cluster_blocks(blocks, theta).of_pattern.tolist() == clusters.of_pattern.tolist()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_dense_vectors_cluster_by_algorithm_1_up_to_a_limit(seed):
+    vectors = np.random.default_rng(seed).random((60, 6), np.float32) ** 3
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    mu, expected = vectors.sum(axis=1), algorithm_1(vectors, 0.85)
+    assert cluster_vectors(vectors, mu, 0.85, 60).of_pattern.tolist() == expected
+    assert len(cluster_vectors(vectors, mu, 0.85, 4)) == 4 < max(expected)
 
 
 def test_equations_5_to_7_on_a_case_worked_by_hand():

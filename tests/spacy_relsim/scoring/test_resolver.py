@@ -4,6 +4,7 @@ import string
 import pytest
 
 from spacy_relsim import RelsimError, UnknownTermWarning, load
+from spacy_relsim.lang import get_language
 from spacy_relsim.scoring.spelling import is_slip
 
 
@@ -79,7 +80,11 @@ def test_the_index_of_typos_finds_what_a_scan_of_the_words_finds(toy):
     for word in draw.choices(words, k=100):
         at = draw.randrange(1, len(word))
         typed = word[:at] + draw.choice(["", "a", word[at] * 2]) + word[at + 1 :]
-        plain = {key for key in words if key != typed and key[0] == typed[0] and is_slip(typed, key)}
+        plain = {
+            key
+            for key in words
+            if key != typed and key[0] == typed[0] and is_slip(typed, key, get_language("en"))
+        }
         assert plain <= {keys[term] for term in toy.parts.subwords.near_terms(typed)}
         found += bool(plain)
     assert found > 30

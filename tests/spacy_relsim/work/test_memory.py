@@ -40,8 +40,9 @@ def test_a_low_limit_means_fewer_workers():
 
 
 def test_spilled_pages_leave_the_process_near_the_limit(tmp_path):
-    array = spill.scratch_array(tmp_path, SIZE, np.uint8)
-    array[:] = 1
+    spill.save(tmp_path / "ones", np.ones(SIZE, np.uint8))
+    array = spill.load(tmp_path / "ones")
+    assert array.max() == 1
     budget = Budget(resident() - SIZE // 2)
     with guarded(budget):
         assert soon(lambda: resident() < budget.limit)

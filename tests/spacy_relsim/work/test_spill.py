@@ -22,11 +22,3 @@ def test_a_task_names_the_files_of_its_arrays_and_does_not_copy_them(tmp_path):
     spill.save(tmp_path / "task", lambda row: part[row], by_reference=True)
     assert (tmp_path / "task").stat().st_size < 5000
     assert np.array_equal(spill.load(tmp_path / "task")(slice(None)), LARGE[::-2, 1:])
-
-
-def test_what_is_written_to_scratch_outlasts_a_release(tmp_path):
-    array = spill.scratch_array(tmp_path, LARGE.size, np.int64)
-    assert not array.any() and not array.flags.owndata
-    array[:] = LARGE.ravel()
-    spill.release(array)
-    assert np.array_equal(array, LARGE.ravel()) and not list(tmp_path.iterdir())

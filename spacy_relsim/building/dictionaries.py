@@ -1,0 +1,211 @@
+"""Reads dictionaries as concepts. Each is JSON Lines, one concept a line: see docs/building.md."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Any
+
+from ..decisions.rule import MAX_TERM_CHARS
+from ..errors import RelsimError
+from ..model.knowledge import Kind
+from ..model.relations import Relation
+from ..readers.jsonl import Record, as_text, read_records
+from ..readers.pairs import LabelledPair
+from .recipe import Dictionary
+
+Row = dict[str, Any]
+
+_KINDS = {"noun": Kind.NOUN, "verb": Kind.VERB, "adj": Kind.ADJECTIVE, "adv": Kind.ADVERB, "name": Kind.NAME}
+_SPELLING_LABELS = {"alternative-form", "misspelling"}
+_LISTS = ("terms", "examples", "broader", "similar", "antonyms", "labels")
+_MAX_ITEMS = 1000
+# Set by reading samples.
+_OF_A_RARE_ROW, _OF_A_LATE_ROW, _OF_A_LATER_NAME = 0.1, 0.3, 0.8
+
+
+@dataclass(slots=True)
+class Concept:
+    id: str
+    source: str  # the kind of its dictionary
+    kind: Kind
+    names: dict[str, float]  # with the weight of this sense among the name's. 0 marks a main spelling
+    gloss: str = ""
+    examples: list[str] = field(default_factory=list)
+    broader: list[str] = field(default_factory=list)
+
+    @property
+    def is_wordnet(self) -> bool:
+        return self.source == "wordnet"
+
+    @property
+    def is_dictionary(self) -> bool:
+        return self.source in ("wordnet", "senses")
+
+
+@dataclass
+class Dictionaries:
+    concepts: list[Concept] = field(default_factory=list)
+    synsets: list[Row] = field(default_factory=list)
+    loose_synonyms: list[tuple[str, str]] = field(default_factory=list)  # which only shape vectors
+    opposites: list[tuple[str, str]] = field(default_factory=list)
+    certain: list[LabelledPair] = field(default_factory=list)  # a glossary's
+
+
+def read_dictionaries(dictionaries: Sequence[Dictionary]) -> Dictionaries:
+    found = Dictionaries()
+    for one in dictionaries:
+        rows = read_rows(one)
+        found.opposites += [
+            (name, other) for row in rows for other in row["antonyms"] for name in row["terms"]
+        ]
+        if one.kind == "thesaurus":
+            found.loose_synonyms += [(row["terms"][0], other) for row in rows for other in row["terms"][1:]]
+        else:
+            found.concepts += _READERS.get(one.kind, _listed)(one, rows)
+        if one.kind == "wordnet":
+            found.synsets += rows
+        if one.kind == "glossary":
+            found.certain += [pair for row in rows for pair in _pairs_of(row, one.max_terms)]
+    return found
+
+
+def read_rows(dictionary: Dictionary) -> list[Row]:
+    """With every list, the gloss and an id. `rank` counts the rows of its last term, and `number` all."""
+    rows, ranks = [], Counter[str]()
+    for number, record in enumerate(read_records(dictionary.file)):
+        row: Row = _checked(record) | {"number": number}
+        row["id"] = str(row.get("id") or f"{dictionary.file.name}:{number}")
+        ranks[row["terms"][-1]] += 1
+        if not _matches(dictionary.skip, row):
+            rows.append(row | {"rank": ranks[row["terms"][-1]]})
+    if not rows:
+        raise RelsimError(
+            f'{dictionary.file} has no rows to use. Add lines like {{"terms": ["sofa", "couch"]}}.'
+        )
+    return rows
+
+
+def _checked(record: Record) -> Row:
+    row = {name: value for name, value in record.fields.items() if value is not None}
+    for name in _LISTS:
+        own = [own] if isinstance(own := row.get(name, []), str) and name != "terms" else own
+        if not isinstance(own, list) or len(own) > _MAX_ITEMS or not all(isinstance(one, str) for one in own):
+            raise record.error(
+                f'"{name}" is no list of up to {_MAX_ITEMS:,} strings. Write it like ["a", "b"].'
+            )
+        row[name] = own and [text for one in own if (text := " ".join(as_text(one).split()))]
+    if not row["terms"]:
+        raise record.error('it has no terms. Add them like "terms": ["sofa", "couch"].')
+    row["terms"] = [term for term in row["terms"] if len(term) <= MAX_TERM_CHARS]
+    if not row["terms"]:
+        raise record.error(f'its terms are over {MAX_TERM_CHARS} characters. Put a definition in "gloss".')
+    for name in ("gloss", "pos"):
+        if not isinstance(row.setdefault(name, ""), str):
+            raise record.error(f'"{name}" is not a string. Put it in quotes.')
+    for name, least in (("counts", 0), ("ranks", 1)):
+        own = row.setdefault(name, {})
+        if not isinstance(own, dict) or not all(
+            isinstance(n, int) and least <= n < 2**53 for n in own.values()
+        ):
+            raise record.error(f'"{name}" needs whole numbers from {least}. Write it like {{"sofa": 1}}.')
+    return row
+
+
+def _matches(pattern: str, row: Row) -> bool:
+    return bool(pattern) and any(re.search(pattern, text) for text in (row["id"], *row["labels"]))
+
+
+def _weight(dictionary: Dictionary, row: Row) -> float:
+    return dictionary.weight * (_OF_A_RARE_ROW if _matches(dictionary.rare, row) else 1)
+
+
+def _kind(row: Row, default: Kind = Kind.NOUN) -> Kind:
+    return Kind.NAME if "instance" in row["labels"] else _KINDS.get(row["pos"].lower(), default)
+
+
+def uses(row: Row, name: str) -> float:
+    """How much a name is used in this sense, by its count and its rank."""
+    return row["counts"].get(name, 0) + 1 / row["ranks"].get(name, 1)
+
+
+def is_satellite(row: Row) -> bool:
+    """Wordnets mark so an adjective that is filed under a similar one."""
+    return row["id"].endswith("-s")
+
+
+def _synsets(dictionary: Dictionary, rows: list[Row]) -> Iterator[Concept]:
+    for row in rows:
+        names = {name: _weight(dictionary, row) * uses(row, name) for name in row["terms"]}
+        broader = row["broader"] or row["similar"][: is_satellite(row)]
+        yield Concept(row["id"], "wordnet", _kind(row), names, row["gloss"], row["examples"], broader)
+
+
+def _senses(dictionary: Dictionary, rows: list[Row]) -> Iterator[Concept]:
+    for row in rows:
+        *main, name = row["terms"]
+        kind = Kind.SPELLING if main and _SPELLING_LABELS.intersection(row["labels"]) else _kind(row)
+        names = {**dict.fromkeys(main, 0.0), name: _weight(dictionary, row) / row["rank"]}
+        yield Concept(row["id"], "senses", kind, names, "" if main else row["gloss"])
+
+
+def _spellings(dictionary: Dictionary, rows: list[Row]) -> Iterator[Concept]:
+    for row in rows:
+        names = {name: _weight(dictionary, row) * bool(place) for place, name in enumerate(row["terms"])}
+        yield Concept(row["id"], "spellings", Kind.SPELLING, names)
+
+
+def _listed(dictionary: Dictionary, rows: list[Row]) -> Iterator[Concept]:
+    source, kind = dictionary.kind, Kind.NAME if dictionary.kind in ("names", "tags") else Kind.NOUN
+    for row in rows:
+        first, *others = (name.replace("-", " ") if source == "tags" else name for name in row["terms"])
+        if source != "glossary":  # "Stroke, Cardiovascular" is only for an index
+            others = [name for name in others if not re.search(r"[,()]", name) and name[:-1] != first]
+        if source == "tags":  # they fold narrower tags and versions in
+            others = [name for name in others if _abbreviates(name, first) or _abbreviates(first, name)]
+        is_late = row["number"] >= dictionary.best_known
+        if is_late and not row["gloss"] and " " in first and not first.islower():
+            continue
+        weight = _weight(dictionary, row) * (_OF_A_LATE_ROW if is_late else 1)
+        kept = [*dict.fromkeys([first, *others])][
+            : min(3, dictionary.max_terms) if is_late else dictionary.max_terms
+        ]
+        names = {name: weight * (1 if name == first else _OF_A_LATER_NAME) for name in kept}
+        topic = dictionary.topic if len(kept) > 1 or " " not in first or row["gloss"] else ""
+        # A gloss that starts with the name would only say how that is spelt.
+        gloss = f"{topic} {row['gloss'].removeprefix(first)}".strip()
+        yield Concept(row["id"], source, _kind(row, kind), names, gloss, row["examples"], row["broader"])
+
+
+_READERS = {"wordnet": _synsets, "senses": _senses, "spellings": _spellings}
+
+
+def _pairs_of(row: Row, limit: int) -> Iterator[LabelledPair]:
+    terms = row["terms"][:limit]
+    yield from (LabelledPair(*pair) for pair in combinations(terms, 2))
+    yield from (LabelledPair(term, other, Relation.ANTONYM) for term in terms for other in row["antonyms"])
+
+
+def _abbreviates(short: str, long: str) -> bool:
+    """ "js", "k8s" and "java script", but not "java" for "java swing"."""
+    letters, whole = (re.sub(r"[ .]", "", name.casefold()) for name in (short, long))
+    if letters == whole:
+        return True
+    if (
+        not letters
+        or not whole
+        or " " in short
+        or short.casefold() in long.casefold().split()
+        or whole[-1].isdigit()
+    ):
+        return False
+    is_numeronym = letters == f"{whole[0]}{len(whole) - 2}{whole[-1]}"
+    rest = iter(whole)
+    is_much_shorter = len(letters) <= 0.6 * len(whole) and (" " not in long or len(letters) <= 5)
+    is_clipped = " " not in long and whole.startswith(letters) and len(letters) > 3
+    return (
+        is_numeronym
+        or is_clipped
+        or (letters[0] == whole[0] and is_much_shorter and all(char in rest for char in letters))
+    )

@@ -1,0 +1,138 @@
+"""What relsim asks of a language, with neutral answers. A language's folder overrides those it can better."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import regex
+
+from .normalise import EDGE_MARKS, clean, split_words
+
+ANYWHERE, ALONE = "*anywhere", "*alone"  # in offensive.tsv: whether a phrase that holds the term is so too
+_MIN_STEM = 3
+_MARK = re.compile(r"[\d.,/]+|\W|[a-z]|x{0,2}(?:ix|iv|v?i{0,3})")
+_SYMBOLS = "mm|cm|m|km|l|ml|kg|g|mg|v|w|kw|ah|mah|hz|gb|tb|mb"
+
+
+class Language:
+    # Words, in lower case.
+    articles: frozenset[str] = frozenset()
+    inner_words: frozenset[str] = frozenset()  # that people put inside a phrase: "close my account"
+    conjunctions: frozenset[str] = frozenset()
+    alternatives: frozenset[str] = frozenset()  # the conjunctions that offer a choice
+    prepositions: frozenset[str] = frozenset()  # after which a query no longer names the thing sought
+    negations: frozenset[str] = frozenset()  # two phrases that differ in one are not the same
+    pattern_negations: tuple[str, ...] = ()  # which a pattern never skips
+    exclusions: frozenset[str] = frozenset()  # a query does not want the word after one
+    analyzer_stop_words: frozenset[str] = frozenset()  # that search servers drop; by default, spaCy's
+    # Endings.
+    possessive = ""  # a word of its own to the tokenizer
+    clitics: tuple[str, ...] = ()  # tokens that are written without a space before them
+    plural = ""  # of unlisted words and acronyms
+    endings: tuple[tuple[str, str], ...] = ()  # of regular forms, each with that of its base
+    form_endings: tuple[str, ...] = ()  # by which a synonym takes the typed word's form
+    slipped_endings: tuple[tuple[str, str], ...] = ()  # as mistyped, and as meant
+    # Typing.
+    vowels = frozenset("aeiou")
+    confused_letters = ""  # runs of keys that lie side by side, or of letters that sound alike
+    units = _SYMBOLS  # the names of each, with "|" between two units
+    unit_signs: Mapping[str, str] = {}
+    # Dictionaries.
+    negating_prefixes: tuple[str, ...] = ()  # that always negate
+    doubtful_prefixes: tuple[str, ...] = ()  # that negate if the gloss starts with one of the next
+    negative_glosses: tuple[str, ...] = ()
+    opposed_prefixes: tuple[tuple[str, str], ...] = ()
+    # Its spaCy tokenizer splits all words of one shape alike, which makes reading a corpus faster.
+    splits_by_shape = False
+    tagger = ""  # a spaCy pipeline, with which a build reads sentences
+    ratings = ""  # a file of rated pairs for the report
+
+    def __init__(self, code: str) -> None:
+        self.code = code
+
+    def file(self, name: str) -> Path | None:
+        """A file in the language's folder, if it has that."""
+        path = Path(__file__).parent / self.code / name
+        return path if self.code.isalpha() and path.is_file() else None
+
+    def words(self, text: str) -> list[str]:
+        """The words of a term, with their case."""
+        if self.possessive and not text.isalpha():
+            text = clean(text).replace(f"{self.possessive} ", f" {self.possessive} ")
+        return split_words(text)
+
+    def bare(self, text: str) -> str:
+        """Without the punctuation around it, an article before it, or a possessive after it."""
+        text = clean(text).strip().strip(EDGE_MARKS)
+        first, *rest = text.split(None, 1) or [""]
+        return (rest[0] if rest and self.is_article(first) else text).removesuffix(self.possessive).strip()
+
+    def is_article(self, word: str) -> bool:
+        """A lone capital is a letter, as in "A level"."""
+        return word.lower() in self.articles and not (len(word) == 1 and word.isupper())
+
+    def is_mark(self, key: str) -> bool:
+        """A number, a Roman numeral, a single letter, a sign or a negation."""
+        return key in self.negations or bool(_MARK.fullmatch(key))
+
+    def is_name(self, term: str) -> bool:
+        """Whether its capitals mark a term as a name."""
+        return term[:1].isupper()
+
+    def is_plain(self, term: str) -> bool:
+        """Whether a term is written as an ordinary word or phrase is."""
+        return term.islower()
+
+    def acronym_in(self, word: str) -> str | None:
+        """The acronym that a word is written as: "CD" for "CD" and its plural, None for "cd"."""
+        singular = word.removesuffix(self.plural)
+        return singular if len(singular) > 1 and singular.isupper() else None
+
+    def is_plural(self, key: str) -> bool:
+        """By its ending alone."""
+        return bool(self.plural) and key.endswith(self.plural)
+
+    def stems(self, key: str) -> Iterator[str]:
+        """What a word may be a regular form of."""
+        for ending, replacement in self.endings:
+            if key.endswith(ending) and len(key) - len(ending) >= _MIN_STEM:
+                yield key.removesuffix(ending) + replacement
+
+    def singulars(self, key: str) -> Iterable[str]:
+        """What a name in a dictionary may be the plural of."""
+        return self.stems(key) if self.is_plural(key) else ()
+
+    def loose_stems(self, key: str) -> Iterator[str]:
+        """Also those that only the rest of a phrase can confirm."""
+        return self.stems(key)
+
+    def inflected(self, terms: list[str], form: str, base: str, tag: str, kinds: Sequence[int]) -> list[str]:
+        """The terms, inflected as `form` is from `base`. Its likeliest part of speech leads `kinds`."""
+        return terms
+
+    def verb_of(self, form: str) -> str | None:
+        """The verb of a form that is also a word of its own, such as "saw"."""
+        return None
+
+    def tokens(self, sentence: str) -> list[str]:
+        """Much as spaCy splits it, in lower case."""
+        return self._token.findall(sentence.casefold().replace("’", "'"))
+
+    def joined(self, tokens: Iterable[str]) -> str:
+        """As people write them: "x", "-", "ray" give "x-ray"."""
+        return self._unwritten_space.sub("", " ".join(tokens))
+
+    @cached_property
+    def unit_names(self) -> dict[str, list[str]]:
+        """All the names of a unit, under each of them."""
+        return {name: row.split() for row in self.units.split("|") for name in row.split()}
+
+    @cached_property
+    def _token(self) -> regex.Pattern[str]:
+        inner = (rf"\w+(?={one})|{one}|" for one in self.clitics if one[0].isalpha())
+        return regex.compile(rf"{''.join(inner)}'\w+|\d+(?:[.,]\d+)*|\w+|\S")
+
+    @cached_property
+    def _unwritten_space(self) -> re.Pattern[str]:
+        return re.compile(rf" (?=(?:{'|'.join(['[-/,.);:]', *self.clitics])})(?: |$))|(?<=(?<!\S)[-/(]) ")
