@@ -17,12 +17,13 @@ from typing import NamedTuple
 import numpy as np
 import typer
 from scipy.optimize import minimize
-from scipy.special import softmax
+from scipy.special import expit, softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from spacy_relsim import Model, load
 from spacy_relsim.adaptation import weights
+from spacy_relsim.adaptation.domain_senses import MIN_FIT
 from spacy_relsim.adaptation.equivalents import near_synonyms, used_alike
 from spacy_relsim.adaptation.new_terms import add_terms
 from spacy_relsim.adaptation.sense_evidence import SenseEvidence
@@ -38,6 +39,7 @@ LABELS = Path(__file__).parents[1] / "models/labels/en/in-domain.tsv"
 REPORTED_WORDS, _FITTED_WORDS = 100, 250
 _CLOSE, _EQUIVALENTS = 0.65, 200  # the score from which a pair is asked about; how many of those to ask
 _PENALTY = 0.02
+_WORTH_OF_A_SYNONYM = 3  # to lose one that fits costs more than to keep one that does not
 
 
 class Pair(NamedTuple):
@@ -115,18 +117,26 @@ def synonym_features(corpus: Corpus, pair: Pair, of_senses: dict[str, float]) ->
     )
 
 
-def fit_logistic(question: str, examples: Sequence[tuple[Features, bool, bool]]) -> dict[str, float]:
-    """Each example has its features, its label, and whether it is reported on."""
+def fit_logistic(
+    question: str, examples: Sequence[tuple[Features, bool, bool]], worth: float = 1
+) -> dict[str, float]:
+    """Each example has its features, its label, and whether it is reported on. A fitting one has `worth`."""
     rows = np.array([list(features.values()) for features, _, _ in examples], float)
     labels, is_reported = np.array([one[1:] for one in examples]).T
-    fitted = LogisticRegression(C=1 / _PENALTY, fit_intercept=False, max_iter=2000)
+    fitted = LogisticRegression(
+        C=1 / _PENALTY, fit_intercept=False, max_iter=2000, class_weight={0: 1, 1: worth}
+    )
     fitted.fit(rows[~is_reported], labels[~is_reported])
     print(f"{question}: fitted to {(~is_reported).sum():,} pairs")
-    if len(set(labels[is_reported])) == 2:
+    if is_reported.sum() >= REPORTED_WORDS:
         before = np.array([weights.log_odds(question, one[0]) for one in examples])
         for name, odds in (("before", before), ("now", fitted.decision_function(rows))):
             area = roc_auc_score(labels[is_reported], odds[is_reported])
-            print(f"  AUC on {is_reported.sum()} others {name}: {area:.3f}")
+            fits, is_kept = labels[is_reported], expit(odds[is_reported]) >= MIN_FIT
+            print(
+                f"  {name}, on {len(fits)} others: AUC {area:.3f}. "
+                f"{fits[is_kept].mean():.0%} of those kept fit, and {is_kept[fits].mean():.0%} of those that fit are kept"
+            )
     return dict(zip(examples[0][0], fitted.coef_[0].round(3).tolist(), strict=True))
 
 
@@ -161,7 +171,10 @@ def main(data: Path, python_docs: Path, unlabelled: Path | None = None, model: P
         return
     of_senses = fit_senses([one for one in examples if not one[1].is_reported])
     synonyms = [(synonym_features(c, pair, of_senses), fits, pair.is_reported) for c, pair, fits in examples]
-    fitted = {"fit": fit_logistic("fit", synonyms), "equivalent": fit_logistic("equivalent", equivalents)}
+    fitted = {
+        "fit": fit_logistic("fit", synonyms, _WORTH_OF_A_SYNONYM),
+        "equivalent": fit_logistic("equivalent", equivalents),
+    }
     weights.PATH.write_text(json.dumps({"sense": of_senses, **fitted}, indent=1) + "\n")
 
 

@@ -17,9 +17,9 @@ from .sense_evidence import SenseEvidence
 from .usage import Usage
 
 # Set by reading the results.
-_MIN_FIT = 0.55
+MIN_FIT = 0.55
 _MIN_WEIGHT = 0.15  # of a word's evidence, under which nothing changes
-_FADED_SCORES = (0, 0.3, _MIN_FIT), (0.1, 0.25, 0.6)  # by the chance that a pair fits
+_FADED_SCORES = (0, 0.3, MIN_FIT), (0.1, 0.25, 0.6)  # by the chance that a pair fits
 _RECONSIDERED_FROM = 0.35
 _RAISED_SCORES = (0, 0.25, 0.6, 1), (0, 0.5, 0.7, 0.9)  # by the chance that a pair fits in a listed sense
 _LIKELY = 0.2
@@ -59,7 +59,7 @@ def sense_evidence(draft: Draft, usage: Usage, spared: Collection[int], work: Wo
         fit = evidence.synonym(row, senses[term], other, row_of.get(other.id))
         its = usualness.get(other.id) or base.resolver.senses(other)
         shared = sum(chance * its.get(concept, 0) ** 0.5 for concept, chance in senses[term].items())
-        is_meant[place] = fit >= _MIN_FIT and shared >= _LIKELY
+        is_meant[place] = fit >= MIN_FIT and shared >= _LIKELY
         # A pair that never passed for synonyms fits less in any sense. So it is given the benefit of the
         # doubt, as far as the word's old first sense is still in use.
         kept = next(iter(usualness[term].values()), 1.0) ** 0.5
@@ -84,7 +84,7 @@ def sense_evidence(draft: Draft, usage: Usage, spared: Collection[int], work: Wo
 
 
 def _faded(score: float, fit: float) -> float:
-    return score if fit >= _MIN_FIT else min(score, float(np.interp(fit, *_FADED_SCORES)))
+    return score if fit >= MIN_FIT else min(score, float(np.interp(fit, *_FADED_SCORES)))
 
 
 def _open_pairs(draft: Draft, knowledge: Knowledge, senses: dict[int, dict[int, float]]) -> np.ndarray:
@@ -114,7 +114,7 @@ def _usualness(
     """The weighted geometric mean of each sense's usualness in the base and in the corpus."""
     best = max(chances.values(), default=1)
     for concept, chance in chances.items():
-        here = chance / best * min(1, fits[concept] / _MIN_FIT) ** 2
+        here = chance / best * min(1, fits[concept] / MIN_FIT) ** 2
         yield concept, old[concept] ** (1 - weight) * here**weight
 
 
