@@ -133,10 +133,8 @@ def fit_logistic(
         for name, odds in (("before", before), ("now", fitted.decision_function(rows))):
             area = roc_auc_score(labels[is_reported], odds[is_reported])
             fits, is_kept = labels[is_reported], expit(odds[is_reported]) >= MIN_FIT
-            print(
-                f"  {name}, on {len(fits)} others: AUC {area:.3f}. "
-                f"{fits[is_kept].mean():.0%} of those kept fit, and {is_kept[fits].mean():.0%} of those that fit are kept"
-            )
+            print(f"  {name}, on {len(fits)}: AUC {area:.3f}, {fits[is_kept].mean():.0%} of the kept fit;")
+            print(f"    {is_kept[fits].mean():.0%} of the fitting are kept")
     return dict(zip(examples[0][0], fitted.coef_[0].round(3).tolist(), strict=True))
 
 

@@ -62,7 +62,7 @@ _MIN_PAGES = 20
 def noun_synonyms(data: Path, source: LocalSource, barred: set[str]) -> list[Pair]:
     """As in section 5: a pair from each synset, in their first sense, and no tested word."""
     draw, pairs = random.Random(0), []
-    for row in read_rows(Dictionary(data / "knowledge/oewn.jsonl.xz")):
+    for row in read_rows(Dictionary(data / "knowledge/oewn.jsonl.xz", "wordnet")):
         words = [
             word
             for word in row["terms"]

@@ -168,9 +168,11 @@ class Thesaurus:
         return Origin.BASE if row is None else self._model.parts.pairs.origin(row)
 
     def _is_public(self, term: Term, origin: Origin) -> bool:
-        """Only a model that we built has knowledge, and adapting adds its terms after ours."""
+        """Adapting adds its terms after the public ones."""
         parts = self._model.parts
-        return bool(parts.knowledge) and term.id < parts.metadata.trained_terms and origin not in LEARNED
+        if (count := parts.metadata.public_terms) is None:
+            count = parts.metadata.trained_terms * bool(parts.knowledge)
+        return max(term.id, 0) < count and origin not in LEARNED
 
     def _is_usable(self, term: str, typed_key: str, origin: Origin) -> bool:
         """An analyzer takes "US" for "us", and "laptop computer" finds nothing that "laptop" does not."""

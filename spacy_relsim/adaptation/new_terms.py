@@ -9,7 +9,6 @@ from ..editing.draft import Draft
 from ..model.vectors import UNIT
 from ..model.vocabulary import Vocabulary
 from ..scoring.term import Reading
-from .abbreviations import Definition
 from .project_vectors import combined, predicted_vectors
 from .usage import Usage
 
@@ -28,16 +27,16 @@ def add_forms(draft: Draft, words: Words) -> None:
     draft.vocabulary.add_inflections(new, words.keys)
 
 
-def add_short_forms(draft: Draft, definitions: Sequence[Definition]) -> list[str]:
+def add_short_forms(draft: Draft, shorts: Sequence[str]) -> list[str]:
     """Adds each as it is written. Returns those that in lower case are another word: "ALL", "US"."""
     known, ending = draft.vocabulary, draft.vocabulary.language.plural
     # People type the plural of a short form even where the corpus never does.
-    plurals = {short.casefold() + ending: short.casefold() for short, *_ in definitions if ending}
+    plurals = {short.casefold() + ending: short.casefold() for short in shorts if ending}
     plurals = {form: short for form, short in plurals.items() if not draft.base.resolver.find(form)}
     plurals = {form: short for form, short in plurals.items() if known.find(form) is None}
     known.add_inflections(plurals, plurals.values())
     apart = {key for key in known.keys if key != key.casefold()}
-    for short, *_ in definitions:
+    for short in shorts:
         if known.language.acronym_in(short) == short and short.isalnum():
             term = known.find(short)
             is_other = known.key(short) != short.casefold() if term is None else known.names[term] != short
@@ -45,8 +44,8 @@ def add_short_forms(draft: Draft, definitions: Sequence[Definition]) -> list[str
                 apart.add(short)
     for acronym in sorted(apart):
         known.add(acronym, key=acronym)
-    for definition in definitions:
-        known.add(definition.short)
+    for short in shorts:
+        known.add(short)
     return sorted(apart)
 
 

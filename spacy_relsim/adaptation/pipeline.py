@@ -59,7 +59,7 @@ def adapt(
     with work.step("Finding abbreviations"):
         definitions = find_definitions(corpus, draft.vocabulary)
         hyphenated = hyphenation_variants(corpus, words)
-    acronyms = add_short_forms(draft, definitions)
+    acronyms = add_short_forms(draft, [one.short for one in definitions])
 
     listed: list[tuple[str, str]] = [
         *(d[:2] for d in definitions),

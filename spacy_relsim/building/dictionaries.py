@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from itertools import combinations
 from typing import Any
 
@@ -18,8 +19,12 @@ from .recipe import Dictionary
 Row = dict[str, Any]
 
 _KINDS = {"noun": Kind.NOUN, "verb": Kind.VERB, "adj": Kind.ADJECTIVE, "adv": Kind.ADVERB, "name": Kind.NAME}
+_KINDS |= {"adjective": Kind.ADJECTIVE, "adverb": Kind.ADVERB}
 _SPELLING_LABELS = {"alternative-form", "misspelling"}
 _LISTS = ("terms", "examples", "broader", "similar", "antonyms", "labels")
+_OTHER_NAMES = {"synonyms": "terms", "aliases": "terms", "definition": "gloss", "opposites": "antonyms"}
+_EXAMPLE = '{"terms": ["sofa", "couch"]}'
+_TWO_TERMS = re.compile(r"[;|]|\w \([A-Z]{2,}s?\)$")
 _MAX_ITEMS = 1000
 # Set by reading samples.
 _OF_A_RARE_ROW, _OF_A_LATE_ROW, _OF_A_LATER_NAME = 0.1, 0.3, 0.8
@@ -68,22 +73,28 @@ def read_dictionaries(dictionaries: Sequence[Dictionary]) -> Dictionaries:
             found.synsets += rows
         if one.kind == "glossary":
             found.certain += [pair for row in rows for pair in _pairs_of(row, one.max_terms)]
+    ids = {concept.id for concept in found.concepts}
+    own = (one for concept in found.concepts if concept.source == "glossary" for one in concept.broader)
+    if unknown := [one for one in own if one not in ids]:
+        raise RelsimError(
+            f'A glossary has {unknown[0]!r} as "broader". Give that concept this "id", or remove it.'
+        )
     return found
 
 
 def read_rows(dictionary: Dictionary) -> list[Row]:
     """With every list, the gloss and an id. `rank` counts the rows of its last term, and `number` all."""
     rows, ranks = [], Counter[str]()
-    for number, record in enumerate(read_records(dictionary.file)):
+    for number, record in enumerate(read_records(dictionary.file, _EXAMPLE)):
         row: Row = _checked(record) | {"number": number}
+        if dictionary.kind == "glossary":
+            _check_glossary(row, record)
         row["id"] = str(row.get("id") or f"{dictionary.file.name}:{number}")
         ranks[row["terms"][-1]] += 1
         if not _matches(dictionary.skip, row):
             rows.append(row | {"rank": ranks[row["terms"][-1]]})
     if not rows:
-        raise RelsimError(
-            f'{dictionary.file} has no rows to use. Add lines like {{"terms": ["sofa", "couch"]}}.'
-        )
+        raise RelsimError(f"{dictionary.file} has no rows to use. Add lines like {_EXAMPLE}.")
     return rows
 
 
@@ -111,6 +122,21 @@ def _checked(record: Record) -> Row:
         ):
             raise record.error(f'"{name}" needs whole numbers from {least}. Write it like {{"sofa": 1}}.')
     return row
+
+
+def _check_glossary(row: Row, record: Record) -> None:
+    """People write these by hand, and a slip would pass unseen."""
+    for name in sorted(record.fields.keys() - {*_LISTS, "gloss"}):
+        if meant := _OTHER_NAMES.get(name) or next(
+            iter(get_close_matches(name, [*_LISTS, "gloss"], 1, 0.8)), ""
+        ):
+            raise record.error(f'"{name}" is no field. Put it in "{meant}".')
+    if row["pos"] and row["pos"].lower() not in _KINDS:
+        raise record.error(f"{row['pos']!r} is no part of speech. Choose one of: {', '.join(_KINDS)}.")
+    if both := [term for term in row["terms"] if term in row["antonyms"]]:
+        raise record.error(f"{both[0]!r} is both a term and an antonym. Take it out of one.")
+    if joined := next(filter(_TWO_TERMS.search, row["terms"]), None):
+        raise record.error(f"{joined!r} looks like two terms. Give each its own quotes.")
 
 
 def _matches(pattern: str, row: Row) -> bool:

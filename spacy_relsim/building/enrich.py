@@ -61,7 +61,7 @@ def enrich(
             vocabulary,
             vectors,
             slots,
-            pretrained or dict(zip(vocabulary.names, topics, strict=True)),
+            pretrained or dict(zip(vocabulary.names, topics, strict=False)),
         ),
     )
     return StoredModel(parts.to_contents())

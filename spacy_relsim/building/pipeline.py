@@ -1,20 +1,23 @@
 """Building from end to end. All inputs but the corpus's text are read before any long work starts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from rich.progress import Progress
 
+from ..adaptation.new_terms import add_short_forms
 from ..api import Model
 from ..corpus.tokens import blank_pipeline
+from ..corpus.words import listed_inflections
 from ..editing.draft import Draft
 from ..editing.lexicon import lexicon_evidence
 from ..errors import RelsimError, ResumableError
 from ..lang import get_language
 from ..model.folder import check_writable
-from ..model.storage import Contents
 from ..readers.corpus import corpus_files, read_corpus, size_of
 from ..readers.encoder import read_encoder
 from ..readers.files import read_lines
@@ -23,7 +26,7 @@ from ..readers.tables import read_rows
 from ..readers.vectors import read_vectors
 from ..scoring.model import StoredModel
 from ..training.pipeline import Inputs, held_out, train_core
-from ..work import working
+from ..work import Work, working
 from ..work.checkpoint_folder import checkpoint_folder
 from .dictionaries import Dictionaries, read_dictionaries
 from .enrich import enrich
@@ -63,9 +66,12 @@ def build(
             pairs = _training_pairs(listed, labels, dictionaries, lang)
         reading = progress.add_task("Reading the corpus", total=sum(map(size_of, files)) or None)
         texts = read_corpus(files, lambda done: progress.update(reading, completed=done), recipe.fields)
-        lexicon, vectors = [*as_lexicon(listed), *dictionaries.certain], pretrained.items() or None
+        # A glossary only names its terms for now, since its "IT" is not yet apart from "it".
+        lexicon = [*as_lexicon(listed), *(pair._replace(weight=0) for pair in dictionaries.certain)]
+        vectors = pretrained.items() or None
         inputs = Inputs(texts, pairs, lexicon, vectors, encoder, holdout, recipe.settings, sources)
         core, index, topics, work = train_core(inputs, work)
+        core = _with_forms_of([term for pair in dictionaries.certain for term in pair[:2]], core)
         del inputs, pairs, listed, lexicon
 
         slots = work.checkpoint("Learning slots", lambda _: learn_slots(index))
@@ -73,12 +79,10 @@ def build(
             "knowledge", core.id, [(one, one.file.read_bytes()) for one in recipe.dictionaries]
         )
 
-        def stage(title: str, revise: Any) -> StoredModel:
-            contents: Contents = work.checkpoint(title, lambda work: revise(work).contents)
-            return StoredModel(contents)
-
-        known = stage("Adding knowledge", lambda _: enrich(core, dictionaries, pretrained, topics, slots))
-        model = stage("Settling pairs", lambda work: settle_pairs(known, work))
+        known = _stage(
+            "Adding knowledge", lambda _: enrich(core, dictionaries, pretrained, topics, slots), work
+        )
+        model = _stage("Settling pairs", partial(settle_pairs, known), work)
         with work.step("Applying labels"):
             is_tested = held_out([pair[:2] for pair in labels], holdout, model.vocabulary)
             kept = [pair for pair, is_barred in zip(labels, is_tested, strict=True) if not is_barred]
@@ -86,11 +90,17 @@ def build(
         if tagger:
             with work.step("Fitting the weights of a context"):
                 model = with_fitted_weights(model, substitutions, tagger)
+        metadata = replace(model.metadata, public_terms=len(model) * recipe.is_public)
+        built = Model(replace(model.parts, metadata=metadata).to_contents())
         try:
-            (built := Model(model.contents)).to_disk(output)
+            built.to_disk(output)
         except RelsimError as error:
             raise ResumableError(str(error)) from None
     return built
+
+
+def _stage(title: str, make: Callable[[Work], StoredModel], work: Work) -> StoredModel:
+    return StoredModel(work.checkpoint(title, lambda inner: make(inner).contents))
 
 
 def read_holdout(files: Iterable[Path]) -> list[tuple[str, str]]:
@@ -111,6 +121,19 @@ def _training_pairs(
             f"The recipe has no pairs to learn {lang!r} from. Add labels, a wordnet or a glossary."
         )
     return pairs
+
+
+def _with_forms_of(terms: Sequence[str], model: StoredModel) -> StoredModel:
+    """Adds the acronyms among the terms, and the inflections of their words."""
+    if not terms:
+        return model
+    draft, language, (folds, _) = Draft(model), model.vocabulary.language, listed_inflections(model.lang)
+    words = {word for term in terms for word in language.words(term.casefold())}
+    draft.vocabulary.add_inflections(folds, {folds.get(word, word) for word in words})
+    add_short_forms(
+        draft, sorted({own for term in terms if term.isalnum() and (own := language.acronym_in(term))})
+    )
+    return draft.finish(model.metadata)
 
 
 def _overruled(model: StoredModel, *lexicons: Sequence[LabelledPair]) -> StoredModel:

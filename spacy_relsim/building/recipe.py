@@ -43,6 +43,7 @@ class Recipe:
     encoder: str | None
     substitutes: Path | None
     notice: Path | None
+    is_public: bool
 
 
 def read_recipe(path: Path, data: Path | None = None) -> Recipe:
@@ -53,23 +54,25 @@ def read_recipe(path: Path, data: Path | None = None) -> Recipe:
     shapes: dict[str, type] = dict.fromkeys(_TEXTS, str) | dict.fromkeys(_LISTS, list)
     for key in _LISTS:  # one name will do for a list of them
         table[key] = [own] if isinstance(own := table.get(key, []), str) else own
-    _check(path, table, shapes | {"dictionary": object, "settings": dict}, ("lang", "corpus"))
+    _check(path, table, shapes | {"dictionary": object, "settings": dict, "public": bool}, ("lang", "corpus"))
 
     def place(name: str) -> Path:
-        return (path.parent if name.startswith(".") or not data else data) / Path(name).expanduser()
+        return (path.parent if name.startswith(".") or not data else data) / Path(
+            name.replace("\\", "/")
+        ).expanduser()
 
     def files(name: str) -> list[Path]:
         own = place(name)
         if found := [own] if own.exists() else sorted(own.parent.glob(own.name)):
             return found
-        raise RelsimError(f"{path} names {name}, but there is no {own}. Correct the name, or --data.")
+        raise RelsimError(f"{path} names {name!r}, but there is no {str(own)!r}. Correct it, or --data.")
 
     def model(key: str) -> str | None:
         """A file or folder, or else a name."""
         name = table.get(key)
         return str(place(name)) if name and place(name).exists() else name
 
-    listed = table.get("dictionary")
+    listed = [own] if isinstance(own := table.get("dictionary"), dict) else own
     if not (isinstance(listed, list) and listed and all(isinstance(one, dict) for one in listed)):
         raise RelsimError(f"{path} has no [[dictionary]]. Add one, or else use `relsim train`.")
     dictionaries = [
@@ -87,7 +90,7 @@ def read_recipe(path: Path, data: Path | None = None) -> Recipe:
     return Recipe(
         Settings(lang=table["lang"].lower(), **settings),
         *(corpus, table["fields"], dictionaries, labels, holdout),
-        *(model("vectors"), model("encoder"), substitutes, notice),
+        *(model("vectors"), model("encoder"), substitutes, notice, table.get("public", False)),
     )
 
 
@@ -99,7 +102,9 @@ def _parsed(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads("\n".join(line.rstrip("\r\n") for _, line in read_lines(path)))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise RelsimError(f'{path} is not valid TOML: {error}. Write each line like: lang = "en"') from None
+        raise RelsimError(
+            f'{path} is not valid TOML: {error}. Write lines like: corpus = "a/b.txt"'
+        ) from None
 
 
 def _checked_file(path: Path, table: dict[str, Any]) -> str:
@@ -107,7 +112,8 @@ def _checked_file(path: Path, table: dict[str, Any]) -> str:
         path, table, {one.name: type(one.default) for one in fields(Dictionary)} | {"file": str}, ("file",)
     )
     place = f"{path}, dictionary {table['file']}"
-    if table.setdefault("kind", Dictionary.kind) not in KINDS:
+    table["kind"] = table.get("kind", Dictionary.kind).lower()
+    if table["kind"] not in KINDS:
         raise RelsimError(f"{place}: {table['kind']!r} is no kind. Choose one of: {', '.join(KINDS)}.")
     for key in ("weight", "max_terms", "best_known"):
         if not 0 < table.get(key, 1) <= 10**9:
@@ -127,6 +133,7 @@ def _check(
         if key not in kinds:
             near = get_close_matches(key.lower(), kinds, 1)
             remedy = f"Did you mean {near[0]!r}?" if near else f"Use these here: {', '.join(kinds)}."
+            remedy = "Move it above the first [heading]." if key in _TEXTS + _LISTS else remedy
             raise RelsimError(f"{path}: {key!r} is no key at this place. {remedy}")
         if kinds[key] is list and not (isinstance(value, list) and all(isinstance(v, str) for v in value)):
             raise RelsimError(f'{path}: {key} is no list of names. Write it like: {key} = ["a", "b"]')

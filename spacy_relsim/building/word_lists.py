@@ -27,7 +27,7 @@ def renew(recipe: Path, data: Path) -> None:
 
     @cache
     def read(name: str) -> list[Row]:
-        return read_rows(Dictionary(data / "knowledge" / f"{name}.jsonl.xz"))
+        return read_rows(Dictionary(data / "knowledge" / f"{name}.jsonl.xz", "list"))
 
     if language.file("derive_offensive.py"):
         module = import_module(f"..lang.{language.code}.derive_offensive", __package__)

@@ -20,7 +20,7 @@ class Tuning:
     cosine_shares: tuple[float, ...] = (1, 1, 1.05, 0.45, 0.55, 0.55, 0.85, 0.75)  # and what nearness adds
     sibling_odds: float = 0.1  # against "related", from which a near pair counts as siblings
     sibling_cosine: float = 0.4
-    attract_repel: AttractRepel = AttractRepel(repulsion=0.8)  # noqa: RUF009 (it is immutable)
+    attract_repel: AttractRepel = AttractRepel(repulsion=0.65)  # noqa: RUF009 (it is immutable)
     # Not tuned.
     raw_range: tuple[float, float] = (-0.4, 1.25)  # the raw scores that become 0 and 0.99
     score_at_zero: float = 0.06

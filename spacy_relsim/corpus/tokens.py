@@ -113,7 +113,8 @@ def blank_pipeline(lang: str) -> Language:
             lang, config={"nlp": {"tokenizer": {"segmenter": "jieba"}}} if lang == "zh" else {}
         )
     except ImportError as error:
-        raise RelsimError(f"spaCy cannot tokenise the language {lang!r}: {error}") from None
+        cause = "Give a code such as en or de." if "E048" in str(error) else error
+        raise RelsimError(f"spaCy cannot tokenise the language {lang!r}. {cause}") from None
 
 
 def number_test(lang: str) -> Callable[[str], bool]:

@@ -90,4 +90,5 @@ def cosines(space: np.ndarray, pairs: Pairs) -> np.ndarray:
 
 def unit(vectors: np.ndarray, *, in_place: bool = False) -> np.ndarray:
     """Returns the rows at length 1."""
-    return normalize(vectors.astype(np.float32, copy=False), copy=not in_place)
+    vectors = vectors.astype(np.float32, copy=False)
+    return normalize(vectors, copy=not in_place) if len(vectors) else vectors

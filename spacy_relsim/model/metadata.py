@@ -18,6 +18,8 @@ class Metadata:
     classifier: dict[str, Any]  # its constants
     context: dict[str, float] = field(default_factory=dict)  # its `ContextWeights`, if it knows senses
     trained_terms: int  # the later ones were added by adapting
+    # The first so many came from no private text. None in a model from before anyone could build knowledge.
+    public_terms: int | None = None
 
     @property
     def is_adapted(self) -> bool:

@@ -94,7 +94,7 @@ def read_lines(
                     )
                 if "\0" in line and not allow_nul:
                     raise RelsimError(
-                        f"{path}, line {number}: a NUL, which is no text. Save it as plain text."
+                        f"{path}, line {number}: a NUL, which is no text. Save it as plain text in UTF-8."
                     )
                 if not _is_text(line) or (encoding in _WINDOWS and _is_garbled(line, encoding)):
                     raise _not_text(path, number)
@@ -113,7 +113,7 @@ def _encoding_of(sample: bytes) -> str:
 def _not_text(path: Path, number: int) -> RelsimError:
     return RelsimError(
         f"{path}, line {number}: not UTF-8 text, or the file mixes encodings. "
-        "Save it as UTF-8 (in Excel, CSV UTF-8)."
+        "Save it as UTF-8 (a table in Excel as CSV UTF-8)."
     )
 
 

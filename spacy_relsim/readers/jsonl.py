@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ..errors import RelsimError
 from .files import UTF_8, read_lines
 
-_REMEDY = 'Each line must be one object, like {"text": "..."}.'
+_EXAMPLE = '{"text": "..."}'
 
 
 class Record(NamedTuple):
@@ -53,20 +53,21 @@ def _values_at(value: Any, path: str) -> Iterator[Any]:
                 yield from _values_at(item, path[len(name) + 1 :])
 
 
-def read_records(path: Path) -> Iterator[Record]:
+def read_records(path: Path, example: str = _EXAMPLE) -> Iterator[Record]:
     """Yields the records of a JSON Lines file."""
     for number, line in read_lines(path, encoding=UTF_8):
         if not line.isspace():
-            yield parse_record(line, f"{path}, line {number}")
+            yield parse_record(line, f"{path}, line {number}", example)
 
 
-def parse_record(line: str, place: str) -> Record:
+def parse_record(line: str, place: str, example: str = _EXAMPLE) -> Record:
     """Returns the record in `line`. Errors name `place`."""
+    remedy = f"Each line must be one object, like {example}."
     try:
         record = json.loads(line)
     except (ValueError, RecursionError) as error:
         cause = str(getattr(error, "msg", error)).removesuffix(" at").removesuffix(" starting")
-        raise RelsimError(f"{place}: not valid JSON ({cause}). {_REMEDY}") from None
+        raise RelsimError(f"{place}: not valid JSON ({cause}). {remedy}") from None
     if not isinstance(record, dict):
-        raise RelsimError(f"{place}: not a JSON object. {_REMEDY}")
+        raise RelsimError(f"{place}: not a JSON object. {remedy}")
     return Record(place, {name.lower(): value for name, value in record.items()})

@@ -67,7 +67,7 @@ def final_scores(
     if not (calibration.positives or fixed_cut):
         logger.warning(
             "The corpus has too few of the training pairs to calibrate the model, so it ranks terms but "
-            "finds no synonyms of its own. Add text or --pairs, or adapt a model with --base en."
+            "finds no synonyms of its own. Add text or pairs, or adapt a model with `train --base en`."
         )
     classifier = replace(fitted.classifier, calibration=calibration)
     curve = classifier.scores(None, curve_cosines().clip(max=1))

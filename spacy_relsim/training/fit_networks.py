@@ -18,6 +18,7 @@ _HIDDEN_LAYERS = (64, 32)
 _BATCH = 512
 _EPOCHS = 10
 _MIN_STEPS, _MAX_STEPS = 600, 14_000
+_CORRECTING_STEPS = 10
 _IMPOSSIBLE = -30.0  # the log-odds of a relation that no example has
 
 
@@ -61,7 +62,19 @@ def fit_network(rows: np.ndarray, relations: np.ndarray, importance: np.ndarray,
     last_biases[classifier.classes_] = 0
     outputs = classifier.classes_[-len(biases[-1]) :]  # two classes share one output
     last_weights[:, outputs], last_biases[outputs] = weights[-1], biases[-1]
+    last_biases[classifier.classes_] += _corrections(classifier.predict_proba(rows), relations, importance)
     return Layers([*weights[:-1], last_weights], [*biases[:-1], last_biases])
+
+
+def _corrections(probabilities: np.ndarray, relations: np.ndarray, importance: np.ndarray) -> np.ndarray:
+    """Log-odds that make each relation as common as it is. The last steps can leave a rare one twice that."""
+    wanted, factors = (
+        np.bincount(relations, importance)[np.unique(relations)],
+        np.ones(probabilities.shape[1]),
+    )
+    for _ in range(_CORRECTING_STEPS):
+        factors = wanted / ((importance / (probabilities @ factors)) @ probabilities).clip(1e-12)
+    return np.log(factors)
 
 
 def for_one_space(classifier: RelationClassifier, examples: Features) -> RelationClassifier:

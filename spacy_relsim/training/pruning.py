@@ -17,8 +17,8 @@ from ..work import Results, Work
 from ..work.merging import concatenated, highest
 from .final_scores import FinalScores
 
-# Tuned on SimVerb, MEN and antsyn's validation rows.
-_COUNT_POWER = 0.35
+# Tuned on SimVerb, MEN, antsyn's validation rows and model-labelled pairs of nouns.
+_COUNT_POWER, _NEARNESS_POWER = 0.35, 2
 _WORTH_OF_A_RELATION = 0.02  # knowing it, beside any change in the score
 
 
@@ -28,11 +28,12 @@ def keys_to_keep(final: Results[FinalScores], counts: np.ndarray, limit: int) ->
 
 
 def _worth(final: FinalScores, counts: np.ndarray) -> np.ndarray:
-    """Users ask about common terms more often, so an error there weighs more."""
+    """Users ask more often about terms that are common and near, so an error there weighs more."""
     change = np.abs(final.scores - final.fallback_scores) + _WORTH_OF_A_RELATION * (
         final.relations > Relation.RELATED
     )
     worth = change * counts[final.pairs.rarer] ** _COUNT_POWER
+    worth *= np.maximum(final.scores, final.fallback_scores) ** _NEARNESS_POWER
     is_opposite = final.may_be_opposite | (final.relations == Relation.ANTONYM)
     worth[(final.scores >= THRESHOLD) | is_opposite | final.in_lexicon] += 1000
     return worth

@@ -8,6 +8,7 @@ import toy_recipe
 from toy_language import FAMILIES, TAUGHT
 from toy_recipe import AMBIGUOUS, FIRST, SECOND
 
+from es_expander import Expander
 from spacy_relsim import load
 from spacy_relsim.building import pipeline
 from spacy_relsim.building.recipe import read_recipe
@@ -102,6 +103,20 @@ def test_an_interrupted_build_resumes(recipe, folder, tmp_path, monkeypatch):
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
 
 
+def test_an_english_glossary_keeps_acronyms_from_words_and_knows_plurals(toy_inputs, tmp_path):
+    rows = [["purchase order", "PO"], ["information technology", "IT"], ["performance indicators", "KPIs"]]
+    (tmp_path / "g.jsonl").write_text("\n".join(json.dumps({"terms": terms}) for terms in rows))
+    (tmp_path / "more.txt").write_text("The clerk likes it in a box.\n" * 20)
+    (recipe := tmp_path / "recipe.toml").write_text(
+        f"lang = 'EN'\ncorpus = ['{toy_inputs[0]}', '.\\more.txt']\nlabels = '{toy_inputs[2]}'\n"
+        "[dictionary]\nfile = 'g.jsonl'\nkind = 'Glossary'"
+    )
+    model = pipeline.build(read_recipe(recipe), tmp_path / "model", workers=1)
+    for pair in [("POs", "purchase orders"), ("IT", rows[1][0]), ("KPI", "performance indicator")]:
+        assert model.score(*pair) >= 0.9
+    assert model.score("it", "information technology") < 0.7
+
+
 def test_the_weights_of_a_context_are_fitted_to_substitutes(tmp_path):
     recipe = toy_recipe.write(tmp_path)
     recipe.write_text(f'substitutes = "swaps.jsonl"\n{toy_recipe.RECIPE}')
@@ -136,6 +151,12 @@ def test_the_weights_of_a_context_are_fitted_to_substitutes(tmp_path):
         ("recipe.toml", "holdout =", 'substitutes = "glossary.jsonl"\nholdout =', "line 1: write it like"),
         ("data/glossary.jsonl", '"terms"', '"words"', "line 1: it has no terms"),
         ("data/glossary.jsonl", '{"terms"', '{"counts": [1], "terms"', "whole numbers"),
+        ("data/glossary.jsonl", '{"terms"', '{"synonyms": ["a"], "terms"', 'Put it in "terms"'),
+        ("data/glossary.jsonl", '{"terms"', '{"antonym": ["a"], "terms"', 'Put it in "antonyms"'),
+        ("data/glossary.jsonl", '{"terms"', '{"antonyms": ["zoekt"], "terms"', "both a term and"),
+        ("data/glossary.jsonl", '{"terms"', '{"broader": ["ding"], "terms"', "'ding' as"),
+        ("data/glossary.jsonl", "zoekt", "zoekt; vindt", "two terms"),
+        ("recipe.toml", 'kind = "wordnet"', 'labels = "x"', "Move it above"),
         ("data/wordnet.jsonl", "}", "", "not valid JSON"),
         ("labels.tsv", "related", "alike", "not a relation"),
     ],
@@ -147,3 +168,11 @@ def test_bad_input_is_refused_before_the_corpus_is_read(name, old, new, cause, r
     result = relsim(*arguments(recipe, tmp_path / "model"))
     assert result.exit_code == 1 and cause in result.output
     assert not (tmp_path / "model").exists()
+
+
+def test_a_built_model_s_terms_are_private_unless_its_recipe_says_otherwise(dutch):
+    expander = Expander(dutch, fields=["title"])
+    match = {"match": {"title": FIRST.word}}
+    assert "κλειδί" in str(expander.expand(match))
+    filtered = {"bool": {"must": match, "filter": {"term": {"tenant": "a"}}}}
+    assert expander.expand(filtered) == filtered
