@@ -9,7 +9,7 @@ import typer
 
 from spacy_relsim import Model
 from spacy_relsim.building.dictionaries import read_dictionaries
-from spacy_relsim.building.pipeline import read_holdout
+from spacy_relsim.building.labels import read_holdout
 from spacy_relsim.building.recipe import read_recipe
 from spacy_relsim.building.wordnet_pairs import as_lexicon, derive_pairs
 from spacy_relsim.readers.corpus import corpus_files, read_corpus

@@ -4,7 +4,7 @@ import csv
 from pathlib import Path
 
 from es_expander.evaluation.beir import read_collection
-from spacy_relsim.building.fit_context import Substitution, read_substitutions
+from spacy_relsim.building.fit_substitutes import Substitution, read_substitutions
 from spacy_relsim.readers.jsonl import read_records
 from spacy_relsim.readers.pairs import RatedPair, read_rated_pairs
 

@@ -16,7 +16,7 @@ from gensim.models import Word2Vec
 from gensim.utils import simple_preprocess
 
 from spacy_relsim import load
-from spacy_relsim.building.pipeline import read_holdout
+from spacy_relsim.building.labels import read_holdout
 from spacy_relsim.building.recipe import read_recipe
 from spacy_relsim.readers.corpus import corpus_files, read_corpus
 

@@ -12,7 +12,7 @@ import spacy
 import typer
 
 from spacy_relsim import UnknownTermWarning
-from spacy_relsim.building.fit_context import Substitution, targets
+from spacy_relsim.building.fit_substitutes import Substitution, targets
 
 from . import datasets
 

@@ -25,6 +25,8 @@ class Settings:
     theta: float | None = None  # θ: the cosine at which a pattern joins a cluster; None for the default
     use_clusters: bool = True  # off, no pattern counts at all: only to measure what they add
     merge_patterns: bool = True  # off, each pattern is its own cluster: only to measure clustering
+    dimensions: int = 192  # of the vectors that the model keeps
+    repulsion: float = 0.65  # of opposites' vectors. More suits a model that has no dictionary to list them
     max_pairs: int = 700_000  # whose evidence the model stores
     fixed_cut: bool = False  # a model that cannot be calibrated still calls pairs synonyms
 
@@ -53,5 +55,7 @@ _RANGES = {
     "max_patterns": (1, 10**9),
     "max_pattern_chars": (3, 1000),
     "theta": (0, 1),
+    "dimensions": (16, 512),
+    "repulsion": (0, 2),
     "max_pairs": (1, 10**9),
 }

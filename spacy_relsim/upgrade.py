@@ -15,7 +15,7 @@ from .model.vocabulary import Vocabulary
 
 _DECIDED = 5  # the origin of a pair that a decision had overwritten
 _REJECTED_STEPS = 25  # at most
-_FORMAT_1_MARGIN = 2.5
+_FORMAT_1_TUNING = {"min_margin": 2.5, "grades": [0, 0, -0.17, -0.15, 0.42, 0.42, 0.54, 0.66]}
 _SAMPLE = ("document_starts", "document_terms", "document_weights", "document_vectors", "coverage")
 
 
@@ -33,7 +33,7 @@ def upgraded(contents: Contents) -> Contents:
         meta["sources"] = {"base_notice" if name == "notice" else name: own for name, own in sources.items()}
     # Format 1 saved neither, and nor did a later release that adapted such a model.
     meta.setdefault("trained_terms", len(sections["vocabulary"]["counts"]))
-    meta.setdefault("classifier", {"tuning": {"min_margin": _FORMAT_1_MARGIN}})
+    meta.setdefault("classifier", {"tuning": _FORMAT_1_TUNING})
     return replace(contents, meta=meta | {"id": contents.id}, sections=sections, version=FORMAT_VERSION)
 
 

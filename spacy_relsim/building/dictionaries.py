@@ -39,6 +39,7 @@ class Concept:
     gloss: str = ""
     examples: list[str] = field(default_factory=list)
     broader: list[str] = field(default_factory=list)
+    dictionary: int = 0  # its place in the recipe
 
     @property
     def is_wordnet(self) -> bool:
@@ -60,7 +61,7 @@ class Dictionaries:
 
 def read_dictionaries(dictionaries: Sequence[Dictionary]) -> Dictionaries:
     found = Dictionaries()
-    for one in dictionaries:
+    for number, one in enumerate(dictionaries):
         rows = read_rows(one)
         found.opposites += [
             (name, other) for row in rows for other in row["antonyms"] for name in row["terms"]
@@ -68,7 +69,9 @@ def read_dictionaries(dictionaries: Sequence[Dictionary]) -> Dictionaries:
         if one.kind == "thesaurus":
             found.loose_synonyms += [(row["terms"][0], other) for row in rows for other in row["terms"][1:]]
         else:
-            found.concepts += _READERS.get(one.kind, _listed)(one, rows)
+            for concept in _READERS.get(one.kind, _listed)(one, rows):
+                concept.dictionary = number
+                found.concepts.append(concept)
         if one.kind == "wordnet":
             found.synsets += rows
         if one.kind == "glossary":
@@ -197,7 +200,10 @@ def _listed(dictionary: Dictionary, rows: list[Row]) -> Iterator[Concept]:
         kept = [*dict.fromkeys([first, *others])][
             : min(3, dictionary.max_terms) if is_late else dictionary.max_terms
         ]
-        names = {name: weight * (1 if name == first else _OF_A_LATER_NAME) for name in kept}
+        later = 1 if source == "glossary" else _OF_A_LATER_NAME
+        names = {
+            name: weight * (1 if name == first else later) / row["ranks"].get(name, 1) ** 2 for name in kept
+        }
         topic = dictionary.topic if len(kept) > 1 or " " not in first or row["gloss"] else ""
         # A gloss that starts with the name would only say how that is spelt.
         gloss = f"{topic} {row['gloss'].removeprefix(first)}".strip()
@@ -209,7 +215,8 @@ _READERS = {"wordnet": _synsets, "senses": _senses, "spellings": _spellings}
 
 def _pairs_of(row: Row, limit: int) -> Iterator[LabelledPair]:
     terms = row["terms"][:limit]
-    yield from (LabelledPair(*pair) for pair in combinations(terms, 2))
+    for pair in combinations(terms, 2):
+        yield LabelledPair(*pair, weight=1 / max(row["ranks"].get(term, 1) for term in pair) ** 2)
     yield from (LabelledPair(term, other, Relation.ANTONYM) for term in terms for other in row["antonyms"])
 
 

@@ -1,12 +1,13 @@
 """Adds knowledge and senses to a model that was trained on the corpus."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ..embeddings.space import COMMON_TERMS, unit
 from ..model.vectors import UNIT, Vectors
+from ..readers.pairs import LabelledPair
 from ..scoring.model import StoredModel
 from ..training.fit_subwords import fit_subwords
 from .context_tables import context_tables
@@ -26,16 +27,17 @@ def enrich(
     core: StoredModel,
     dictionaries: Dictionaries,
     pretrained: Mapping[str, np.ndarray],
-    topics: np.ndarray,
+    topics: Mapping[str, np.ndarray],
     slots: SlotVectors,
+    labels: Sequence[LabelledPair],
 ) -> StoredModel:
-    """The corpus's `topics` serve where nothing is `pretrained`. The stored pairs stay as they are."""
+    """`topics` are the `pretrained` vectors, or else the corpus's. The stored pairs stay as they are."""
     vocabulary, own = core.vocabulary, unit(core.parts.vectors.values)
     entries = number_entries(dictionaries.concepts, vocabulary)
     synonyms = _as_entries(dictionaries.loose_synonyms, entries, core)
     opposites = _as_entries(dictionaries.opposites, entries, core)
     described = describe(entries, vocabulary, own)
-    usualness = usualness_of(entries, vocabulary, described)
+    usualness = usualness_of(entries, vocabulary, described, pretrained, labels)
     vectors = predicted_vectors(features_of(entries, usualness, described, synonyms, pretrained), own)
     # The corpus says little of its rarer terms, so they gain from the knowledge too.
     shares = _SHARE_OF_KNOWLEDGE * _HALF_TRUSTED_COUNT / (_HALF_TRUSTED_COUNT + vocabulary.counts)
@@ -54,15 +56,7 @@ def enrich(
         vectors=Vectors(np.rint(own * UNIT).astype(np.int8), core.parts.vectors.curve),
         subwords=fit_subwords(entries.keys, vectors, vocabulary),
         knowledge=knowledge,
-        context=context_tables(
-            entries,
-            usualness,
-            senses,
-            vocabulary,
-            vectors,
-            slots,
-            pretrained or dict(zip(vocabulary.names, topics, strict=False)),
-        ),
+        context=context_tables(entries, usualness, senses, vocabulary, vectors, slots, topics),
     )
     return StoredModel(parts.to_contents())
 

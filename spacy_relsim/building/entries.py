@@ -107,7 +107,9 @@ def _keyed_names(concept: Concept, vocabulary: Vocabulary, letters: set[str]) ->
         ) and name.casefold() in vocabulary.inflections
         first, *rest = key.split(" ")
         is_short = len(key) <= _MAX_CHARS and len(rest) < _MAX_WORDS
-        is_usable = is_short and key[:1].isalnum() and not (rest and first in language.articles)
+        is_usable = (
+            is_short and key.removeprefix(".")[:1].isalnum() and not (rest and first in language.articles)
+        )
         is_usable &= concept.source == "glossary" or letters.issuperset(key.lower())
         if is_usable and not is_folded and not (language.is_mark(key) and vocabulary.id_of_key(key) is None):
             keyed.setdefault(key, (name, weight))

@@ -1,14 +1,17 @@
-"""Fits the weights of a context to the substitutes that people gave for words in sentences."""
+"""Fits the ranker of substitutes to those that people gave for words in sentences."""
 
+import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import spacy
-from scipy.optimize import minimize
-from scipy.special import logit, softmax
+from scipy.special import logit
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
+from sklearn.preprocessing import StandardScaler
 from spacy.language import Language
 from spacy.tokens import Token
 
@@ -16,24 +19,16 @@ from ..component.token_context import context_of
 from ..corpus.tokens import blank_pipeline
 from ..errors import RelsimError, ResumableError
 from ..lang import get_language
-from ..model.context_tables import ContextWeights
 from ..readers.jsonl import read_records
 from ..scoring.model import StoredModel
-from ..scoring.sense_reader import Context
-from ..scoring.senses import IN_QUERY, SenseScorer
-from ..scoring.term import Term
+from ..work.merging import concatenated
 
-_LINEAR = (*IN_QUERY, "shared", "same_stem")
-_SUGGESTIONS = 16
 _MIN_EXAMPLES = 100
-
-
-class Example(NamedTuple):
-    term: Term
-    context: Context
-    candidates: list[Term]
-    log_odds: np.ndarray  # of their own scores
-    votes: np.ndarray
+# Tuned on held-out items of CoInCo's development part.
+_NETWORKS, _HIDDEN, _EPOCHS, _PENALTY, _VOTE_POWER = 3, 16, 15, 0.05, 2
+_OF_UNPOOLED = 0.2  # the weight of a candidate that nobody gave for the word in any sentence
+_KNOTS, _MARGIN = 41, 5
+_ACCEPTED_AT_THRESHOLD, _LEAST_SCORE = 0.75, 0.45  # the chance, and the score without a context
 
 
 class Substitution(NamedTuple):
@@ -41,20 +36,21 @@ class Substitution(NamedTuple):
     start: int  # of the target
     gold: dict[str, int]  # people's substitutes, with their votes
     candidates: list[str]  # those given for the lemma in any sentence
+    rejected: list[str] | None  # if the candidates were judged one by one, and not thought of
 
 
 def read_substitutions(path: Path) -> list[Substitution]:
     items = []
     for record in read_records(path):
-        text, start, gold, candidates = map(record.fields.get, Substitution._fields)
-        candidates = candidates or []
+        text, start, gold, candidates, rejected = map(record.fields.get, Substitution._fields)
+        candidates = rejected or candidates or []
         if not (
             (isinstance(text, str) and isinstance(start, int) and 0 <= start < len(text))
             and (isinstance(gold, dict) and all(isinstance(votes, int) for votes in gold.values()))
             and (isinstance(candidates, list) and all(isinstance(one, str) for one in candidates))
         ):
             raise record.error('write it like {"text": "A red sofa", "start": 6, "gold": {"couch": 2}}.')
-        items.append(Substitution(text, start, gold, candidates or list(gold)))
+        items.append(Substitution(text, start, gold, [*candidates, *gold], rejected))
     if not items:
         raise RelsimError(f"{path} has no rows. Add some, or take `substitutes` out of the recipe.")
     return items
@@ -78,61 +74,75 @@ def targets(nlp: Language, items: Sequence[Substitution]) -> Iterator[Token]:
         )
 
 
-def with_fitted_weights(model: StoredModel, items: Sequence[Substitution], tagger: Language) -> StoredModel:
-    """By a softmax over each item's candidates."""
-    assert model.mentions.senses
-    if len(examples := _examples(model, items, tagger)) < _MIN_EXAMPLES:
+def fit_substitutes(model: StoredModel, items: Sequence[Substitution], tagger: Language) -> dict[str, Any]:
+    """The weights of a `SubstituteRanker`."""
+    if len(examples := list(_examples(model, items, tagger))) < _MIN_EXAMPLES:
         raise ResumableError(
             f"Only {len(examples)} of the substitutes are for words with several senses, and "
             f"{_MIN_EXAMPLES} is the least. Add some, or take `substitutes` out of the recipe."
         )
-    best = _fitted(model.mentions.senses, examples)
-    weights = {name: round(float(value), 4) for name, value in best._asdict().items()}
-    return StoredModel(replace(model.parts, metadata=replace(model.metadata, context=weights)).to_contents())
+    rows, votes, is_pooled, is_judged, own = concatenated(examples)
+    scaler = StandardScaler().fit(rows)
+    weights = np.where(votes > 0, votes**_VOTE_POWER, np.where(is_pooled, 1, _OF_UNPOOLED)) * (
+        ~is_judged | is_judged.all()
+    )
+    firsts, biases, seconds = [], [], []
+    for seed in range(_NETWORKS):  # side by side they are one network, which is steadier than each
+        network = MLPClassifier(
+            (_HIDDEN,),
+            alpha=_PENALTY,
+            batch_size=min(512, len(rows)),
+            learning_rate_init=0.003,
+            max_iter=_EPOCHS,
+            random_state=seed,
+        )
+        with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
+            network.fit(scaler.transform(rows), votes > 0, sample_weight=weights)
+        firsts.append(network.coefs_[0] / scaler.scale_[:, None])
+        biases.append(network.intercepts_[0] - scaler.mean_ @ firsts[-1])
+        seconds.append(network.coefs_[1][:, 0] / _NETWORKS)
+    first, bias, second = np.hstack(firsts), np.concatenate(biases), np.concatenate(seconds)
+    ranks, knots = np.maximum(rows @ first + bias, 0) @ second, np.linspace(0, 1, _KNOTS)
+    is_judged = is_judged if is_judged.any() else own >= _LEAST_SCORE
+    with_rank = np.column_stack([scaler.transform(rows), ranks])[is_judged]
+    judge = LogisticRegression(C=0.1, max_iter=1000).fit(with_rank, votes[is_judged] > 0)
+    # In units of the rank, which then needs no weight.
+    accepting, unit = judge.coef_[0, :-1] / scaler.scale_, max(judge.coef_[0, -1], 0.01)
+    fitted = {
+        **{"first": first, "biases": bias, "second": second, "accepting": accepting / unit},
+        "cut": (logit(_ACCEPTED_AT_THRESHOLD) - judge.intercept_[0] + scaler.mean_ @ accepting) / unit,
+        "least": _LEAST_SCORE,
+        # On the whole, a context neither raises nor lowers scores.
+        "ranks": [ranks.min() - _MARGIN, *(np.quantile(ranks, knots) + knots / 100), ranks.max() + _MARGIN],
+        "scores": [0.01, *(np.quantile(own, knots).clip(0.02, 0.98) + knots / 100), 1],
+    }
+    return {name: np.asarray(values, float).round(4).tolist() for name, values in fitted.items()}
 
 
-def _examples(model: StoredModel, items: Sequence[Substitution], tagger: Language) -> list[Example]:
-    """Two of three are read with a tagger, and the rest without."""
-    examples, resolve = [], model.resolver.resolve
+def _examples(
+    model: StoredModel, items: Sequence[Substitution], tagger: Language
+) -> Iterator[tuple[np.ndarray, ...]]:
+    """The candidates' features, votes, origins and own scores. One item in three is read without tags."""
+    resolve, mentions = model.resolver.resolve, model.mentions
     for number, (item, token) in enumerate(zip(items, targets(tagger, items), strict=True)):
         context, is_tagged = context_of(token.doc, token.i, token.i + 1), number % 3 > 0
         context = context if is_tagged else context._replace(kind=None)
-        if (mention := model.mentions.in_context(token.text, context, token.lemma_ * is_tagged)).gain:
-            suggested = [term for term, _ in model.mentions.similar(mention, _SUGGESTIONS)]
-            terms = {term.key: term for term in (*suggested, *map(resolve, item.candidates)) if term.is_known}
-            terms.pop(mention.term.key, None)
+        if (mention := mentions.in_context(token.text, context, token.lemma_ * is_tagged)).sentence:
+            pooled = {term.key: term for term in map(resolve, item.candidates)}
+            is_judged = item.rejected is not None
+            found = (*([] if is_judged else mentions.candidates(mention)), *pooled.values())
+            terms = {term.key: term for term in found if term.is_known and term.key != mention.term.key}
             gold = {resolve(text).key: votes for text, votes in item.gold.items()}
-            if (votes := np.array([gold.get(key, 0) for key in terms])).any():
-                scores = np.array([model.pair_scorer.score(mention.term, term) for term in terms.values()])
-                examples.append(
-                    Example(mention.term, context, [*terms.values()], logit(scores.clip(0.01, 0.99)), votes)
+            if (votes := np.array([gold.get(key, 0) for key in terms])).any() or (is_judged and terms):
+                scores = [model.pair_scorer.score(mention.term, term) for term in terms.values()]
+                rows = [
+                    mentions.ranker.features(mention, *one)
+                    for one in zip(terms.values(), scores, strict=True)
+                ]
+                yield (
+                    np.array(rows),
+                    votes,
+                    np.array([key in pooled for key in terms]),
+                    np.full(len(votes), is_judged),
+                    np.array(scores),
                 )
-    return examples
-
-
-def _fitted(senses: SenseScorer, examples: Sequence[Example]) -> ContextWeights:
-    weights = senses.reader.weights
-    width = max(len(example.votes) for example in examples)
-    features = np.zeros((len(examples), width, 1 + len(_LINEAR)), np.float32)
-    votes, padding = np.zeros(features.shape[:2], np.float32), np.full(features.shape[:2], -1e4, np.float32)
-    own = np.zeros_like(votes)
-    for row, example in enumerate(examples):
-        size = len(example.votes)
-        features[row, :size] = senses.features(example.term, example.context, example.candidates)
-        own[row, :size] = example.log_odds
-        votes[row, :size], padding[row, :size] = example.votes / example.votes.sum(), 0
-
-    fixed, features = features[:, :, 0] + padding, np.ascontiguousarray(features[:, :, 1:])
-
-    def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
-        shares = softmax(features @ values.astype(np.float32) + fixed, axis=1)
-        slope = (shares - votes).ravel() @ features.reshape(-1, len(values))
-        return -(votes * np.log(shares + 1e-9)).sum(dtype=float) / len(votes), slope.astype(float) / len(
-            votes
-        )
-
-    best = minimize(loss, [getattr(weights, name) for name in _LINEAR], jac=True, options={"gtol": 5e-4})
-    # On the whole, a context should neither raise nor lower the close substitutes that people gave.
-    is_close = (votes > 0) & (own > logit(0.6))
-    bias = float((own - fixed - features @ best.x)[is_close].sum() / max(1, is_close.sum()))
-    return weights._replace(**dict(zip(_LINEAR, best.x, strict=True)), bias=bias)

@@ -5,6 +5,7 @@ import numpy as np
 from ..embeddings.space import nearest_terms, unit
 from ..model.context_tables import PARTS_OF_SPEECH
 from ..model.knowledge import Kind
+from ..model.pair_keys import contains, pair_keys
 from ..model.relations import Relation
 from ..scoring.model import StoredModel
 from ..scoring.spelling import letters_of
@@ -18,8 +19,11 @@ _SPARE_TERMS = 40
 _ANY_KIND = (1 << PARTS_OF_SPEECH) - 1
 
 
-def neighbour_lists(model: StoredModel, work: Work) -> np.ndarray:
-    """The lists that the model has, less what is passed over, and filled up with the nearest vectors."""
+def neighbour_lists(model: StoredModel, labelled: np.ndarray, work: Work) -> np.ndarray:
+    """The lists that the model has, less what is passed over, and filled up with the nearest vectors.
+
+    `labelled` are keys of pairs. A synonym among them is never passed over.
+    """
     listed, vocabulary, table = model.parts.neighbours, model.vocabulary, model.parts.pairs
     nearest = np.array(nearest_terms(unit(model.parts.vectors.values), _SPARE_TERMS, work)[0])
     others = np.hstack([listed, nearest])
@@ -40,6 +44,7 @@ def neighbour_lists(model: StoredModel, work: Work) -> np.ndarray:
     # Training passed over the nearest vectors that it did not list, most as likely opposites.
     lowest = np.where(is_listed & (others >= 0), scores, 1).min(axis=1, keepdims=True)
     is_kept &= is_listed | ((scores <= lowest) & (is_name[others] <= is_name[owners]))
+    is_kept |= (others >= 0) & is_synonym & contains(labelled, pair_keys(*pairs)).reshape(others.shape)
 
     groups = [letters_of(keys[group]) for group in vocabulary.variant_groups.tolist()]
     lists = np.full_like(listed, -1)

@@ -1,9 +1,8 @@
 """Building from end to end. All inputs but the corpus's text are read before any long work starts."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,29 +13,27 @@ from ..api import Model
 from ..corpus.tokens import blank_pipeline
 from ..corpus.words import listed_inflections
 from ..editing.draft import Draft
-from ..editing.lexicon import lexicon_evidence
 from ..errors import RelsimError, ResumableError
 from ..lang import get_language
+from ..model.context_tables import ContextWeights
 from ..model.folder import check_writable
 from ..readers.corpus import corpus_files, read_corpus, size_of
 from ..readers.encoder import read_encoder
 from ..readers.files import read_lines
 from ..readers.pairs import LabelledPair, default_pairs, read_labelled_pairs
-from ..readers.tables import read_rows
 from ..readers.vectors import read_vectors
 from ..scoring.model import StoredModel
-from ..training.pipeline import Inputs, held_out, train_core
+from ..training.pipeline import Inputs, train_core
 from ..work import Work, working
 from ..work.checkpoint_folder import checkpoint_folder
 from .dictionaries import Dictionaries, read_dictionaries
 from .enrich import enrich
-from .fit_context import read_substitutions, tagger_of, with_fitted_weights
+from .fit_substitutes import fit_substitutes, read_substitutions, tagger_of
+from .labels import not_held_out, read_holdout
 from .recipe import Recipe
 from .settle_pairs import settle_pairs
 from .slots import learn_slots
 from .wordnet_pairs import as_lexicon, derive_pairs
-
-_HOLDOUT_COLUMNS = {"split": {"split"}}
 
 
 def build(
@@ -57,7 +54,7 @@ def build(
         with work.step("Reading the inputs"):
             labels = [pair for file in recipe.labels for pair in read_labelled_pairs(file)]
             holdout, sources = read_holdout(recipe.holdout), _sources(recipe, files)
-            substitutions = read_substitutions(recipe.substitutes) if recipe.substitutes else []
+            substitutions = [item for file in recipe.substitutes for item in read_substitutions(file)]
             tagger = tagger_of(lang) if substitutions else None
             pretrained = dict(read_vectors(recipe.vectors)) if recipe.vectors else {}
             encoder = read_encoder(recipe.encoder) if recipe.encoder else None
@@ -70,27 +67,29 @@ def build(
         lexicon = [*as_lexicon(listed), *(pair._replace(weight=0) for pair in dictionaries.certain)]
         vectors = pretrained.items() or None
         inputs = Inputs(texts, pairs, lexicon, vectors, encoder, holdout, recipe.settings, sources)
-        core, index, topics, work = train_core(inputs, work)
+        core, index, spaces, work = train_core(inputs, work)
         core = _with_forms_of([term for pair in dictionaries.certain for term in pair[:2]], core)
         del inputs, pairs, listed, lexicon
 
         slots = work.checkpoint("Learning slots", lambda _: learn_slots(index))
-        work = work.scoped(
-            "knowledge", core.id, [(one, one.file.read_bytes()) for one in recipe.dictionaries]
+        certain, labels = (
+            not_held_out(own, holdout, core.vocabulary) for own in (dictionaries.certain, labels)
         )
-
+        contents = [(one, one.file.read_bytes()) for one in recipe.dictionaries]
+        work = work.scoped("knowledge", core.id, contents, labels, certain)
+        topics = pretrained or dict(zip(core.vocabulary.names, spaces["topic"], strict=False))
         known = _stage(
-            "Adding knowledge", lambda _: enrich(core, dictionaries, pretrained, topics, slots), work
+            "Adding knowledge", lambda _: enrich(core, dictionaries, pretrained, topics, slots, labels), work
         )
-        model = _stage("Settling pairs", partial(settle_pairs, known), work)
-        with work.step("Applying labels"):
-            is_tested = held_out([pair[:2] for pair in labels], holdout, model.vocabulary)
-            kept = [pair for pair, is_barred in zip(labels, is_tested, strict=True) if not is_barred]
-            model = _overruled(model, dictionaries.certain, kept)
-        if tagger:
-            with work.step("Fitting the weights of a context"):
-                model = with_fitted_weights(model, substitutions, tagger)
-        metadata = replace(model.metadata, public_terms=len(model) * recipe.is_public)
+        model = _stage("Settling pairs", partial(settle_pairs, known, spaces, certain, labels), work)
+        with work.step("Fitting substitutes"):
+            weights = fit_substitutes(model, substitutions, tagger) if tagger else {}
+        metadata = replace(
+            model.metadata,
+            context=ContextWeights()._asdict(),
+            substitutes=weights,
+            public_terms=len(model) * recipe.is_public,
+        )
         built = Model(replace(model.parts, metadata=metadata).to_contents())
         try:
             built.to_disk(output)
@@ -103,20 +102,13 @@ def _stage(title: str, make: Callable[[Work], StoredModel], work: Work) -> Store
     return StoredModel(work.checkpoint(title, lambda inner: make(inner).contents))
 
 
-def read_holdout(files: Iterable[Path]) -> list[tuple[str, str]]:
-    """The two terms of each row, but for those whose `split` is "train"."""
-    rows = chain.from_iterable(
-        read_rows(file, _HOLDOUT_COLUMNS, bool, is_third_needed=False) for file in files
-    )
-    return [row.terms() for row in rows if row.get("split").lower() != "train"]
-
-
 def _training_pairs(
     listed: list[LabelledPair], labels: list[LabelledPair], dictionaries: Dictionaries, lang: str
 ) -> list[LabelledPair]:
-    if not listed and get_language(lang).file("pairs.tsv.xz"):
-        listed = default_pairs(lang)
-    if not (pairs := [*listed, *labels] or dictionaries.certain):
+    """With a wordnet, the labels are kept for judging what the classifier learned from that."""
+    if not listed:
+        listed = [*(default_pairs(lang) if get_language(lang).file("pairs.tsv.xz") else ()), *labels]
+    if not (pairs := listed or dictionaries.certain):
         raise RelsimError(
             f"The recipe has no pairs to learn {lang!r} from. Add labels, a wordnet or a glossary."
         )
@@ -136,15 +128,6 @@ def _with_forms_of(terms: Sequence[str], model: StoredModel) -> StoredModel:
     return draft.finish(model.metadata)
 
 
-def _overruled(model: StoredModel, *lexicons: Sequence[LabelledPair]) -> StoredModel:
-    """A later one outranks an earlier."""
-    if not any(lexicons):
-        return model
-    draft = Draft(model)
-    draft.merge(*(lexicon_evidence(draft, lexicon) for lexicon in lexicons if lexicon))
-    return draft.finish(model.metadata)
-
-
 def _sources(recipe: Recipe, corpus: Sequence[Path]) -> dict[str, Any]:
     """Names only: a model is shared, and paths tell about the machine."""
     sources = {
@@ -154,7 +137,7 @@ def _sources(recipe: Recipe, corpus: Sequence[Path]) -> dict[str, Any]:
         "holdout": [file.name for file in recipe.holdout],
         "vectors": recipe.vectors and Path(recipe.vectors).name,
         "encoder": recipe.encoder and Path(recipe.encoder).name,
-        "substitutes": recipe.substitutes and recipe.substitutes.name,
+        "substitutes": [file.name for file in recipe.substitutes],
         "notice": recipe.notice and "".join(line for _, line in read_lines(recipe.notice)),
     }
     return {name: value for name, value in sources.items() if value}

@@ -14,8 +14,8 @@ from ..settings import Settings
 
 KINDS = ("glossary", "wordnet", "senses", "list", "names", "tags", "spellings", "thesaurus")
 _MAX_RECIPE_BYTES = 1_000_000
-_TEXTS = ("lang", "vectors", "encoder", "substitutes", "notice")
-_LISTS = ("corpus", "fields", "labels", "holdout")
+_TEXTS = ("lang", "vectors", "encoder", "notice")
+_LISTS = ("corpus", "fields", "labels", "holdout", "substitutes")
 _TYPE_NAMES = {str: "text in quotes", int: "a whole number", float: "a number", bool: "true or false"}
 
 
@@ -41,7 +41,7 @@ class Recipe:
     holdout: list[Path]
     vectors: str | None
     encoder: str | None
-    substitutes: Path | None
+    substitutes: list[Path]
     notice: Path | None
     is_public: bool
 
@@ -78,12 +78,11 @@ def read_recipe(path: Path, data: Path | None = None) -> Recipe:
     dictionaries = [
         Dictionary(**one | {"file": file}) for one in listed for file in files(_checked_file(path, one))
     ]
-    corpus, labels, holdout = (
-        [file for name in table[key] for file in files(name)] for key in ("corpus", "labels", "holdout")
+    corpus, labels, holdout, substitutes = (
+        [file for name in table[key] for file in files(name)]
+        for key in ("corpus", "labels", "holdout", "substitutes")
     )
-    substitutes, notice = (
-        files(table[key])[0] if key in table else None for key in ("substitutes", "notice")
-    )
+    notice = files(table["notice"])[0] if "notice" in table else None
     settings = table.get("settings", {})
     kinds = {one.name: type(one.default) for one in fields(Settings) if one.name != "lang"}
     _check(path, settings, kinds | {"min_count": int, "max_pattern_chars": int, "theta": float})

@@ -1,158 +1,170 @@
-"""Writes what concepts, spelling and words say of two terms into the table of pairs.
+"""Gives each close pair of terms its final score: by its label, or by trees that were fitted to the labels.
 
 Scoring then needs one look-up for them, and the lists of neighbours follow.
 """
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
 from ..editing.draft import Draft, Evidence
-from ..model.knowledge import Kind
-from ..model.pair_keys import Pairs, distinct, pair_keys
-from ..model.pair_table import Origin
+from ..labels.labelled import Labelled
+from ..model.pair_keys import Pairs, contains, distinct, pair_keys, rows_of
+from ..model.pair_table import Origin, PairRows
 from ..model.relations import Relation
+from ..readers.pairs import LabelledPair
 from ..scoring.model import StoredModel
-from ..scoring.pair_scores import USUAL_ENOUGH, Judged
 from ..scoring.spelling import letters_of
-from ..scoring.term import Term
 from ..work import Work
+from . import boosting
+from .labels import USUAL_FROM, is_same
 from .neighbour_lists import neighbour_lists
+from .pair_features import pair_features
 
-# Tuned on SimVerb and MEN, and by reading pairs at the threshold.
+# Tuned on held-out labels, SimVerb and MEN.
+TRUSTED_FROM = 0.8  # the chance from which an unlabelled pair is called the same
 _RECONSIDERED_FROM = 0.45
-_RARE_SENSE = 0.12  # a joint usualness under which a shared sense makes no synonyms
-_UNLISTED_FROM = 0.8  # the score from which the text alone makes synonyms of two dictionary words
-_SQUEEZED_RANGE = (0.62, 0.695)
-_PULL = 0.25  # of a shared sense's score on the classifier's
-_ORIGINS = {"words": Origin.WORDS, "spelling": Origin.SAME_WORD}
-_FAMILIAR_COUNT = 50  # the classifier knows little of a rarer word
+_GRADES = np.array([0.3, 0.3, 0.35, 0, 0.55, 0.55, 0.65, 0.9, 0.42])  # of each relation, and then of the next
+_IN_A_RARE_SENSE = len(Relation)
+_SHARE_OF_GRADE = 0.5  # beside the classifier's score
+_OF_OPPOSED, _OF_OPPOSITES = (
+    0.55,
+    0.35,
+)  # what is left of a score, if it is only listed so and if it is confirmed
+_OPPOSITE_FROM = 0.3
+_SQUEEZED_FROM = 0.55
+_HIGHEST = 0.97
+_RANGES: dict[int, tuple[float, float]] = {  # of the score of a labelled pair
+    Relation.UNRELATED: (0, 0.1),
+    Relation.RELATED: (0, 0.42),
+    Relation.SIBLING: (0.2, 0.44),
+    Relation.ANTONYM: (0, 0.15),
+    Relation.BROADER: (0.35, 0.62),
+    Relation.NARROWER: (0.35, 0.62),
+    Relation.NEAR_SYNONYM: (0.5, 0.68),
+    Relation.SYNONYM: (0.82, _HIGHEST),
+    _IN_A_RARE_SENSE: (0.46, 0.5),
+}
 
 
-def settle_pairs(model: StoredModel, work: Work) -> StoredModel:
-    draft = Draft(model)
-    keys = _candidates(model)
-    rows, of_id = draft.get(keys), model.resolver.of_id
-    terms = {term: of_id(term) for term in np.unique(Pairs.from_keys(keys)).tolist()}
-    is_changed = np.zeros(len(keys), bool)
-    for row, (rarer, commoner) in enumerate(
-        zip(*(side.tolist() for side in Pairs.from_keys(keys)), strict=True)
-    ):
-        old = Judged(float(rows.scores[row]), "patterns", relation=Relation(rows.relations[row]))
-        if (new := _settled(model, terms[rarer], terms[commoner], old)).score != old.score:
-            is_changed[row], rows.scores[row] = True, new.score
-            rows.relations[row] = old.relation if new.relation is None else new.relation
-            rows.in_lexicon[row] |= new.basis == "lexicon"
-            rows.origins[row] = _ORIGINS.get(new.basis, Origin.BASE)
-    draft.merge([Evidence(keys, rows).where(is_changed)])
+def settle_pairs(
+    model: StoredModel,
+    spaces: Mapping[str, np.ndarray],
+    certain: Sequence[LabelledPair],
+    labels: Sequence[LabelledPair],
+    work: Work,
+) -> StoredModel:
+    """`labels` outrank a glossary's `certain` pairs. The model's vectors were made from `spaces`."""
+    model = _with_terms_of([*certain, *labels], model)
+    own, listed = (Labelled.of(pairs, model.vocabulary) for pairs in (labels, certain))
+    draft, keys = Draft(model), distinct(np.concatenate([_candidates(model), own.keys, listed.keys]))
+    rows, before = draft.get(keys), draft.get(keys)
+    features = pair_features(model, Pairs.from_keys(keys), rows, spaces, own)
+    # A glossary's pairs and the added terms' were chosen by their labels, so they would mislead.
+    taught = own.take(~contains(listed.keys, own.keys) & (own.pairs.rarer < model.metadata.trained_terms))
+    chances = relation_chances(features, rows_of(keys, taught.keys), taught, model.threshold)
+    chances[features["are lumped"] > 0] = np.eye(len(_GRADES))[_IN_A_RARE_SENSE]
+    sureness = np.maximum(chances[:, Relation.SYNONYM], features["shared"])
+    _score(rows, chances, _is_opposed(features), model.threshold)
+    rows.in_lexicon |= (rows.scores >= model.threshold) & (features["usualness"] > 0)
+    for known in (listed, own):
+        _hold_to(known, rows_of(keys, known.keys), sureness, rows)
+    rows.origins[:] = np.where(rows.scores >= model.threshold, features["origin"], Origin.BASE)
+    is_changed = (np.abs(rows.scores - before.scores) > 0.03) | (rows.relations > Relation.RELATED)
+    draft.merge([Evidence(keys, rows).where(is_changed | draft.is_stored(keys))])
     settled = draft.finish(model.metadata)
-    return StoredModel(replace(settled.parts, neighbours=neighbour_lists(settled, work)).to_contents())
+    neighbours = neighbour_lists(settled, distinct(np.concatenate([own.keys, listed.keys])), work)
+    return StoredModel(replace(settled.parts, neighbours=neighbours).to_contents())
+
+
+def relation_chances(
+    features: boosting.Columns, places: np.ndarray, taught: Labelled, threshold: float
+) -> np.ndarray:
+    """A row for each pair, with the chance of each relation. `taught` are the pairs at `places`."""
+    chances = np.zeros((len(features["scores"]), len(_GRADES)), np.float32)
+    if len(places) >= boosting.MIN_LABELS:
+        table = boosting.table_of(features)
+        trees = boosting.fitted(table[places], _usual_relations(taught))
+        chances[:, trees.classes_] = trees.predict_proba(table)
+        return chances
+    best = np.maximum(features["scores"], features["ruled"]) * ~_is_opposed(features)
+    same = np.interp(best, (_RECONSIDERED_FROM, threshold, 1), (0, TRUSTED_FROM, 1))
+    others = np.where(
+        _is_opposed(features), Relation.ANTONYM, features["relations"].clip(max=Relation.NEAR_SYNONYM)
+    )
+    chances[np.arange(len(same)), others], chances[:, Relation.SYNONYM] = 1 - same, same
+    return chances
+
+
+def _is_opposed(features: boosting.Columns) -> np.ndarray:
+    """By the classifier or a dictionary, both of which take many siblings for opposites."""
+    return (features["relations"] == Relation.ANTONYM) | (features["is opposed"] > 0)
+
+
+def _usual_relations(known: Labelled) -> np.ndarray:
+    is_rare = (known.relations == Relation.SYNONYM) & (known.weights < USUAL_FROM)
+    return np.where(is_rare, _IN_A_RARE_SENSE, known.relations)
+
+
+def _score(rows: PairRows, chances: np.ndarray, is_opposed: np.ndarray, threshold: float) -> None:
+    """From the threshold up, the score is a synonym's chance, rescaled. Below it, nearness counts too."""
+    same, is_opposite = (
+        chances[:, Relation.SYNONYM],
+        is_opposed & (chances[:, Relation.ANTONYM] >= _OPPOSITE_FROM),
+    )
+    near = rows.scores + _SHARE_OF_GRADE * (chances @ _GRADES - rows.scores)
+    near = np.interp(near, (0, _SQUEEZED_FROM, 0.92), (0, _SQUEEZED_FROM, threshold - 0.005))
+    near *= np.select([is_opposite, is_opposed], [_OF_OPPOSITES, _OF_OPPOSED], 1)
+    rows.scores = np.where(
+        same >= TRUSTED_FROM, np.interp(same, (TRUSTED_FROM, 1), (threshold + 0.01, _HIGHEST)), near
+    )
+    # The labels say little of a relation that the classifier could read from the text.
+    others = np.array(
+        [Relation.RELATED, Relation.SIBLING, Relation.BROADER, Relation.NARROWER, Relation.NEAR_SYNONYM]
+    )
+    is_open = is_opposed | ~np.isin(rows.relations, [Relation.SIBLING, Relation.BROADER, Relation.NARROWER])
+    chances[:, Relation.NEAR_SYNONYM] += same + chances[:, _IN_A_RARE_SENSE]
+    rows.relations[is_open] = others[chances[is_open][:, others].argmax(axis=1)]
+    rows.relations[is_opposite] = Relation.ANTONYM
+
+
+def _hold_to(known: Labelled, places: np.ndarray, sureness: np.ndarray, rows: PairRows) -> None:
+    relations = _usual_relations(known)
+    low, high = np.array([_RANGES[relation] for relation in range(len(_GRADES))])[relations].T
+    of_synonyms = low + (high - low) * sureness[places]
+    rows.scores[places] = np.where(
+        relations == Relation.SYNONYM, of_synonyms, rows.scores[places].clip(low, high)
+    )
+    rows.relations[places], rows.in_lexicon[places] = (
+        np.where(relations == _IN_A_RARE_SENSE, Relation.NEAR_SYNONYM, relations),
+        True,
+    )
+
+
+def _with_terms_of(pairs: Sequence[LabelledPair], model: StoredModel) -> StoredModel:
+    """Adds those that the table needs: to mend a score, or to offer a synonym for a term that it has."""
+    draft, resolve = Draft(model), model.resolver.resolve
+    for pair in pairs:
+        one, other = map(resolve, pair[:2])
+        is_right = is_same(pair) == (model.pair_scorer.score(one, other) >= model.threshold)
+        if not is_right or (is_same(pair) and max(one.id, other.id) >= 0):
+            draft.add_pairs([pair[:2]])
+    return draft.finish(model.metadata)
 
 
 def _candidates(model: StoredModel) -> np.ndarray:
-    table, knowledge, size = model.parts.pairs, model.parts.knowledge, len(model.vocabulary)
+    table, knowledge, size = model.parts.pairs, model.parts.knowledge, model.metadata.trained_terms
     assert knowledge
     groups = [
         [entry for entry in knowledge.members_of(at) if entry < size] for at in range(len(knowledge.kinds))
     ]
     by_letters = defaultdict(list)
-    for term, key in enumerate(model.vocabulary.keys):
+    for term, key in enumerate(model.vocabulary.keys[:size]):
         by_letters[letters_of(key)].append(term)
-    pairs = np.array(
-        [pair for group in (*groups, *by_letters.values()) for pair in combinations(group, 2)], np.int64
-    ).reshape(-1, 2)
-    stored = table.keys[table.scores(np.arange(len(table))) >= _RECONSIDERED_FROM]
-    return distinct(np.concatenate([stored, pair_keys(*pairs.T)]))
-
-
-def _settled(model: StoredModel, first: Term, second: Term, old: Judged) -> Judged:
-    scorer, resolver, threshold, knowledge = (
-        model.pair_scorer,
-        model.resolver,
-        model.threshold,
-        model.parts.knowledge,
-    )
-    assert knowledge
-    dot = scorer.vectors.dot(first.vector, second.vector)
-    ruled = scorer.by_rules(first, second, dot, Judged(0.0, "vectors"))
-    concept, usualness = scorer.shared_concept(first, second)
-    is_variant = concept is not None and knowledge.kinds[concept] == Kind.SPELLING
-    if is_variant and ruled.basis != "spelling" and _are_only_confused(model, first, second):
-        ruled, usualness, is_variant = Judged(0.0, "vectors"), 0.0, False
-    is_spelling = ruled.basis == "spelling" or is_variant
-    words = resolver.words(first), resolver.words(second)
-    if old.relation == Relation.ANTONYM and ruled.basis != "spelling":
-        return old
-    if ruled.relation == Relation.ANTONYM:  # the lists are loose, so they yield to a sure synonym
-        return old if old.score >= threshold else scorer.by_rules(first, second, dot, old)
-    if min(map(len, words)) > 1 and not is_spelling and scorer.marks_differ(*words):
-        return (
-            old._replace(score=min(old.score, _RECONSIDERED_FROM), relation=Relation.SIBLING)
-            if old.score > _RECONSIDERED_FROM
-            else old
-        )
-    if ruled.basis in ("spelling", "words") and ruled.score >= threshold:
-        # A phrase that is a term may mean more than its words, so the classifier must not disagree.
-        return ruled if ruled.score > old.score and (ruled.basis == "spelling" or old.score >= 0.55) else old
-    are_plain = [model.vocabulary.language.is_plain(term.name) for term in (first, second)]
-    is_plain = all(are_plain)
-    are_dictionary_words = (
-        is_plain and max(map(len, words)) == 1 and all(map(resolver.senses, (first, second)))
-    )
-    if usualness >= USUAL_ENOUGH:
-        if are_dictionary_words and not is_spelling:
-            score = old.score + _PULL * (ruled.score - old.score)
-            is_unfamiliar = model.vocabulary.counts[first.id] < _FAMILIAR_COUNT
-            return Judged(
-                max(score, is_unfamiliar * (threshold + 0.01)), "lexicon", relation=Relation.NEAR_SYNONYM
-            )
-        if is_spelling:
-            ruled = ruled._replace(basis="spelling")
-        elif concept is not None and any(are_plain) != is_plain:
-            ruled = ruled._replace(score=(ruled.score + max(old.score, threshold)) / 2)
-        return ruled._replace(relation=Relation.NEAR_SYNONYM) if ruled.score > old.score else old
-    # The classifier takes "quinidine" for a spelling of "quinine". A dictionary that has both would say so.
-    look_alike = are_dictionary_words and first.key[:4] == second.key[:4]
-    if (
-        old.score < threshold
-        or _are_initials(*words, model.vocabulary.stop_words)
-        or (is_plain and usualness >= _RARE_SENSE)
-    ):
-        return old
-    if is_plain and (
-        _are_ranked(model, first, second)
-        or (concept is None and old.score >= _UNLISTED_FROM and not look_alike)
-    ):
-        return old
-    squeezed = float(np.interp(old.score, [threshold, 1], _SQUEEZED_RANGE))
-    return Judged(squeezed, "patterns", relation=Relation.NEAR_SYNONYM if is_plain else Relation.RELATED)
-
-
-def _are_only_confused(model: StoredModel, first: Term, second: Term) -> bool:
-    """A dictionary lists "advise" as a misspelling of "advice", but each has senses that the other lacks."""
-    assert model.parts.knowledge
-    kinds = model.parts.knowledge.kinds
-    one, other = (
-        {c for c in model.resolver.senses(term) if kinds[c] <= Kind.NAME} for term in (first, second)
-    )
-    return bool(one and other) and one.isdisjoint(other)
-
-
-def _are_ranked(model: StoredModel, first: Term, second: Term) -> bool:
-    """WordNet files many synonyms one under the other, as "fridge" under "refrigerator"."""
-    assert model.parts.knowledge
-    one, other = (
-        [one for one, share in model.resolver.senses(term).items() if share == 1] for term in (first, second)
-    )
-    broader = model.parts.knowledge.broader
-    return bool({*broader[one].tolist()} & {*other} or {*broader[other].tolist()} & {*one})
-
-
-def _are_initials(one: tuple[Term, ...], other: tuple[Term, ...], stop_words: frozenset[str]) -> bool:
-    short, long = sorted((one, other), key=len)
-    initials = (
-        "".join(word.name[0] for word in long if word.key not in left_out) for left_out in ((), stop_words)
-    )
-    return len(short) == 1 < len(long) and short[0].key.casefold() in map(str.casefold, initials)
+    pairs = [pair for group in (*groups, *by_letters.values()) for pair in combinations(group, 2)]
+    rows = table.to_rows()
+    stored = table.keys[(rows.scores >= _RECONSIDERED_FROM) | (rows.relations == Relation.ANTONYM)]
+    return np.concatenate([stored, pair_keys(*np.array(pairs, np.int64).reshape(-1, 2).T)])

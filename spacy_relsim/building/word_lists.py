@@ -15,7 +15,7 @@ from ..corpus.words import listed_inflections
 from ..lang import get_language
 from ..util.atomic import replacing
 from .dictionaries import Row, read_dictionaries, read_rows
-from .pipeline import read_holdout
+from .labels import read_holdout
 from .recipe import Dictionary, read_recipe
 from .wordnet_pairs import derive_pairs
 

@@ -16,11 +16,11 @@ class Tuning:
     first_network_share: float = 0.35  # its power in the product of the two networks
     leanings: tuple[float, ...] = (1, 1, 3, 3, 1.5, 1.5, 1.5, 1.5)  # a missed opposite or sibling costs most
     sharpening: float = 1.4  # the power of the probabilities
-    grades: tuple[float, ...] = (0, 0, -0.17, -0.15, 0.42, 0.42, 0.54, 0.66)  # what a relation is worth
+    grades: tuple[float, ...] = (0, 0, -0.02, -0.15, 0.42, 0.42, 0.54, 0.66)  # what a relation is worth
     cosine_shares: tuple[float, ...] = (1, 1, 1.05, 0.45, 0.55, 0.55, 0.85, 0.75)  # and what nearness adds
     sibling_odds: float = 0.1  # against "related", from which a near pair counts as siblings
     sibling_cosine: float = 0.4
-    attract_repel: AttractRepel = AttractRepel(repulsion=0.65)  # noqa: RUF009 (it is immutable)
+    attract_repel: AttractRepel = AttractRepel()  # noqa: RUF009 (it is immutable)
     # Not tuned.
     raw_range: tuple[float, float] = (-0.4, 1.25)  # the raw scores that become 0 and 0.99
     score_at_zero: float = 0.06

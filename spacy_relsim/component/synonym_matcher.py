@@ -80,7 +80,7 @@ class SynonymMatcher:
                     needed = min(score, needed + SOFT_EDGE)  # it gets no benefit of the doubt
                 if term is readings[0] and not any(token.is_space for token in doc[start:end]):
                     mention = mention or mention_of(model, doc, start, end)
-                    score = model.score_mentions(mention, Mention(pattern))
+                    score = model.score_mentions(mention, Mention(pattern, is_in_text=True))
             if score >= needed:
                 yield start, end, number, score
 

@@ -5,7 +5,7 @@ from scipy import linalg
 
 from ..labels.labelled import Labelled
 from ..model.relations import Relation
-from .space import STORED_DIMENSIONS, principal_axes, unit
+from .space import principal_axes, unit
 
 # Tuned on SimVerb, MEN, BLESS and antsyn's train and validation rows.
 _STRETCH, _SHRINK = 0.33, 0.27  # powers of the spreads
@@ -13,7 +13,7 @@ _RIDGE = 0.3  # of the synonyms' mean spread
 _PAIRS_AT_ONCE = 8192
 
 
-def reshaped(wide: np.ndarray, train_pairs: Labelled) -> np.ndarray:
+def reshaped(wide: np.ndarray, train_pairs: Labelled, dimensions: int) -> np.ndarray:
     """Returns the space to store, by generalised eigenvectors of the opposites' and synonyms' spreads."""
     synonyms = _spread(wide, train_pairs.take(train_pairs.relations >= Relation.NEAR_SYNONYM))
     opposites = _spread(wide, train_pairs.take(train_pairs.relations == Relation.ANTONYM))
@@ -23,7 +23,7 @@ def reshaped(wide: np.ndarray, train_pairs: Labelled) -> np.ndarray:
     spreads, axes = np.linalg.eigh(synonyms + ridge)
     mapping = (stretch @ (axes * spreads**-_SHRINK) @ axes.T).astype(np.float32)
     return unit(
-        wide @ (mapping @ principal_axes(lambda rows: wide[rows] @ mapping, STORED_DIMENSIONS)), in_place=True
+        wide @ (mapping @ principal_axes(lambda rows: wide[rows] @ mapping, dimensions)), in_place=True
     )
 
 

@@ -12,7 +12,6 @@ from ..work.merging import concatenated
 
 # Tuned on SimVerb and MEN.
 DIMENSIONS = 256
-STORED_DIMENSIONS = 192  # of the vectors that a model keeps
 COMMON_TERMS = 60_000  # only these are near others on vectors alone; rarer terms' vectors are too noisy
 WIDE_DIMENSIONS = 512  # of the space from which maps are learned
 _SHARES = {"topic": 1.0, "slot": 0.4, "defined": 1.0, "linked": 0.7, "pretrained": 2.5, "encoded": 3.0}

@@ -11,6 +11,7 @@ from .normalise import EDGE_MARKS, clean, split_words
 
 ANYWHERE, ALONE = "*anywhere", "*alone"  # in offensive.tsv: whether a phrase that holds the term is so too
 _MIN_STEM = 3
+_MAX_NAME_WORDS = 4
 _MARK = re.compile(r"[\d.,/]+|\W|[a-z]|x{0,2}(?:ix|iv|v?i{0,3})")
 _SYMBOLS = "mm|cm|m|km|l|ml|kg|g|mg|v|w|kw|ah|mah|hz|gb|tb|mb"
 
@@ -26,6 +27,9 @@ class Language:
     pattern_negations: tuple[str, ...] = ()  # which a pattern never skips
     exclusions: frozenset[str] = frozenset()  # a query does not want the word after one
     analyzer_stop_words: frozenset[str] = frozenset()  # that search servers drop; by default, spaCy's
+    ampersand = ""  # the word that "&" stands for
+    genitive = ""  # that a comma stands for in "director, research"
+    numbers: tuple[str, ...] = ()  # from zero up
     # Endings.
     possessive = ""  # a word of its own to the tokenizer
     clitics: tuple[str, ...] = ()  # tokens that are written without a space before them
@@ -80,6 +84,13 @@ class Language:
         """Whether its capitals mark a term as a name."""
         return term[:1].isupper()
 
+    def is_person(self, text: str) -> bool:
+        """Whether a text is written as a person's name, such as "Anna Little" or "Little, Anna"."""
+        words = text.split()
+        if not 2 <= len(words) <= _MAX_NAME_WORDS or not all(word[0].isupper() for word in words):
+            return False
+        return words[words[0][-1] in ",."].casefold() in self._given_names
+
     def is_plain(self, term: str) -> bool:
         """Whether a term is written as an ordinary word or phrase is."""
         return term.islower()
@@ -127,6 +138,17 @@ class Language:
     def unit_names(self) -> dict[str, list[str]]:
         """All the names of a unit, under each of them."""
         return {name: row.split() for row in self.units.split("|") for name in row.split()}
+
+    @cached_property
+    def digits(self) -> dict[str, str]:
+        """For each word that is a number."""
+        return {word: str(number) for number, word in enumerate(self.numbers)}
+
+    @cached_property
+    def _given_names(self) -> frozenset[str]:
+        path = self.file("given-names.txt")
+        lines = path.read_text("utf-8").casefold().splitlines() if path else []
+        return frozenset(name for line in lines if not line.startswith("#") for name in line.split())
 
     @cached_property
     def _token(self) -> regex.Pattern[str]:

@@ -15,26 +15,13 @@ PARTS_OF_SPEECH = 4  # the first kinds of concept
 
 
 class ContextWeights(NamedTuple):
-    """A model saves its own. Those of a substitute are fitted on CoInCo's development part."""
+    """Of a sense's probability. CoInCo hardly tells them apart, so they were set by reading sentences."""
 
-    # Of a sense's probability. CoInCo hardly tells them from others, so they were set by reading sentences.
     prior_power: float = 0.55
     topic_fit: float = 12.0
     slot_fit: float = 0.3
     kind_fit: float = 1.1
     unshared: float = 0.05  # the chance that two terms agree in a sense that is not listed
-    # Of a substitute's log-odds.
-    meaning: float = 3.0  # its cosine with the likely senses, less that with the usual ones
-    cosine: float = 2.0
-    topic: float = 2.0
-    slot: float = 0.2
-    like_filler: float = 1.0  # it fills the same slots as the term
-    frequency: float = 0.2
-    phrase: float = -1.0
-    rare: float = 0.0
-    shared: float = 0.1
-    same_stem: float = -0.5
-    bias: float = 0.0
 
 
 @dataclass(frozen=True)

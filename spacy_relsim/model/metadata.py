@@ -17,6 +17,7 @@ class Metadata:
     spaces: list[str]  # whose cosines the classifier was trained on
     classifier: dict[str, Any]  # its constants
     context: dict[str, float] = field(default_factory=dict)  # its `ContextWeights`, if it knows senses
+    substitutes: dict[str, Any] = field(default_factory=dict)  # the weights of its `SubstituteRanker`
     trained_terms: int  # the later ones were added by adapting
     # The first so many came from no private text. None in a model from before anyone could build knowledge.
     public_terms: int | None = None

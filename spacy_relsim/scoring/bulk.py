@@ -7,8 +7,8 @@ import numpy as np
 
 from ..model.vocabulary import Vocabulary
 from .decided import DecidedScorer
+from .mentions import MentionScorer
 from .pair_scores import ALIGNED_FROM, CONFLICT_FACTOR
-from .spelling import letters_of
 from .term import Reading, Term
 
 _CELLS_AT_ONCE = 4_000_000
@@ -57,7 +57,8 @@ class Columns:
 
     def _links(self, term: Term, own: str, partner: str) -> list[object]:
         """Two terms whose score may differ from their vectors' have one in common."""
-        links: list[object] = [letters_of(term.key), term.typed_key, *self._scorer.resolver.senses(term)]
+        resolver = self._scorer.resolver
+        links: list[object] = [*resolver.spellings(term), term.typed_key, *resolver.senses(term)]
         links += self._scorer.links(term)
         if term.id >= 0:
             links.append((own, term.id))
@@ -105,14 +106,19 @@ def score_matrix(scorer: DecidedScorer, rows: Sequence[Term], columns: Sequence[
     return scores if scores.shape == (len(rows), len(columns)) else scores[np.ix_(row_of, column_of)]
 
 
-def groups(scorer: DecidedScorer, terms: Sequence[Term], threshold: float) -> list[list[int]]:
+def groups(
+    scorer: DecidedScorer, mentions: MentionScorer, terms: Sequence[Term], threshold: float
+) -> list[list[int]]:
     """The places of the terms, in groups whose every pair reaches the threshold (complete linkage)."""
     own, place_of = _distinct(scorer, terms)
-    edges = {
-        (start + row, column): float(block[row, column])
-        for start, block in Columns(scorer, own).blocks(own)
-        for row, column in np.argwhere(block >= threshold).tolist()
-    }
+    in_list, edges = mentions.in_list(own), {}
+    for start, block in Columns(scorer, own).blocks(own):
+        for row, column in np.argwhere(block >= threshold).tolist():
+            score = float(block[row, column])
+            if is_open(scorer, own[start + row], own[column]):
+                score = mentions.score(in_list(start + row), in_list(column))
+            if score >= threshold:
+                edges[start + row, column] = score
     group_of = [[place] for place in range(len(own))]
     for first, second in sorted(edges, key=edges.__getitem__, reverse=True):
         one, other = group_of[first], group_of[second]
@@ -124,6 +130,12 @@ def groups(scorer: DecidedScorer, terms: Sequence[Term], threshold: float) -> li
     for place, own_place in enumerate(place_of):
         grouped[group_of[own_place][0]].append(place)
     return list(grouped.values())
+
+
+def is_open(scorer: DecidedScorer, first: Term, second: Term) -> bool:
+    """Whether the pair's score rests on a sense, of which a list may tell."""
+    is_sense = first.key != second.key and scorer.shared_concept(first, second)[0] is not None
+    return is_sense and not scorer.is_decided(first, second)
 
 
 def _distinct(scorer: DecidedScorer, terms: Sequence[Term]) -> tuple[list[Term], list[int]]:

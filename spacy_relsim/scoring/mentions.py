@@ -1,6 +1,7 @@
 """Scores and neighbours of terms in their sentences. A model without senses gives the terms' own."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -11,11 +12,13 @@ from .pair_scores import PairScorer
 from .sense_reader import Context, SenseReader
 from .senses import Mention, SenseScorer
 from .sentences import context_in, kind_of, topic_only
+from .substitutes import SubstituteRanker
 from .term import Term
 
 _SENSES_WITH_CANDIDATES = 6
 _NAMES_OF_A_SENSE, _NARROWER_CONCEPTS = 8, 16
 _UNLIKELY, _LIKELY = 0.15, 0.3  # against the likeliest sense, and outright
+_MIN_KIND_SHARE = 0.1
 
 
 class MentionScorer:
@@ -23,16 +26,43 @@ class MentionScorer:
         self._parts, self._scorer, self._neighbours = parts, scorer, neighbours
         self._resolver = scorer.resolver
         knowledge, tables = parts.knowledge, parts.context
-        self.senses = (
-            SenseScorer(parts, SenseReader(parts, knowledge, tables), scorer)
-            if knowledge and tables
-            else None
-        )
+        self.senses: SenseScorer | None = None
+        if knowledge and tables:
+            self.senses = SenseScorer(parts, SenseReader(parts, knowledge, tables), scorer)
+            self.ranker = SubstituteRanker(parts, self.senses, scorer)
 
     def score(self, first: Mention, second: Mention) -> float:
-        return (
-            self.senses.score(first, second) if self.senses else self._scorer.score(first.term, second.term)
-        )
+        """A term that is in no text is a substitute for the other."""
+        if first.senses is None:
+            first, second = second, first
+        one, other = first.term, second.term
+        score = self._scorer.score(one, other)
+        if not (self.senses and first.senses and score):
+            return score
+        if one.key == other.key:
+            return score * self.senses.agreement(first, second) if second.senses else score
+        if self.senses.are_opposites(one, other):  # no context lifts one
+            return score
+        if first.sentence and not second.is_in_text:
+            return self.ranker.score(first, other, score)
+        return self.senses.score(first, second, score)
+
+    def in_list(self, terms: Sequence[Term]) -> Callable[[int], Mention]:
+        """Reads the term at a place in the sense that the rest of the list suggests."""
+        if (senses := self.senses) is None:
+            return lambda place: Mention(terms[place], is_in_text=True)
+        topics = senses.reader.topics_in_list([term.key.casefold().split(" ") for term in terms])
+        slot = senses.reader.slot_of(Context())
+
+        def mention(place: int) -> Mention:
+            own = senses.reader.senses_of(terms[place].id) if topics[place].any() else None
+            return (
+                senses.mention(terms[place], own, topics[place], slot, None)
+                if own
+                else Mention(terms[place], True)
+            )
+
+        return cache(mention)
 
     def in_sentence(self, text: str, sentence: str | None, pos: str | None) -> Mention:
         """The first occurrence of `text` in the sentence. If there is none, the sentence tells the topic."""
@@ -46,7 +76,15 @@ class MentionScorer:
         term = self._resolver.resolve(text)
         if self.senses is None:
             return Mention(term)
-        return self.senses.mention(self._base(term, context, lemma), context)
+        term, reader = self._base(term, context, lemma), self.senses.reader
+        if (senses := reader.senses_of(term.id)) is None:
+            return Mention(term, is_in_text=True)
+        topic, slot = reader.topic_of(context), reader.slot_of(context)
+        if not (has_words := topic.any() or slot.any()) and context.kind is None:
+            return Mention(term, is_in_text=True)
+        mention = self.senses.mention(term, senses, topic, slot, context.kind)
+        mention.sentence = (topic, slot) if has_words else None
+        return mention
 
     def is_ambiguous(self, term: Term) -> bool:
         """Whether a context could change how the term scores."""
@@ -62,7 +100,11 @@ class MentionScorer:
         return knowledge.kinds[list(self._resolver.senses(mention.term))].tolist() if knowledge else []
 
     def similar(self, mention: Mention, n: int) -> list[Scored]:
-        """The term's own neighbours and the names of its likely senses, ranked in the context."""
+        scored = [(other, self.score(mention, Mention(other))) for other in self.candidates(mention, n)]
+        return self._neighbours.best(mention.term, scored, n)
+
+    def candidates(self, mention: Mention, n: int = 0) -> list[Term]:
+        """The term's own neighbours and the names of its likely senses, if they have its part of speech."""
         knowledge, language, term = self._parts.knowledge, self._parts.vocabulary.language, mention.term
         assert mention.senses and knowledge
         candidates = {other.id: other for other in self._neighbours.listed(term)}
@@ -78,8 +120,7 @@ class MentionScorer:
                         is_name and language.is_plain(term.name)
                     ):
                         candidates[entry] = other
-        scored = [(other, self.score(mention, Mention(other))) for other in candidates.values()]
-        return self._neighbours.best(term, scored, n)
+        return [one for one in candidates.values() if self.ranker.kind_share(mention, one) >= _MIN_KIND_SHARE]
 
     def _concepts_near(self, mention: Mention) -> Iterator[int]:
         """The likely senses, and what is broader and narrower than each."""

@@ -181,7 +181,8 @@ class StoredModel:
     def group(self, terms: Iterable[str], threshold: float | None = None) -> list[list[str]]:
         """Returns the distinct terms in lists that mean the same, in the order given.
 
-        Every two terms of a list reach the threshold. A term with no equal is a list of one.
+        Every two terms of a list reach the threshold, in the senses that the other terms suggest.
+        A term with no equal is a list of one.
         """
         texts = list(dict.fromkeys(_listed(terms)))
         if len(texts) > MAX_GROUPED_TERMS:
@@ -189,7 +190,7 @@ class StoredModel:
         threshold = self.threshold if threshold is None else threshold
         if not 0.45 <= threshold <= 1:
             raise RelsimError(f"The threshold is {threshold}. Choose a score from 0.45 to 1.")
-        groups = bulk.groups(self.decided, self._resolved(texts), threshold)
+        groups = bulk.groups(self.decided, self.mentions, self._resolved(texts), threshold)
         return [[texts[place] for place in places] for places in groups]
 
     def explain(
@@ -251,6 +252,12 @@ class StoredModel:
             scores = np.array([self.score_mentions(mention, Mention(term)) for term in terms])
         else:
             scores = bulk.score_matrix(self.decided, terms, [mention.term])[:, 0]
+            close = np.flatnonzero(scores >= self.threshold).tolist()
+            if not mention.is_in_text and (
+                close := [at for at in close if bulk.is_open(self.decided, mention.term, terms[at])]
+            ):
+                in_list = self.mentions.in_list([*terms, mention.term])
+                scores[close] = [self.mentions.score(in_list(len(terms)), in_list(at)) for at in close]
         order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)].tolist()
         kept = (at for at in order if self.decided.relation(mention.term, terms[at]) != Relation.ANTONYM)
         return [(place, float(scores[place])) for place in islice(kept, n)]

@@ -1,5 +1,6 @@
 """The score of two terms: by the stored pair, a concept that they share, their words, or their vectors."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -14,15 +15,18 @@ from ..model.pair_table import Origin
 from ..model.relations import Relation
 from ..model.vectors import UNIT
 from .resolver import MAX_SPAN_WORDS, Resolver
-from .spelling import letters_of
+from .spelling import abbreviates, letters_of
 from .term import Reading, Term
 
 # Set by reading pairs on both sides of each value.
-SAME_WORD_SCORE = 0.96
-ALIGNED_FROM = 0.6 * UNIT**2  # the dot product from which two phrases are compared word by word
+SAME_WORD_SCORE, _UNSURE_SCORE = 0.96, 0.65
+ALIGNED_FROM = 0.7 * UNIT**2  # the dot product from which two phrases are compared word by word
+# A part may be a synonym only in another sense, so its score and the phrases' cosine must add up to this.
+_ALIGNED_SUM = 1.68  # tuned on model-labelled job titles and product texts
 USUAL_ENOUGH = 0.3  # the joint usualness from which a shared sense makes synonyms
 _SCORES_BY_USUALNESS = (0, 0.05, USUAL_ENOUGH, 1), (0, 0.4, 0.7, 0.94)
-_SAME_LETTERS_FROM = 0.35 * UNIT**2  # "therapist" is not "the rapist"
+_SAME_LETTERS_FROM = 0.35 * UNIT**2  # "carpet" is not "car pet"
+_NUMBER, _OF_LUMPED = re.compile(r"\d+"), 0.05
 _OPPOSITE_FACTOR = 0.3
 CONFLICT_FACTOR = 0.9
 _MAX_ALIGNED_WORDS = 32
@@ -75,7 +79,11 @@ class PairScorer:
         if first.key == second.key:
             return Judged(SAME_WORD_SCORE, "spelling")
         if Reading.UNKNOWN in (first.reading, second.reading):
-            return Judged(0.0, "unknown")
+            return (
+                Judged(SAME_WORD_SCORE, "spelling")
+                if self._are_variants(first, second)
+                else Judged(0.0, "unknown")
+            )
         dot = self.vectors.dot(first.vector, second.vector)
         row = self.table.find(first.id, second.id) if min(first.id, second.id) >= 0 else None
         if row is not None:
@@ -94,8 +102,10 @@ class PairScorer:
         concept, usualness = self.shared_concept(first, second)
         if self._knowledge and concept is not None and self._knowledge.kinds[concept] == Kind.OPPOSITES:
             return Judged(judged.score * _OPPOSITE_FACTOR, "lexicon", relation=Relation.ANTONYM)
-        if dot >= _SAME_LETTERS_FROM and letters_of(first.key) == letters_of(second.key):
+        if self._are_variants(first, second, dot):
             return Judged(SAME_WORD_SCORE, "spelling")
+        if usualness and self.are_lumped(first, second):
+            usualness = min(usualness, _OF_LUMPED)
         if usualness and (score := score_of_usualness(usualness) + 0.02 * dot / UNIT**2) > judged.score:
             judged = Judged(score, "lexicon")
         if dot >= ALIGNED_FROM and judged.score < self._threshold and " " in first.key + second.key:
@@ -104,10 +114,31 @@ class PairScorer:
             one, other = self.resolver.words(first), self.resolver.words(second)
             if max(len(one), len(other)) <= _MAX_ALIGNED_WORDS:
                 if (score := self._aligned(one, other, {}, is_whole=True)) >= self._threshold:
-                    return Judged(min(score, SAME_WORD_SCORE), "words")
+                    is_sure = score + dot / UNIT**2 >= _ALIGNED_SUM
+                    return Judged(min(score, SAME_WORD_SCORE if is_sure else _UNSURE_SCORE), "words")
                 if self.are_in_conflict(one, other):
                     return Judged(judged.score * CONFLICT_FACTOR, "words")
         return judged
+
+    def _are_variants(self, first: Term, second: Term, dot: int = 0) -> bool:
+        """A plain word may have a meaning that its pieces lack, so there the vectors must agree."""
+        if self.resolver.spellings(first).isdisjoint(self.resolver.spellings(second)):
+            return False
+        language, (joined, parted) = self._parts.vocabulary.language, sorted((first, second), key=_spaces)
+        is_word = joined.id >= 0 and _spaces(joined) == 0 < _spaces(parted) and language.is_plain(joined.name)
+        return (
+            not is_word
+            or dot >= _SAME_LETTERS_FROM
+            or parted.key.partition(" ")[0] in language.negating_prefixes
+        )
+
+    def are_lumped(self, first: Term, second: Term) -> bool:
+        """Lists file two versions of a thing as one, and a name with its famous bearer."""
+        one, other = _NUMBER.findall(first.key), _NUMBER.findall(second.key)
+        if one and other:
+            return one != other and _NUMBER.sub("", first.key) == _NUMBER.sub("", second.key)
+        short, long = sorted((first, second), key=_spaces)
+        return short.key in long.key.split(" ") and self._parts.vocabulary.language.is_person(long.name)
 
     def shared_concept(self, first: Term, second: Term) -> tuple[int | None, float]:
         """The most usual one, with its joint usualness."""
@@ -185,7 +216,11 @@ class PairScorer:
                     continue
                 if term and its and not self.marks_differ(one[:size], other[:other_size]):
                     if (score := self._score_of_parts(term, its)) >= self._threshold:
-                        yield size, other_size, score
+                        yield (
+                            size,
+                            other_size,
+                            SAME_WORD_SCORE if abbreviates(*sorted((key, other_key), key=len)) else score,
+                        )
                 elif letters_of(key) == letters_of(other_key):
                     yield size, other_size, SAME_WORD_SCORE
 
@@ -202,6 +237,10 @@ class PairScorer:
         for size, word in enumerate(words[1:MAX_SPAN_WORDS], 2):
             key = f"{key} {word.key}"
             yield size, key, self.resolver.find(key)
+
+
+def _spaces(term: Term) -> int:
+    return term.key.count(" ")
 
 
 def _marks(words: tuple[Term, ...]) -> list[str]:

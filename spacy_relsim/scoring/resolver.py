@@ -14,7 +14,7 @@ from ..model.format import Parts
 from ..model.knowledge import Kind
 from ..model.subwords import MIN_TYPO_LETTERS, ngram_hashes
 from ..model.vectors import UNIT
-from .spelling import chunks, is_slip, pieces, with_signs_spelt_out
+from .spelling import chunks, is_slip, letters_of, pieces, with_signs_spelt_out
 from .term import Reading, Term
 
 MAX_TEXT_CHARS = 1_000_000
@@ -22,6 +22,7 @@ MAX_SPAN_WORDS = 4  # of a known phrase inside a longer one
 _MAX_TERM_CHARS = 200  # a longer text is neither looked up whole nor cached
 _MAX_WORD_CHARS = 80
 _CACHED_TERMS = 50_000
+_AMPERSAND = re.compile(" & ?")
 _CAPITALS = re.compile(r"\b[A-Z]{3,}\b")
 
 # Tuned on BiRD and EHR-Rel B, by Spearman.
@@ -107,6 +108,21 @@ class Resolver:
             term.words = self._words(term.name)
         return term.words or (term,)
 
+    def spellings(self, term: Term) -> frozenset[str]:
+        """Two plain variants have one in common: "log in" and "login", "two" and "2", "R & D" and "R&D"."""
+        if term.spellings is None:
+            language, texts = self._language, {term.key, term.typed_key}
+            if "," in term.typed_key and len(parts := term.typed_key.split(", ")) == 2:
+                head, rest = map(self._vocabulary.key, parts)
+                texts |= {f"{rest} {head}", f"{head} {language.genitive} {rest}"}
+            spelt = (
+                " ".join([language.digits.get(word, word) for word in text.split(" ")]) for text in texts
+            )
+            term.spellings = frozenset(
+                [letters_of(text.replace("&", language.ampersand or "&")) for text in spelt]
+            )
+        return term.spellings
+
     def vector_of_key(self, key: str) -> np.ndarray:
         """A vector for a term that is being added. Its spelling is taken as meant."""
         term = self.resolve(key)
@@ -127,11 +143,19 @@ class Resolver:
                 return known
             if key.isalpha() and (text[1:].islower() or text.isupper() or not text.isascii()):
                 return self._word(text, key)
+            if " &" in text and (known := self._known(self._vocabulary.key(_AMPERSAND.sub("&", text)))):
+                return known
         words = self._words(text)
         if len(words) == 1:
             return words[0]
         if all(word.reading is Reading.UNKNOWN for word in words):
             return Term(Reading.UNKNOWN, text, key, self._zero, words=())
+        if len(text) <= _MAX_TERM_CHARS and self._language.is_person(text):
+            # Its words place it among other names, but are never mended, and equal nothing but themselves.
+            marks = tuple(self._mark(word, word.casefold()) for word in chunks(text, self._language))
+            joined = " ".join([word.key for word in marks])
+            own = Term(Reading.PHRASE, text, joined, self._phrase_vector(words), words=marks, typed_key=key)
+            return self.find(joined) or own
         joined = " ".join([word.key for word in words])
         if joined != key and (known := self.find(joined)):
             is_mended = not all(word.is_known or word.reading is Reading.MARK for word in words)
@@ -191,8 +215,9 @@ class Resolver:
 
     def _part(self, chunk: str) -> Term:
         """In a phrase, "II" and "C" are marks, though they are terms on their own."""
-        if self._language.is_mark(key := chunk.casefold()):
-            return Term(Reading.MARK, chunk, key, self._random_vector(key))
+        key = chunk.casefold()
+        if self._language.is_mark(key := self._language.digits.get(key, key)):
+            return self._mark(chunk, key)
         if (word := self._cache.get(chunk)) is None or word.reading is Reading.PHRASE:
             key = self._vocabulary.key(chunk)
             known = self._known(key)
@@ -204,10 +229,13 @@ class Resolver:
     def _word(self, text: str, key: str) -> Term:
         """An unknown word: a typo, or else placed by its n-grams and by the words that it joins."""
         if self._language.is_mark(key):
-            return Term(Reading.MARK, text, key, self._random_vector(key))
+            return self._mark(text, key)
         if (meant := self._meant(key)) is not None:
             return replace(self.of_id(meant), reading=Reading.TYPO, typed_key=key)
         return self._guessed(text, key)
+
+    def _mark(self, text: str, key: str) -> Term:
+        return Term(Reading.MARK, text, key, self._random_vector(key))
 
     def _guessed(self, text: str, key: str) -> Term:
         if self._subwords and 3 < len(key) <= _MAX_WORD_CHARS:

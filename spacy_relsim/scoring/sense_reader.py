@@ -19,6 +19,7 @@ WINDOW = 20  # words on each side
 _CACHED_TERMS, _CACHED_WORDS = 2048, 50_000
 # Not tuned.
 _HALF_WEIGHT_SHARE = 3e-4  # of the corpus: a word this common says half as much of the topic
+_AGREEMENT, _ITEMS = (0.03, 0.15), (2, 5)  # the mean cosine and the count over which a list comes to tell
 _NEARNESS = 1 / (1 + np.arange(WINDOW, dtype=np.float32) / 6)
 # For each tag, the log-odds of each kind of sense. A tagger is sometimes wrong, most often about names.
 _ODDS_BY_TAG = np.log(np.where(np.eye(Kind.NAME + 1), 1, 0.003).astype(np.float32))
@@ -46,7 +47,9 @@ class Senses(NamedTuple):
 class SenseReader:
     def __init__(self, parts: Parts, knowledge: Knowledge, tables: ContextTables) -> None:
         self._vocabulary, self._knowledge, self._tables = parts.vocabulary, knowledge, tables
-        self.weights = ContextWeights(**parts.metadata.context)
+        self.weights = ContextWeights(
+            **{name: own for name, own in parts.metadata.context.items() if name in ContextWeights._fields}
+        )
         self.term_count = len(tables.topics)  # only these terms have senses to choose from
         widths = parts.vectors.values.shape[1], tables.topics.shape[1], tables.fillers.shape[1]
         edges = np.cumsum([0, *widths]).tolist()
@@ -85,6 +88,22 @@ class SenseReader:
         weights = self._topic_weights.take(terms) * _NEARNESS.take(distances)
         topic = weights @ self._tables.topics.take(terms, axis=0).astype(np.float32)
         return topic / math.sqrt(topic @ topic + 1)
+
+    def topics_in_list(self, texts: Sequence[Sequence[str]]) -> np.ndarray:
+        """For each item's words, the topic of the other items. It is as long as they agree."""
+        cells = [
+            (row, term) for row, words in enumerate(texts) for term in map(self._topic_id, words) if term >= 0
+        ]
+        (rows, terms), own = (
+            np.array(cells, np.intp).reshape(-1, 2).T,
+            np.zeros((len(texts), self._tables.topics.shape[1]), np.float32),
+        )
+        np.add.at(own, rows, self._tables.topics[terms] * self._topic_weights[terms, None])
+        own /= np.linalg.norm(own, axis=1, keepdims=True).clip(1e-6)
+        rest, count = own.sum(axis=0) - own, own.any(axis=1).sum() - 1
+        lengths = np.linalg.norm(rest, axis=1, keepdims=True).clip(1e-6)
+        mean_cosines = (lengths**2 - count) / max(1, count * (count - 1))
+        return rest / lengths * np.interp(mean_cosines, _AGREEMENT, (0, 1)) * np.interp(count, _ITEMS, (0, 1))
 
     def slot_of(self, context: Context) -> np.ndarray:
         """Its dot product with a term's filler is about their PMI."""

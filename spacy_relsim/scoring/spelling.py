@@ -35,6 +35,7 @@ def with_signs_spelt_out(text: str, language: Language) -> str:
 def chunks(text: str, language: Language) -> list[str]:
     """The words of a text as spaces and hyphens part them, without punctuation around them or articles."""
     words = [word.strip(EDGE_MARKS) for word in language.words(text) if word != language.possessive]
+    words = [language.ampersand or word if word == "&" else word for word in words]
     last = len(words) - 1  # "vitamin a"
     return [word for at, word in enumerate(words) if word and (at == last or not language.is_article(word))]
 
@@ -47,6 +48,17 @@ def pieces(chunk: str) -> list[str]:
 def letters_of(key: str) -> str:
     """Equal for "log in" and "login", and for "café" and "cafe", but not for "1 2" and "12"."""
     return key if key.isalpha() and key.isascii() else _JOIN.sub("", without_accents(key))
+
+
+def abbreviates(short: str, long: str) -> bool:
+    """Whether its letters are the first of the other and some later ones: "sr" and "senior"."""
+    rest = iter(long.casefold())
+    letters = short.casefold().replace(".", "")
+    return (
+        2 * len(letters) <= len(long)
+        and long.casefold().startswith(letters[:1])
+        and all(one in rest for one in letters)
+    )
 
 
 def is_slip(typed: str, meant: str, language: Language) -> bool:

@@ -31,6 +31,7 @@ class Term:
     senses: dict[int, float] | None = None  # see `Resolver.senses`
     typed_key: str = ""  # differs from `key` if the text was mended
     text: str = ""  # that was read
+    spellings: frozenset[str] | None = None  # see `Resolver.spellings`
 
     def __post_init__(self) -> None:
         self.typed_key = self.typed_key or self.key

@@ -15,12 +15,13 @@ from ..classifier.features import (
 )
 from ..classifier.predict import RelationClassifier
 from ..classifier.spelling_features import Spellings
+from ..classifier.tuning import Tuning
 from ..corpus.index import Index
+from ..embeddings.attract_repel import AttractRepel
 from ..embeddings.metric_learning import reshaped
 from ..embeddings.polarity import Polarity, has_enough_opposites, learn_polarity
 from ..embeddings.space import (
     DIMENSIONS,
-    STORED_DIMENSIONS,
     WIDE_DIMENSIONS,
     joint_space,
     nearest_terms,
@@ -83,7 +84,7 @@ def fit_classifier(
     """Takes the corpus, its terms' `vectors` in each space by name, and the labelled pairs."""
     _require_positives(split.listed)
     space, reshaped_space, polarity = _learn_spaces(
-        vectors, split.training_pairs(index.counts), settings.seed, work
+        vectors, split.training_pairs(index.counts), settings, work
     )
     nearest, nearness = nearest_terms(space, _NEAREST, work)
     hubness = nearness[:, :10].mean(axis=1)
@@ -132,7 +133,8 @@ def fit_classifier(
         "Learning from mistakes",
         lambda _: fit_second_network(lambda: (sample for _, sample in described), split, index.counts),
     )
-    classifier = RelationClassifier({"first": first, "second": second}, dense.names)
+    tuning = Tuning(attract_repel=AttractRepel(repulsion=settings.repulsion))
+    classifier = RelationClassifier({"first": first, "second": second}, dense.names, tuning)
 
     def predict_block(block: int) -> Predictions:
         features = Features(classifier.features, described[block][0].astype(np.float32))
@@ -155,15 +157,19 @@ def fit_classifier(
 
 
 def _learn_spaces(
-    vectors: Mapping[str, np.ndarray], train_pairs: Labelled, seed: int, work: Work
+    vectors: Mapping[str, np.ndarray], train_pairs: Labelled, settings: Settings, work: Work
 ) -> tuple[np.ndarray, np.ndarray, Polarity | None]:
     """The joint space, and the narrower one to store, which is reshaped if there are enough opposites."""
     wide = work.checkpoint("Joining vectors", lambda _: joint_space(vectors, WIDE_DIMENSIONS))
     space = work.quiet().checkpoint("space", lambda _: unit(wide[:, :DIMENSIONS]))
     if not has_enough_opposites(train_pairs):
-        return space, unit(wide[:, :STORED_DIMENSIONS]), None
-    polarity = learn_polarity(wide, train_pairs, seed, work)
-    return space, work.checkpoint("Reshaping vectors", lambda _: reshaped(wide, train_pairs)), polarity
+        return space, unit(wide[:, : settings.dimensions]), None
+    polarity = learn_polarity(wide, train_pairs, settings.seed, work)
+    return (
+        space,
+        work.checkpoint("Reshaping vectors", lambda _: reshaped(wide, train_pairs, settings.dimensions)),
+        polarity,
+    )
 
 
 def _require_positives(pairs: Labelled) -> None:

@@ -51,8 +51,8 @@ def train_from_scratch(inputs: Inputs, work: Work) -> StoredModel:
     return draft.finish(model.metadata)
 
 
-def train_core(inputs: Inputs, work: Work) -> tuple[StoredModel, Index, np.ndarray, Work]:
-    """A model of the corpus's own terms. Also the index, the terms' topics, and the work that follows."""
+def train_core(inputs: Inputs, work: Work) -> tuple[StoredModel, Index, dict[str, np.ndarray], Work]:
+    """A model of the corpus's own terms. Also the index, its vectors, and the work that follows."""
     settings = inputs.settings
     pairs = default_pairs(settings.lang) if inputs.pairs is None else inputs.pairs
     named_terms = {term for pair in chain(pairs, inputs.lexicon) for term in pair[:2]}
@@ -62,10 +62,8 @@ def train_core(inputs: Inputs, work: Work) -> tuple[StoredModel, Index, np.ndarr
     spaces, work = all_vectors(index, vocabulary, inputs.vectors, inputs.encoder, settings.seed, work)
     work = work.scoped("scorer", split, settings)
     fitted = fit_classifier(index, vocabulary, spaces, split, settings, work)
-    topics = spaces["topic"]
-    del spaces
     model = assemble(index, vocabulary, fitted, inputs.lexicon, settings, inputs.sources, work)
-    return model, index, topics, work
+    return model, index, spaces, work
 
 
 def all_vectors(
@@ -100,11 +98,3 @@ def all_vectors(
 def held_out_keys(holdout: Sequence[tuple[str, str]], vocabulary: Vocabulary) -> np.ndarray:
     first, second = term_ids(holdout, vocabulary)
     return distinct(pair_keys(first, second)[(first >= 0) & (second >= 0)])
-
-
-def held_out(
-    pairs: Sequence[tuple[str, str]], holdout: Sequence[tuple[str, str]], vocabulary: Vocabulary
-) -> list[bool]:
-    """Whether each pair is in the holdout, in either order or any inflection."""
-    barred = {frozenset(map(vocabulary.key, pair)) for pair in holdout}
-    return [frozenset(map(vocabulary.key, pair)) in barred for pair in pairs]

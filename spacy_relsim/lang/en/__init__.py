@@ -26,6 +26,21 @@ class Rules(Language):
         "a an and are as at be but by for if in into is it no not of on or such that the their then there "
         "these they this to was will with"
     )
+    ampersand, genitive = "and", "of"
+    numbers = (
+        *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven"),
+        *(
+            "twelve",
+            "thirteen",
+            "fourteen",
+            "fifteen",
+            "sixteen",
+            "seventeen",
+            "eighteen",
+            "nineteen",
+            "twenty",
+        ),
+    )
 
     possessive = "'s"
     clitics = ("'s", "n't")

@@ -128,7 +128,7 @@ def test_the_weights_of_a_context_are_fitted_to_substitutes(tmp_path):
     ]
     (tmp_path / "data/swaps.jsonl").write_text("\n".join(map(json.dumps, rows)))
     model = pipeline.build(read_recipe(recipe, tmp_path / "data"), tmp_path / "model", workers=1)
-    assert model.metadata.context
+    assert model.metadata.substitutes
     assert model.similar(AMBIGUOUS, 1, context=rows[-1]["text"])[0][0] == SECOND.synonym
 
 

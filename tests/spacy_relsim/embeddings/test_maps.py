@@ -34,7 +34,7 @@ def test_both_maps_part_opposites_that_they_were_not_taught(tmp_path):
     space, labelled, is_synonym = world()
     train_pairs, new = labelled.take(slice(1200)), Pairs.from_keys(labelled.keys[1200:])
     plain = roc_auc_score(is_synonym[1200:], cosines(space, new))
-    assert roc_auc_score(is_synonym[1200:], cosines(reshaped(space, train_pairs), new)) > plain + 0.1
+    assert roc_auc_score(is_synonym[1200:], cosines(reshaped(space, train_pairs, 192), new)) > plain + 0.1
     learned = polarity.learn_polarity(space, train_pairs, 0, Work(tmp_path))
     assert roc_auc_score(is_synonym[1200:], learned.cosines(new)) > 0.95 > plain + 0.2
 

@@ -1,0 +1,124 @@
+"""How well a term would stand in for another in its sentence.
+
+A small network ranks the candidates. People give only some of those that would do, so whether one reaches
+the threshold is left to a regression, which is fitted to substitutes that were accepted or rejected.
+"""
+
+import json
+import math
+from bisect import bisect
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..model.context_tables import PARTS_OF_SPEECH
+from ..model.format import Parts
+from ..model.knowledge import Kind
+from ..model.vectors import UNIT
+from .pair_scores import PairScorer
+from .senses import Mention, SenseScorer
+from .term import Term
+
+DEFAULT_WEIGHTS = Path(__file__).with_suffix(".json")  # the English model's, for one that has none
+_CACHED_ROWS = 8192
+_OF_TERM = 4  # the last so many places of a row
+_HIGHEST = 0.97
+
+
+class SubstituteRanker:
+    def __init__(self, parts: Parts, senses: SenseScorer, scorer: PairScorer) -> None:
+        assert parts.context and parts.knowledge
+        self._parts, self._tables, self._kinds = parts, parts.context, parts.knowledge.kinds
+        self._senses, self._reader, self._resolver = senses, senses.reader, scorer.resolver
+        self._row = lru_cache(_CACHED_ROWS)(lambda term: self._row_of(self._resolver.of_id(term)))
+
+    def score(self, mention: Mention, other: Term, own: float) -> float:
+        """`own` is the two terms' score without a context."""
+        weights, features = self._weights, self.features(mention, other, own)
+        rank = float(np.maximum(features @ weights["first"] + weights["biases"], 0) @ weights["second"])
+        share = _interpolated(rank, weights["ranks"], weights["scores"])
+        threshold = self._parts.metadata.threshold
+        if own >= weights["least"] and features @ weights["accepting"] + rank >= weights["cut"]:
+            return threshold + (_HIGHEST - threshold) * share
+        return (threshold - 0.01) * share
+
+    def features(self, mention: Mention, other: Term, own: float) -> np.ndarray:
+        if mention.queries is None:
+            mention.queries = self._queries(mention)
+        (queries, of_mention), senses = mention.queries, self._senses
+        now, usually = senses.shared_chances(mention, other)
+        own = min(max(own, 0.01), 0.99)
+        of_pair = (math.log(own / (1 - own)), own >= self._parts.metadata.threshold, math.log(now))
+        row = self._row(other.id) if other.id >= 0 else self._row_of(other)
+        return np.array(
+            [
+                *(*of_pair, math.log(usually), senses.own_chance(mention, other)),
+                *(queries @ row).tolist(),
+                *(mention.term.key[:4] == other.key[:4], *of_mention),
+            ],
+            np.float32,
+        )
+
+    def kind_share(self, mention: Mention, other: Term) -> float:
+        """How far `other` is used as the part of speech that the term has here."""
+        assert mention.senses
+        row = self._row(other.id) if other.id >= 0 else self._row_of(other)
+        return float(
+            mention.posterior @ row[self._reader.filler.stop :][mention.senses.kinds % PARTS_OF_SPEECH]
+        )
+
+    def _queries(self, mention: Mention) -> tuple[np.ndarray, list[float]]:
+        """Rows whose products with a candidate's row are its features. Also the mention's own features."""
+        assert mention.senses and mention.sentence
+        reader, (topic, slot), own = self._reader, mention.sentence, self._row(mention.term.id)
+        likely, kinds = mention.posterior @ mention.senses.rows, slice(reader.filler.stop, -_OF_TERM)
+        shares = np.bincount(mention.senses.kinds % PARTS_OF_SPEECH, mention.posterior, PARTS_OF_SPEECH)
+        parts: tuple[tuple[Any, Any], ...] = (
+            *((kinds, shares), (reader.meaning, mention.shift), (reader.meaning, likely[reader.meaning])),
+            *((reader.meaning, own[reader.meaning]), (reader.topic, topic), (reader.filler, slot)),
+            *((part, rows[part]) for rows in (own, likely) for part in (reader.topic, reader.filler)),
+            *((place, 1) for place in range(-_OF_TERM, 0)),
+        )
+        queries = np.zeros((len(parts), len(own)), np.float32)
+        for row, (part, values) in enumerate(parts):
+            queries[row, part] = values
+        fits = own[reader.topic] @ topic, own[reader.filler] @ slot
+        return queries, [*fits, own[-_OF_TERM], mention.posterior.max(), *shares[:3].tolist()]
+
+    def _row_of(self, term: Term) -> np.ndarray:
+        """A term's vector, topic and filler, its use as each part of speech, and `_OF_TERM` more facts."""
+        reader, senses = self._reader, self._resolver.senses(term)
+        is_common = 0 <= term.id < reader.term_count
+        row = np.zeros(reader.filler.stop + PARTS_OF_SPEECH + _OF_TERM, np.float32)
+        row[reader.meaning] = term.vector
+        if is_common:
+            row[reader.topic], row[reader.filler] = (
+                self._tables.topics[term.id],
+                self._tables.fillers[term.id],
+            )
+        row /= UNIT
+        kinds = row[reader.filler.stop : -_OF_TERM]
+        for concept, usualness in senses.items():
+            if (kind := self._kinds.item(concept)) <= Kind.NAME:
+                kinds[kind % PARTS_OF_SPEECH] += usualness
+        kinds[:] = kinds / kinds.max() if kinds.any() else 1
+        count = self._parts.vocabulary.counts[term.id if is_common else reader.term_count - 1]
+        share = count / self._parts.metadata.counts["tokens"]
+        row[-_OF_TERM:] = math.log(share + 1e-9), " " in term.key, not is_common, math.log1p(len(senses))
+        return row
+
+    @cached_property
+    def _weights(self) -> dict[str, Any]:
+        saved = self._parts.metadata.substitutes or json.loads(DEFAULT_WEIGHTS.read_bytes())
+        return saved | {
+            name: np.array(saved[name], np.float32) for name in ("first", "biases", "second", "accepting")
+        }
+
+
+def _interpolated(value: float, knots: list[float], heights: list[float]) -> float:
+    """As `np.interp`, which is slow on one number."""
+    at = min(max(bisect(knots, value), 1), len(knots) - 1)
+    share = min(max((value - knots[at - 1]) / (knots[at] - knots[at - 1]), 0), 1)
+    return heights[at - 1] + share * (heights[at] - heights[at - 1])
