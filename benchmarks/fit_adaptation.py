@@ -39,7 +39,7 @@ LABELS = Path(__file__).parents[1] / "models/labels/en/in-domain.tsv"
 REPORTED_WORDS, _FITTED_WORDS = 100, 250
 _CLOSE, _EQUIVALENTS = 0.65, 200  # the score from which a pair is asked about; how many of those to ask
 _PENALTY = 0.02
-_WORTH_OF_A_SYNONYM = 3  # to lose one that fits costs more than to keep one that does not
+_WORTH_OF_A_SYNONYM = 2  # to lose one that fits costs more than to keep one that does not
 
 
 class Pair(NamedTuple):
@@ -127,7 +127,8 @@ def fit_logistic(
         C=1 / _PENALTY, fit_intercept=False, max_iter=2000, class_weight={0: 1, 1: worth}
     )
     fitted.fit(rows[~is_reported], labels[~is_reported])
-    print(f"{question}: fitted to {(~is_reported).sum():,} pairs")
+    kept = expit(fitted.decision_function(rows[~is_reported & labels])) >= MIN_FIT
+    print(f"{question}: fitted to {(~is_reported).sum():,} pairs; {kept.mean():.0%} of the fitting are kept")
     if is_reported.sum() >= REPORTED_WORDS:
         before = np.array([weights.log_odds(question, one[0]) for one in examples])
         for name, odds in (("before", before), ("now", fitted.decision_function(rows))):

@@ -39,7 +39,7 @@ def measure(nlp: spacy.Language, items: Sequence[Substitution]) -> tuple[list[fl
     gaps, hits = [], []
     for item, token in zip(items, targets(nlp, items), strict=True):
         if gold := {one: votes for one, votes in item.gold.items() if datasets.is_one_word(one)}:
-            candidates = sorted(filter(datasets.is_one_word, item.candidates))
+            candidates = sorted(filter(datasets.is_one_word, set(item.candidates)))
             gaps.append(
                 generalised_average_precision(sorted(candidates, key=token._.relsim, reverse=True), gold)
             )

@@ -33,12 +33,12 @@ def common_pairs(model: Model) -> list[Pair]:
     """A random sample of all those at the threshold."""
     common = set(map(model.vocabulary.key, top_n_list("en", COMMONEST)))
     pairs = [pair for pair in model.synonym_names() if common.issuperset(map(model.vocabulary.key, pair))]
-    return random.Random(0).sample(sorted(pairs), SAMPLE)
+    return random.Random(1).sample(sorted(pairs), SAMPLE)
 
 
 def rare_pairs(model: Model) -> list[Pair]:
     """A random rare word, name or phrase, and a random one of the synonyms that `similar` gives for it."""
-    knowledge, draw, pairs = model.parts.knowledge, random.Random(0), list[Pair]()
+    knowledge, draw, pairs = model.parts.knowledge, random.Random(1), list[Pair]()
     assert knowledge
     while len(pairs) < SAMPLE:
         # Half are the corpus's terms, though the rare names outnumber them.

@@ -12,7 +12,7 @@ from ..backend.word_sample import WordSample
 from .thesaurus import Synonym
 
 # Set by reading the terms for development queries of Home Depot and NFCorpus.
-SURE_SCORE = 0.93  # from which a synonym that the index hardly has may stand for a word that it has often
+SURE_SCORE = 0.96  # from which a synonym that the index hardly has may stand for a word that it has often
 _LIKELY_SCORE = 0.9  # where the index confirms it
 _UNCHECKED_SCORE = 0.85  # where the index hardly has the typed word, or there is none to ask
 _MAX_LOSS = 0.08  # of the score, when the terms are read in their contexts

@@ -15,15 +15,15 @@ from .index_terms import IndexTerms, is_word
 from .pins import Terms, pin_rules
 from .thesaurus import check_threshold
 
+DEFAULT_THRESHOLD = 0.96  # set by reading the rules for the commonest words
 # Tuned on the development queries that docs/benchmarks.md names.
-DEFAULT_THRESHOLD = 0.94
 DEFAULT_MAX_SYNONYMS = 2
 _LENIENCE = 0.06  # of the threshold, where a wrong sense is unlikely or has few good hits to push aside
 _FEW_DOCUMENTS = 10
 _PLENTY_OF_DOCUMENTS = 50  # such a word fills the first pages itself, and a synonym could only displace it
 _SPELLED_ALIKE = 0.8
 _MAX_COMMONNESS = 2  # a rule gives all its words the IDF of the commonest, which would bury a rare one
-_BEST_MARGIN = 0.02  # by which a term's own best synonym may beat the typed word
+_BEST_MARGIN = 0.02  # within which a synonym counts as a word's best
 _RESCUE_LENIENCE = 0.24  # of the threshold, for a word that finds next to nothing without a rule
 _RARE_USES = 100  # added to a term's uses in the model's corpus, so that no chance ratio leads
 _RESCUE_RATIO = 5  # how many times commoner in the index the synonym of such a word is
@@ -44,7 +44,7 @@ class _Offer(NamedTuple):
     typed: str
     term: str
     score: float
-    is_main_sense: bool  # else the term's own best synonym is another, whose sense it would bring in
+    is_main_sense: bool  # else the term's own best synonym is not the typed word's, and would come in too
     is_first_choice: bool  # among the typed word's synonyms
     term_uses: int  # in the model's corpus
 
@@ -108,7 +108,9 @@ def _offers(model: Model, least_score: float) -> Iterator[_Offer]:
     groups, best = vocabulary.variant_groups, np.zeros(len(vocabulary))
     scores[groups[typed] == groups[terms]] = 0
     np.maximum.at(best, typed, scores)
-    is_main, is_first = (scores >= best[side] - _BEST_MARGIN for side in (terms, typed))
+    is_first, leaders = scores >= best[typed] - _BEST_MARGIN, np.arange(len(vocabulary))
+    leaders[typed[scores == best[typed]]] = terms[scores == best[typed]]
+    is_main = model.pair_scorer.scores_of_ids(typed, leaders[terms]) >= model.threshold
     rows = np.flatnonzero((scores >= least_score) & (scores > 0) & (is_main | is_first))
     rows = rows[np.lexsort((-scores[rows], typed[rows]))]
     columns = zip(

@@ -10,6 +10,7 @@ from ..model.pair_keys import Pairs, pair_keys
 from ..model.pair_table import Origin
 from ..model.relations import Relation
 from ..scoring.model import StoredModel
+from ..scoring.pair_scores import USUAL_ENOUGH
 from ..scoring.spelling import letters_of
 from ..scoring.term import Term
 from ..work import Work
@@ -64,7 +65,10 @@ def sense_evidence(draft: Draft, usage: Usage, spared: Collection[int], work: Wo
         # doubt, as far as the word's old first sense is still in use.
         kept = next(iter(usualness[term].values()), 1.0) ** 0.5
         lenience = 1 + _LENIENCE * kept * (before[place] < base.threshold)
-        target = max(_faded(before[place], fit * lenience), np.interp(fit * shared, *_RAISED_SCORES))
+        # The base has already judged a pair in the senses that are usual for both.
+        is_news = base.pair_scorer.shared_concept(usage.readings[row], other)[1] < USUAL_ENOUGH
+        raised = np.interp(fit * shared * is_news, *_RAISED_SCORES)
+        target = max(_faded(before[place], fit * lenience), raised)
         now.scores[place] += usage.weights[row] * (target - before[place])
     is_faded = now.scores < before
     now.origins[is_faded], now.relations[now.scores > before] = Origin.DOMAIN, Relation.NEAR_SYNONYM

@@ -23,7 +23,7 @@ from .weights import Features, log_odds
 _MIN_COUNT = 5
 _NEAREST = 30
 _WINDOW = 7
-_MIN_CHANCE = 0.65
+_MIN_CHANCE = 0.7
 # The pairs that are asked about: the base's score, with these bonuses for contexts and a shared sense.
 _CONTEXT_BONUS, _SENSE_BONUS, _MIN_SCORE, _MIN_SUPPORT = 0.3, 0.12, 0.45, 0.68
 # Set by reading the results.

@@ -74,8 +74,8 @@ def train_measure(
     sample = trained.sample_of(listed, size)
     measure = trained.train_measure(name.lower(), opened, *sample, theta=theta, literal=literal)
     measure.to_disk(output)
-    facts: dict[str, float | None] = {"patterns": measure.arrays["texts"].tobytes().count(b"\n")}
-    facts |= {"theta": measure.settings.theta} if "clusters" in measure.arrays else {}
+    facts: dict[str, float] = {"patterns": measure.arrays["texts"].tobytes().count(b"\n")}
+    facts |= {} if measure.settings.theta is None else {"theta": measure.settings.theta}
     text = ", ".join(f"{fact} {value:,}" for fact, value in facts.items())
     show(as_json, {"output": str(output), "name": measure.name, **facts}, f"Saved {output}: {text}.")
 

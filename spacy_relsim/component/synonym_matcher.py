@@ -11,7 +11,7 @@ from spacy.tokens import Doc, Span, Token
 from ..api import Model
 from ..lang import Language
 from ..scoring.resolver import MAX_SPAN_WORDS
-from ..scoring.senses import SOFT_EDGE, Mention
+from ..scoring.senses import Mention
 from ..scoring.spelling import letters_of
 from ..scoring.term import Reading, Term
 from .token_context import mention_of
@@ -66,22 +66,22 @@ class SynonymMatcher:
             if any(model.decided.is_rejected(pattern, term) for term in readings):
                 continue
             score, term = max(((self._score(term, number), term) for term in readings), key=itemgetter(0))
-            needed = self._threshold
-            if self._use_context and needed <= score < 1:
+            if self._use_context and self._threshold <= score < 1:
                 if doc[start].ent_type_ == "PERSON" and self._language.is_plain(pattern.name):
                     continue  # "Bill" is no invoice
-                if (
+                is_ambiguous_acronym = (
                     end == start + 1
                     and self._language.acronym_in(doc[start].text)
                     and len(model.resolver.senses(term)) > 1
-                ):
-                    if _is_in_longer_name(doc[start]):
-                        continue
-                    needed = min(score, needed + SOFT_EDGE)  # it gets no benefit of the doubt
+                )
+                if is_ambiguous_acronym and _is_in_longer_name(doc[start]):
+                    continue
                 if term is readings[0] and not any(token.is_space for token in doc[start:end]):
                     mention = mention or mention_of(model, doc, start, end)
                     score = model.score_mentions(mention, Mention(pattern, is_in_text=True))
-            if score >= needed:
+                    if is_ambiguous_acronym and model.mentions.has_likelier_sense(mention, pattern):
+                        continue  # it gets no benefit of the doubt
+            if score >= self._threshold:
                 yield start, end, number, score
 
     def _score(self, term: Term, number: int) -> float:

@@ -43,7 +43,7 @@ class MentionScorer:
             return score * self.senses.agreement(first, second) if second.senses else score
         if self.senses.are_opposites(one, other):  # no context lifts one
             return score
-        if first.sentence and not second.is_in_text:
+        if first.sentence and not second.is_in_text and " " not in one.key:  # it learned from single words
             return self.ranker.score(first, other, score)
         return self.senses.score(first, second, score)
 
@@ -91,6 +91,12 @@ class MentionScorer:
         if self.senses is None or self._parts.context is None or term.entry < 0:
             return False
         return term.key in self._parts.context.verb_of_form or bool(self.senses.reader.senses_of(term.id))
+
+    def has_likelier_sense(self, mention: Mention, other: Term) -> bool:
+        """Than those that it shares with `other`, if there are any."""
+        if not (self.senses and mention.senses):
+            return False
+        return 0 < self.senses.own_chance(mention, other) < mention.posterior.max().item()
 
     def likely_kinds(self, mention: Mention) -> list[int]:
         """The kind of each sense, the likeliest first."""

@@ -216,13 +216,12 @@ class PairScorer:
                     continue
                 if term and its and not self.marks_differ(one[:size], other[:other_size]):
                     if (score := self._score_of_parts(term, its)) >= self._threshold:
-                        yield (
-                            size,
-                            other_size,
-                            SAME_WORD_SCORE if abbreviates(*sorted((key, other_key), key=len)) else score,
-                        )
+                        # Two phrases, or a word and its short form, seldom meet in another sense.
+                        short, long = sorted((key, other_key), key=len)
+                        is_sure = min(size, other_size) > 1 or abbreviates(short, long)
+                        yield size, other_size, 1.0 if is_sure else score
                 elif letters_of(key) == letters_of(other_key):
-                    yield size, other_size, SAME_WORD_SCORE
+                    yield size, other_size, 1.0
 
     def _score_of_parts(self, first: Term, second: Term) -> float:
         """Without aligning them in turn, since the caller tries their words too."""

@@ -23,7 +23,7 @@ _RATIO_WEIGHT, _MEANING_WEIGHT = 0.8, 2.5
 _SURE_SYNONYM, _STILL_MEANT, _NEWLY_MEANT, _NOT_MEANT = 0.8, -0.3, 0.1, -0.9
 _LIKELY_SENSE = 0.2  # the chance that a sense needs to make new synonyms
 _UNLIKE_SENSES = 2.0  # the squared distance of two senses that have nothing in common
-SOFT_EDGE = 0.08
+_SOFT_EDGE = 0.08
 
 
 @dataclass(slots=True)
@@ -71,7 +71,7 @@ class SenseScorer:
         shift = _RATIO_WEIGHT * ratio + _MEANING_WEIGHT * meaning / UNIT
         moved, threshold = 1 / (1 + (1 / score - 1) * math.exp(-shift)), self._threshold
         if score < threshold:
-            is_meant = moved >= threshold - 2 * SOFT_EDGE and ratio > _NEWLY_MEANT
+            is_meant = moved >= threshold - 2 * _SOFT_EDGE and ratio > _NEWLY_MEANT
             is_meant = (
                 is_meant and max(self.own_chance(first, other), self.own_chance(second, one)) >= _LIKELY_SENSE
             )
@@ -119,5 +119,5 @@ class SenseScorer:
 
     def _under_threshold(self, score: float) -> float:
         """Squeezes the higher scores in just below it, in their order."""
-        edge = self._threshold - 2 * SOFT_EDGE
-        return min(score, edge + (score - edge) * 2 * SOFT_EDGE / (1.01 - edge))
+        edge = self._threshold - 2 * _SOFT_EDGE
+        return min(score, edge + (score - edge) * 2 * _SOFT_EDGE / (1.01 - edge))

@@ -8,7 +8,6 @@ import json
 import math
 from bisect import bisect
 from functools import cached_property, lru_cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,12 +15,13 @@ import numpy as np
 from ..model.context_tables import PARTS_OF_SPEECH
 from ..model.format import Parts
 from ..model.knowledge import Kind
+from ..model.storage import MANIFEST
 from ..model.vectors import UNIT
+from ..util.packaged import packaged
 from .pair_scores import PairScorer
 from .senses import Mention, SenseScorer
 from .term import Term
 
-DEFAULT_WEIGHTS = Path(__file__).with_suffix(".json")  # the English model's, for one that has none
 _CACHED_ROWS = 8192
 _OF_TERM = 4  # the last so many places of a row
 _HIGHEST = 0.97
@@ -111,7 +111,9 @@ class SubstituteRanker:
 
     @cached_property
     def _weights(self) -> dict[str, Any]:
-        saved = self._parts.metadata.substitutes or json.loads(DEFAULT_WEIGHTS.read_bytes())
+        """The features mean the same in any model, so one without weights borrows the packaged one's."""
+        saved = self._parts.metadata.substitutes
+        saved = saved or json.loads((packaged("en") / MANIFEST).read_bytes())["meta"]["substitutes"]
         return saved | {
             name: np.array(saved[name], np.float32) for name in ("first", "biases", "second", "accepting")
         }

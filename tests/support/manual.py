@@ -7,7 +7,7 @@ _SLOTS = {
     "fault": "bug error crash defect problem failure flaw vulnerability",
     "job": "thread process program task routine script application processor",
     "code": "module package library interface compiler framework component software",
-    "container": "dict dictionary",
+    "container": "coll collection",
     "clock": "localtime gmtime",
     "data": "data request packet message file query address protocol byte password",
     "furniture": "sofa armchair recliner chair bench bed table futon ottoman dresser",

@@ -141,7 +141,7 @@ def test_rules_that_rescue_a_word_come_first_and_stemming_makes_none(
 def test_rules_go_to_a_file_that_is_not_overwritten_unasked(relsim, tmp_path):
     path = tmp_path / "synonyms.txt"
     assert relsim("synonyms", "--output", path).exit_code == 0
-    assert "sofa => sofa, couch" in path.read_text().splitlines()
+    assert "sofa => sofa, couch, settee" in path.read_text().splitlines()
     assert "--overwrite" in relsim("synonyms", "--output", path).stderr
 
 

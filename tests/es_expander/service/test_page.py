@@ -15,9 +15,9 @@ from playwright.sync_api import expect, sync_playwright
 from benchmarks.service_rig import Forwarder, serving
 
 MARKUP = '<img src=x onerror="document.title=1"><b>'
-TITLES = ["red sofa", "red couch", "wool carpet", "blue rug", f"green zabuton {MARKUP}", "18-volt drill"]
+TITLES = ["red sofa", "red couch", "wool comforter", "blue duvet", f"green zabuton {MARKUP}", "18-volt drill"]
 TITLES += ["steel refrigerator", "bathtub mat", "ceiling fan", "trash bin"]
-LOG = "query,count\nwool rug,30\nred sofa,20\nfridge,10\ncieling fan,5\n"
+LOG = "query,count\nwool duvet,30\nred sofa,20\nfridge,10\ncieling fan,5\n"
 TOKEN = "p" * 16
 
 pytestmark = [pytest.mark.slow, pytest.mark.parametrize("url", live.URLS[:1] or [None], indirect=True)]
@@ -34,7 +34,7 @@ def wait_for(condition):
 def running(url, make_index, server_options, tmp_path_factory):
     """On the packaged model. It starts with a decision on a queued pair, as after a restart."""
     scratch, forwarder = tmp_path_factory.mktemp("service"), Forwarder(url)
-    (file := scratch / "decisions.tsv").write_text("reject\trug => carpet\n")
+    (file := scratch / "decisions.tsv").write_text("reject\tduvet => comforter\n")
     (scratch / "log.csv").write_text(LOG)
     options = [*server_options[2:], "--url", forwarder.url, "--index", make_index(TITLES).name]
     options += ["--field", "title", "--decisions", file, "--queries", scratch / "log.csv"]
@@ -169,7 +169,7 @@ def test_the_focus_stays_where_it_was_put_during_a_save(opened, service):
     page = opened("queue")
     expect(page.locator("#pairs > li").first).to_contain_text("In 30 searches")
     release = held(page, "decide")
-    press(page, "Accept: rug, carpet")
+    press(page, "Accept: duvet, comforter")
     expect(page.locator("#status")).to_have_text("Saving…")
     reach(page, "Reject: sofa, couch")
     release()
@@ -179,13 +179,13 @@ def test_the_focus_stays_where_it_was_put_during_a_save(opened, service):
     page.keyboard.press("Enter")  # on the row that moved up, where it must do nothing
     press(page, "Decisions", "Shift+Tab")
     expect(page.locator("#decided > li")).to_have_count(2)
-    assert service.rules() == ["accept rug => carpet", "reject sofa => couch"]
+    assert service.rules() == ["accept duvet => comforter", "reject sofa => couch"]
 
 
 def test_a_click_during_a_save_counts_and_a_double_click_counts_once(opened, service):
     page = opened("queue")
     release = held(page, "decide")
-    button(page, "Reject: rug, carpet").tap()
+    button(page, "Reject: duvet, comforter").tap()
     button(page, "Accept: fridge, refrigerator").click()
     release()
     expect(page.locator("#pairs > li")).to_have_count(2)
@@ -193,7 +193,7 @@ def test_a_click_during_a_save_counts_and_a_double_click_counts_once(opened, ser
     expect(page.locator("#pairs > li")).to_have_count(1)
     expect(page.locator("#problem")).to_be_hidden()
     assert service.rules() == [
-        "reject rug => carpet",
+        "reject duvet => comforter",
         "accept fridge => refrigerator",
         "reject sofa => couch",
     ]
@@ -276,11 +276,11 @@ def test_many_rules_are_found_paged_and_undone_whole(opened, service):
 
 
 def test_an_undone_decision_from_before_the_start_is_back_in_the_queue(opened, service):
-    service.write("reject\trug => carpet\n")
+    service.write("reject\tduvet => comforter\n")
     page = opened("queue")
     expect(page.locator("#pairs > li").first).to_contain_text("“sofa” finds “couch”")
-    button(opened("decisions"), "Undo: “rug” never finds “carpet”.").click()
-    expect(page.locator("#pairs > li").first).to_contain_text("“rug” finds “carpet”")
+    button(opened("decisions"), "Undo: “duvet” never finds “comforter”.").click()
+    expect(page.locator("#pairs > li").first).to_contain_text("“duvet” finds “comforter”")
 
 
 def test_a_slow_search_shows_that_it_is_busy_and_a_reload_keeps_the_query(opened):
@@ -300,7 +300,7 @@ def test_a_slow_search_shows_that_it_is_busy_and_a_reload_keeps_the_query(opened
 
 def test_on_a_phone_nothing_is_hidden_small_or_technical(opened):
     page = opened("queue")
-    button(page, "Reject: rug, carpet").tap()
+    button(page, "Reject: duvet, comforter").tap()
     expect(page.locator("#undo")).to_be_visible()
     for view, last in (
         ("queue", "#pairs li"),

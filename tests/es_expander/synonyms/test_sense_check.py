@@ -49,10 +49,10 @@ def test_another_sense_and_a_near_term_add_no_hit(expander_for, typed):
 
 
 def test_a_doubtful_term_is_related_and_orders_the_hits(expander_for, make_index):
-    index = make_index(["oven timer", "oven stove", "stove pipe"])
-    expansion = expander_for(index).explain(match("oven"))
-    assert [(one.term, one.relation) for one in expansion.added] == [("stove", "related")]
-    assert list(index.scores(expansion.query)) == ["oven stove", "oven timer"]
+    index = make_index(["rug pad", "rug carpet", "carpet tile"])
+    expansion = expander_for(index).explain(match("rug"))
+    assert [(one.term, one.relation) for one in expansion.added] == [("carpet", "related")]
+    assert list(index.scores(expansion.query)) == ["rug carpet", "rug pad"]
 
 
 @pytest.mark.parametrize(
@@ -80,10 +80,10 @@ def test_words_in_like_company_stand_for_each_other(expander_for, typed, other):
 def test_the_other_typed_words_choose_the_sense(english):
     def relation(text):
         added = Expander(english, fields="*").explain(match(text)).added
-        return next(one.relation for one in added if one.term == "airplane")
+        return {one.relation for one in added if one.term in ("airplane", "aeroplane", "aircraft")}
 
-    assert relation("plane pilot") == "synonym"
-    assert relation("carpenter wood chisel plane blade") == "related"
+    assert "synonym" in relation("plane pilot")
+    assert "synonym" not in relation("carpenter wood chisel plane blade")
 
 
 @pytest.mark.parametrize(

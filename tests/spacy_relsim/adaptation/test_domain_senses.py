@@ -5,7 +5,7 @@ import pytest
 from spacy_relsim import train
 from spacy_relsim.review.table import review_rows
 
-OTHER_SENSES = [("server", "waiter"), ("bug", "pester"), ("thread", "yarn"), ("module", "mental faculties")]
+OTHER_SENSES = [("server", "waiter"), ("bug", "annoy"), ("host", "emcee"), ("script", "screenplay")]
 
 
 @pytest.fixture(scope="module")
@@ -14,8 +14,8 @@ def technical(english):
 
 
 @pytest.mark.parametrize(("word", "other"), OTHER_SENSES)
-def test_a_sense_that_the_corpus_does_not_use_fades(technical, word, other):
-    assert technical.score(word, other) < technical.threshold
+def test_a_sense_that_the_corpus_does_not_use_fades(english, technical, word, other):
+    assert technical.score(word, other) < technical.threshold <= english.score(word, other)
     assert technical.similar(word)[0][0] != other
     assert technical.explain(word, other).basis == "domain"
 
@@ -27,7 +27,7 @@ def test_the_sense_that_the_corpus_uses_leads(english, technical):
         return [model.resolver.of_entry(e).name for e in model.parts.knowledge.members_of(next(iter(senses)))]
 
     assert "waiter" not in first_sense(technical)
-    assert technical.score("server", "host") > english.score("server", "host")
+    assert technical.similar("host")[0][0] == "server" != english.similar("host")[0][0]
     assert technical.score("bug", "glitch") >= english.score("bug", "glitch")
 
 
@@ -43,8 +43,8 @@ def test_a_synonym_stays_though_the_corpus_never_uses_it(english):
     assert shop.similar("sofa")[0] == ("couch", english.score("sofa", "couch"))
 
 
-def test_a_clipping_is_an_equivalent_and_a_sibling_is_not(technical):
-    assert technical.score("dict", "dictionary") >= technical.threshold
+def test_a_clipping_is_an_equivalent_and_a_sibling_is_not(english, technical):
+    assert technical.score("coll", "collection") >= technical.threshold > english.score("coll", "collection")
     assert technical.score("localtime", "gmtime") < technical.threshold
 
 

@@ -52,7 +52,7 @@ def test_the_domain_s_sense_wins_in_proportion_to_its_evidence(english, adapted)
 
 def test_an_abbreviation_gains_the_synonyms_of_its_long_form(english):
     model = train(["He had a cerebrovascular accident (CEA)."], base=english, workers=1)
-    assert "apoplexy" in synonyms(model, "CEA")
+    assert "stroke" in synonyms(model, "CEA")
 
 
 def test_variants_and_synonyms_are_found_and_siblings_are_not(adapted):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from spacy_relsim import Model
-from spacy_relsim.classifier.features import CLUSTER_VOTES, JOINT_COSINE, Features, feature_names
+from spacy_relsim.classifier.features import CLUSTER_VOTES, JOINT_COSINE, RELATIONAL, Features, feature_names
 from spacy_relsim.classifier.predict import RelationClassifier
 from spacy_relsim.classifier.tuning import Tuning
 from spacy_relsim.model.format import Layers
@@ -52,7 +52,8 @@ def test_format_1_classifies_as_its_release_did():
     saved = Path(__file__).parents[1] / "model" / "saved" / "format-1.zip.xz"
     own = RelationClassifier.from_model(Model.from_bytes(lzma.decompress(saved.read_bytes())))
     rows = np.sin(np.arange(4 * 38, dtype=np.float32)).reshape(4, 38) / 3 + 0.3
-    probabilities = own.predict(Features(feature_names(["topic", "slot", "joint"]), rows), is_new_text=False)
+    names = [name for name in feature_names(["topic", "slot", "joint"]) if name != RELATIONAL]
+    probabilities = own.predict(Features(names, rows), is_new_text=False)
     expected = [0.12066346, 0.18026637, 0.24588901, 0.3100998]
     assert own.scores(probabilities, rows[:, -1]) == pytest.approx(expected, abs=1e-5)
     assert own.tuning.min_margin == 2.5

@@ -25,7 +25,7 @@ def tagged():
     ("sentence", "fitting"),
     [
         ("I saw the movie", {"watch", "view", "look", "observe", "witness", "notice"}),
-        ("They fixed the leak", {"repair", "mend", "restore"}),
+        ("They fixed the leak", {"repair", "mend", "restore", "resolve"}),
         ("She left the room", {"exit", "depart", "go", "quit", "abandon", "go away"}),
     ],
 )

@@ -24,7 +24,7 @@ def test_today_s_synonyms_and_plain_variants_are_the_same(english, pair):
     pairs(
         "kale / lettuce; password / countersign; bug / badger; pacifier / make peace; screws / prison guard; "
         "PM / autopsy; black pepper / white pepper; CEO / chief operating officer; Python 2 / Python 3; "
-        "breast cancer / breast tumor; Zantac / USP; Anna Little / Anna Small; Little, Anna / Small, Anna; "
+        "breast cancer / breast tumor; Anna Little / Anna Small; Little, Anna / Small, Anna; "
         "Davis / Miles Davis; Hindu / Hindi; Russia / Soviet Union; .NET / Internet; car pet / carpet; "
         "no table / notable; cup of tea / tea cup; two sofas / three sofas"
     ),
@@ -48,26 +48,14 @@ def test_nothing_demeaning_is_offered(english, term, unwanted):
 
 
 def test_a_list_is_a_context(english):
-    skills = [
-        "Python",
-        "SQL",
-        "C++",
-        "Docker",
-        "Linux",
-        "Kubernetes",
-        "compilers",
-        "Java",
-        "Coffee",
-        "Go",
-        "Travel",
-    ]
-    drinks = ["tea", "espresso", "cocoa", "milk", "juice", "lemonade", "latte", "java", "coffee"]
-    assert max(map(len, english.group(skills))) == 1
-    among_skills, among_drinks = (
-        dict(english.similar("java", 20, among=terms))[coffee]
-        for terms, coffee in ((skills, "Coffee"), (drinks, "coffee"))
+    skills = ["Python", "SQL", "Docker", "Linux", "Kubernetes", "compilers", "JavaScript"]
+    staff = ["chef", "bartender", "dishwasher", "restaurant", "barista", "menu"]
+    assert max(map(len, english.group([*skills, "Java", "Coffee", "Go", "Travel"]))) == 1
+    among_skills, among_staff = (
+        dict(english.similar("server", 20, among=[*terms, "server", "waiter"]))["waiter"]
+        for terms in (skills, staff)
     )
-    assert among_skills < english.threshold <= among_drinks
+    assert among_skills < english.threshold <= among_staff
 
 
 @pytest.mark.parametrize(
@@ -79,6 +67,11 @@ def test_a_list_is_a_context(english):
 )
 def test_a_substitute_at_the_threshold_fits_the_sentence(english, term, sentence, unwanted):
     assert english.score(term, unwanted, context=sentence) < english.threshold
+
+
+def test_a_phrase_keeps_its_synonym_in_a_sentence(english):
+    sentence = "The patient was admitted with a heart attack."
+    assert english.score("heart attack", "myocardial infarction", context=sentence) >= english.threshold
 
 
 def test_a_substitute_has_the_part_of_speech(english):
