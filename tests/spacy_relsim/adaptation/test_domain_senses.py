@@ -27,7 +27,8 @@ def test_the_sense_that_the_corpus_uses_leads(english, technical):
         return [model.resolver.of_entry(e).name for e in model.parts.knowledge.members_of(next(iter(senses)))]
 
     assert "waiter" not in first_sense(technical)
-    assert technical.similar("host")[0][0] == "server" != english.similar("host")[0][0]
+    faults = {"defect", "fault", "glitch"}
+    assert technical.similar("bug")[0][0] in faults and english.similar("bug")[0][0] not in faults
     assert technical.score("bug", "glitch") >= english.score("bug", "glitch")
 
 
