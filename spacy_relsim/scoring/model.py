@@ -244,7 +244,8 @@ class StoredModel:
             if not self.decided.is_rejected(mention.term, other)
         }
         scored = [(other, self.score_mentions(mention, Mention(other))) for other in others.values()]
-        return sorted(scored, key=lambda pair: -pair[1])[:n]
+        # As without decisions, the word that a typo meant comes first.
+        return sorted(scored, key=lambda pair: (pair[0].key != mention.term.key, -pair[1]))[:n]
 
     def _ranked(self, mention: Mention, terms: list[Term], n: int) -> list[tuple[int, float]]:
         """The places and scores of the best of these terms, without opposites or unreadable ones."""
