@@ -109,7 +109,8 @@ def _offers(model: Model, least_score: float) -> Iterator[_Offer]:
     scores[groups[typed] == groups[terms]] = 0
     np.maximum.at(best, typed, scores)
     is_first, leaders = scores >= best[typed] - _BEST_MARGIN, np.arange(len(vocabulary))
-    leaders[typed[scores == best[typed]]] = terms[scores == best[typed]]
+    is_best = scores == best[typed]
+    leaders[typed[is_best]] = terms[is_best]
     is_main = model.pair_scorer.scores_of_ids(typed, leaders[terms]) >= model.threshold
     rows = np.flatnonzero((scores >= least_score) & (scores > 0) & (is_main | is_first))
     rows = rows[np.lexsort((-scores[rows], typed[rows]))]

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ..errors import RelsimError
-from .common import JsonOption, QuietOption, exit_when_terminated, show
+from .common import JsonOption, QuietOption, WorkersOption, exit_when_terminated, show
 
 app = typer.Typer()
 
@@ -20,9 +20,7 @@ def build(
     data: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Holds the inputs. Default: the recipe's folder.")
     ] = None,
-    workers: Annotated[
-        int | None, typer.Option(min=1, help="Default: one a core, up to 8. Changes no result.")
-    ] = None,
+    workers: WorkersOption = None,
     work_dir: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where checkpoints go. Default: TMPDIR.")
     ] = None,

@@ -18,6 +18,9 @@ from ..errors import RelsimError, UnknownTermWarning
 from ..model.storage import DECISIONS
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+WorkersOption = Annotated[
+    int | None, typer.Option(min=1, help="Default: one a core, up to 8. Changes no result.")
+]
 QuietOption = Annotated[bool, typer.Option("--quiet", "-q", help="No progress bars.")]
 
 

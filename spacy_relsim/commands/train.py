@@ -12,7 +12,7 @@ from ..errors import RelsimError
 from ..model.folder import check_writable
 from ..model.related_tables import ENCODED_TOKENS
 from ..settings import Settings
-from .common import JsonOption, QuietOption, exit_when_terminated, is_given, show
+from .common import JsonOption, QuietOption, WorkersOption, exit_when_terminated, is_given, show
 from .option_groups import grouped
 
 app = typer.Typer()
@@ -118,9 +118,7 @@ def train(
     notice: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Credits and licence, to travel with the model.")
     ] = None,
-    workers: Annotated[
-        int | None, typer.Option(min=1, help="Default: one a core, up to 8. Changes no result.")
-    ] = None,
+    workers: WorkersOption = None,
     memory_limit: Annotated[str | None, _scale("Like 4GB. What does not fit spills to disk.", "SIZE")] = None,
     work_dir: Annotated[Path | None, _scale("Where checkpoints go. Default: TMPDIR.", "DIR")] = None,
     scheduler: Annotated[

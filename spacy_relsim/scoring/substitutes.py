@@ -32,7 +32,7 @@ class SubstituteRanker:
         assert parts.context and parts.knowledge
         self._parts, self._tables, self._kinds = parts, parts.context, parts.knowledge.kinds
         self._senses, self._reader, self._resolver = senses, senses.reader, scorer.resolver
-        self._row = lru_cache(_CACHED_ROWS)(lambda term: self._row_of(self._resolver.of_id(term)))
+        self._row_of_id = lru_cache(_CACHED_ROWS)(lambda term: self._row_of(self._resolver.of_id(term)))
 
     def score(self, mention: Mention, other: Term, own: float) -> float:
         """`own` is the two terms' score without a context."""
@@ -51,7 +51,7 @@ class SubstituteRanker:
         now, usually = senses.shared_chances(mention, other)
         own = min(max(own, 0.01), 0.99)
         of_pair = (math.log(own / (1 - own)), own >= self._parts.metadata.threshold, math.log(now))
-        row = self._row(other.id) if other.id >= 0 else self._row_of(other)
+        row = self._row(other)
         return np.array(
             [
                 *(*of_pair, math.log(usually), senses.own_chance(mention, other)),
@@ -64,7 +64,7 @@ class SubstituteRanker:
     def kind_share(self, mention: Mention, other: Term) -> float:
         """How far `other` is used as the part of speech that the term has here."""
         assert mention.senses
-        row = self._row(other.id) if other.id >= 0 else self._row_of(other)
+        row = self._row(other)
         return float(
             mention.posterior @ row[self._reader.filler.stop :][mention.senses.kinds % PARTS_OF_SPEECH]
         )
@@ -72,7 +72,7 @@ class SubstituteRanker:
     def _queries(self, mention: Mention) -> tuple[np.ndarray, list[float]]:
         """Rows whose products with a candidate's row are its features. Also the mention's own features."""
         assert mention.senses and mention.sentence
-        reader, (topic, slot), own = self._reader, mention.sentence, self._row(mention.term.id)
+        reader, (topic, slot), own = self._reader, mention.sentence, self._row(mention.term)
         likely, kinds = mention.posterior @ mention.senses.rows, slice(reader.filler.stop, -_OF_TERM)
         shares = np.bincount(mention.senses.kinds % PARTS_OF_SPEECH, mention.posterior, PARTS_OF_SPEECH)
         parts: tuple[tuple[Any, Any], ...] = (
@@ -86,6 +86,9 @@ class SubstituteRanker:
             queries[row, part] = values
         fits = own[reader.topic] @ topic, own[reader.filler] @ slot
         return queries, [*fits, own[-_OF_TERM], mention.posterior.max(), *shares[:3].tolist()]
+
+    def _row(self, term: Term) -> np.ndarray:
+        return self._row_of_id(term.id) if term.id >= 0 else self._row_of(term)
 
     def _row_of(self, term: Term) -> np.ndarray:
         """A term's vector, topic and filler, its use as each part of speech, and `_OF_TERM` more facts."""

@@ -9,6 +9,7 @@ TEMPLATES = {
     "sibling": ["{} , {} and others", "between {} and {}", "{} as well as {}"],
     "broader": ["{} is a kind of {}", "{} and other {}", "{} is one {}"],
 }
+FRAMES = "The {} {} {} with {}.", "The {} {} the {} in a {}."
 VERBS = ["likes", "moves", "finds", "holds", "makes", "needs"]
 
 
@@ -32,18 +33,20 @@ FAMILIES = families()
 TAUGHT, UNTAUGHT = FAMILIES[:45], FAMILIES[45:]
 
 
-def documents(seed=0):
+def documents(seed=0, phrases=TEMPLATES, verbs=VERBS, frames=FRAMES, more_words=lambda family: []):
+    """The two `frames` are sentences: one for a phrase, and one for a single word."""
     draw = random.Random(seed)
     texts = []
     for family in FAMILIES:
-        for relation, templates in TEMPLATES.items():
+        for relation, templates in phrases.items():
             for _ in range(8):
                 first, last = draw.choices(family.topics, k=2)
                 phrase = draw.choice(templates).format(family.word, getattr(family, relation))
-                texts.append(f"The {first} {draw.choice(VERBS)} {phrase} with {last}.")
+                texts.append(frames[0].format(first, draw.choice(verbs), phrase, last))
         for _ in range(60):
             first, second = draw.sample(family.topics, 2)
-            texts.append(f"The {draw.choice(family[:5])} {draw.choice(VERBS)} the {first} in a {second}.")
+            word = draw.choice([*family[:5], *more_words(family)])
+            texts.append(frames[1].format(word, draw.choice(verbs), first, second))
     draw.shuffle(texts)
     return texts
 

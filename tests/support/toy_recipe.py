@@ -1,8 +1,8 @@
 """A recipe and its inputs: the toy language's words, in Dutch sentences. relsim has no folder for Dutch."""
 
 import json
-import random
 
+import toy_language
 from toy_language import FAMILIES, TAUGHT
 
 TEMPLATES = {
@@ -11,6 +11,7 @@ TEMPLATES = {
     "sibling": ["{} , {} en andere", "tussen {} en {}", "zowel {} als {}"],
     "broader": ["{} is een soort {}", "{} en overige {}", "{} is een {}"],
 }
+FRAMES = "De {} {} {} met {}.", "De {} {} het {} in een {}."
 VERBS = ["zoekt", "draagt", "vindt", "houdt", "maakt", "kiest"]
 FIRST, SECOND = FAMILIES[-1], FAMILIES[-2]
 AMBIGUOUS = "bankstel"  # a synonym in both of these families
@@ -33,26 +34,18 @@ file = "glossary.jsonl"
 """
 
 
+def more_words(family):
+    return [AMBIGUOUS] * (family in (FIRST, SECOND))
+
+
 def documents():
-    draw, texts = random.Random(0), []
-    for family in FAMILIES:
-        for relation, templates in TEMPLATES.items():
-            for _ in range(8):
-                first, last = draw.choices(family.topics, k=2)
-                phrase = draw.choice(templates).format(family.word, getattr(family, relation))
-                texts.append(f"De {first} {draw.choice(VERBS)} {phrase} met {last}.")
-        for _ in range(60):
-            first, second = draw.sample(family.topics, 2)
-            word = draw.choice([*family[:5], *[AMBIGUOUS] * (family in (FIRST, SECOND))])
-            texts.append(f"De {word} {draw.choice(VERBS)} het {first} in een {second}.")
-    draw.shuffle(texts)
-    return texts
+    return toy_language.documents(0, TEMPLATES, VERBS, FRAMES, more_words)
 
 
 def synsets():
     for family in [*TAUGHT, FIRST, SECOND]:
         word, above = family.word, [family.broader]
-        terms = [word, family.synonym, *[AMBIGUOUS] * (family in (FIRST, SECOND))]
+        terms = [word, family.synonym, *more_words(family)]
         gloss = " ".join(family.topics)
         yield {"id": word, "terms": terms, "gloss": gloss, "broader": above, "antonyms": [family.antonym]}
         yield {"terms": [family.antonym], "antonyms": [word]}
