@@ -126,6 +126,11 @@ class Language:
         """The verb of a form that is also a word of its own, such as "saw"."""
         return None
 
+    def in_digits(self, key: str) -> str:
+        """With its numbers written as digits."""
+        digit = self.digits.get
+        return " ".join([digit(word, word) for word in key.split(" ")]) if " " in key else digit(key, key)
+
     def tokens(self, sentence: str) -> list[str]:
         """Much as spaCy splits it, in lower case."""
         return self._token.findall(sentence.casefold().replace("’", "'"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from zlib import crc32
 
 import numpy as np
@@ -15,13 +16,19 @@ MIN_TYPO_LETTERS = 5
 def ngram_hashes(word: str) -> tuple[list[int], int]:
     """The hashes of a word's n-grams, and how many at the start are of the first size."""
     marked = f"<{word}>".encode(errors="replace")
-    hashes = [crc32(marked[at : at + size]) for size in NGRAM_SIZES for at in range(len(marked) - size + 1)]
-    return hashes, len(marked) - NGRAM_SIZES[0] + 1
+    return [crc32(marked[span]) for span in _ngram_spans(len(marked))], len(marked) - NGRAM_SIZES[0] + 1
+
+
+@cache
+def _ngram_spans(length: int) -> list[slice]:
+    return [slice(at, at + size) for size in NGRAM_SIZES for at in range(length - size + 1)]
 
 
 def deletion_hashes(word: str) -> list[int]:
     """Of the word, and of it without each letter but the first. Words one edit apart share one (SymSpell)."""
-    return [crc32(f"{word[:at]}{word[at + 1 :]}".encode(errors="replace")) for at in range(1, len(word) + 1)]
+    return [
+        crc32(f"{word[:at]}{word[at + 1 :]}".encode("utf-8", "replace")) for at in range(1, len(word) + 1)
+    ]
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,22 @@
 """The terms of a model, and how typed text finds them."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from itertools import repeat
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from ..lang import Language
 from .storage import Section, pack_strings, unpack_strings
+
+
+class _Found(dict[str, int]):
+    """Quicker than `functools.cache`, which counts on a million texts."""
+
+    def __init__(self, find: Callable[[str], int | None]) -> None:
+        self._find = find
+
+    def __missing__(self, text: str) -> int:
+        return self.setdefault(text, -1 if (term := self._find(text)) is None else term)
 
 
 class Vocabulary:
@@ -55,14 +64,9 @@ class Vocabulary:
             return self.find(self.language.bare(text))
         return term
 
-    def find_many(self, texts: Sequence[str], find: Callable[[str], int | None] | None = None) -> np.ndarray:
-        """-1 stands for an unknown term. `find` is for the texts that are no keys."""
-        terms = np.fromiter(map(self._ids.get, texts, repeat(-1)), np.int64, len(texts))
-        # Most texts are keys as they stand. Each of the others is normalised once.
-        others = list(map(texts.__getitem__, (places := np.flatnonzero(terms < 0)).tolist()))
-        found = {text: -1 if (term := (find or self.find)(text)) is None else term for text in set(others)}
-        terms[places] = np.fromiter(map(found.__getitem__, others), np.int64, len(others))
-        return terms
+    def find_many(self, texts: Iterable[str], find: Callable[[str], int | None] | None = None) -> np.ndarray:
+        """-1 stands for an unknown term. `find` is asked once for each distinct text."""
+        return np.fromiter(map(_Found(find or self.find).__getitem__, texts), np.int32)
 
     def key(self, text: str) -> str:
         if not isinstance(text, str):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from .mentions import MentionScorer
 from .pair_scores import ALIGNED_FROM, CONFLICT_FACTOR
 from .term import Reading, Term
 
-_CELLS_AT_ONCE = 4_000_000
+_CELLS_AT_ONCE, _MIN_ROWS = 250_000, 64  # few cells stay in the processor's cache, and few rows slow BLAS
 
 
 class Columns:
@@ -21,7 +22,7 @@ class Columns:
         self._scorer, self._terms = scorer, terms
         self._vectors = self._stacked(terms)
         self._is_phrase = np.array([" " in term.key for term in terms], bool)
-        self._is_unknown = np.array([term.reading is Reading.UNKNOWN for term in terms], bool)
+        self._unknown = [column for column, term in enumerate(terms) if term.reading is Reading.UNKNOWN]
         self._numbers = np.array([hash(scorer.numbers_in(term)) for term in terms], np.int64)  # 0 for none
         self._by_link: dict[object, list[int]] = defaultdict(list)
         for column, term in enumerate(terms):
@@ -30,7 +31,7 @@ class Columns:
 
     def blocks(self, rows: Sequence[Term]) -> Iterator[tuple[int, np.ndarray]]:
         """The first row of each block of the matrix, and its scores."""
-        size = max(1, _CELLS_AT_ONCE // max(1, len(self._terms)))
+        size = max(_MIN_ROWS, _CELLS_AT_ONCE // max(1, len(self._terms)))
         for start in range(0, len(rows), size):
             yield start, self._scores(rows[start : start + size])
 
@@ -38,7 +39,7 @@ class Columns:
         scorer = self._scorer
         dots = (self._stacked(rows) @ self._vectors.T).astype(np.int32)
         scores = scorer.vectors.scores_of_dots(dots)
-        scores[:, self._is_unknown] = 0
+        scores[:, self._unknown] = 0
         for row, term in enumerate(rows):
             if term.reading is Reading.UNKNOWN:
                 scores[row] = 0
@@ -71,28 +72,28 @@ class Columns:
 
 
 def score_pairs(
-    scorer: DecidedScorer, vocabulary: Vocabulary, texts: list[str]
+    scorer: DecidedScorer, vocabulary: Vocabulary, pairs: Sequence[Sequence[str]]
 ) -> tuple[np.ndarray, list[Term]]:
-    """The scores of texts 0 and 1, 2 and 3 and so on, and the terms of the pairs that scored 0."""
+    """The scores, and the terms of the pairs that scored 0."""
+    resolve, is_plural = scorer.resolver.resolve, vocabulary.language.is_plural
 
-    def find(text: str) -> int | None:
-        term = vocabulary.find(text)
-        return (
-            term
-            if term is None or not vocabulary.language.is_plural(text.lower())
-            else scorer.resolver.resolve(text).id
-        )
+    def settled(text: str) -> int:
+        """The term's id, if that is all that its scores depend on."""
+        if (term := vocabulary.id_of_key(text)) is None and (term := vocabulary.find(text)) is not None:
+            term = resolve(text).id if is_plural(text.lower()) else term
+        return -1 if term is None or term >= scorer.settled_terms else term
 
-    terms = vocabulary.find_many(texts, find)
-    terms[terms >= scorer.settled_terms] = -1
+    first, second = vocabulary.find_many(chain.from_iterable(pairs), settled).reshape(-1, 2).T.copy()
+    is_single = (first | second) < 0
     if scorer.has_decisions:
-        is_named = {text: bool(scorer.links(scorer.resolver.resolve(text))) for text in set(texts)}
-        terms[np.fromiter(map(is_named.__getitem__, texts), bool).reshape(-1, 2).all(axis=1).repeat(2)] = -1
-    first, second = terms[0::2], terms[1::2]
-    scores = scorer.scores_of_ids(first.clip(0), second.clip(0))
-    unscored = []
-    for place in np.flatnonzero((first < 0) | (second < 0)).tolist():
-        pair = [scorer.resolver.resolve(text) for text in texts[2 * place : 2 * place + 2]]
+        is_named = vocabulary.find_many(
+            chain.from_iterable(pairs), lambda text: len(scorer.links(resolve(text)))
+        )
+        is_single |= is_named.reshape(-1, 2).all(axis=1)
+    first[is_single] = second[is_single] = 0
+    scores, unscored = scorer.scores_of_ids(first, second), []
+    for place in np.flatnonzero(is_single).tolist():
+        pair = list(map(resolve, pairs[place]))
         scores[place] = score = scorer.score(*pair)
         unscored += [] if score else pair
     return scores, unscored

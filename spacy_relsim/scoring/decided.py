@@ -27,14 +27,16 @@ class DecidedScorer(PairScorer):
         return super().score(first, second)
 
     def judge(self, first: Term, second: Term) -> Judged:
-        judged, rulings = super().judge(first, second), self._rulings(first, second)
+        judged = super().judge(first, second)
+        if not (rulings := self._rulings(first, second)):
+            return judged
         if any(one.rule.is_accepted for one in rulings):
             return Judged(ACCEPTED_SCORE, "decision", judged.row, Relation.SYNONYM)
         if any(one.is_whole for one in rulings):
             is_opposite = self.relation_in(judged, first, second) == Relation.ANTONYM
             relation = Relation.ANTONYM if is_opposite else Relation.UNRELATED
             return Judged(min(judged.score, _REJECTED_SCORE), "decision", judged.row, relation)
-        if rulings and judged.score >= self._threshold:  # phrases that differ in a rejected pair
+        if judged.score >= self._threshold:  # phrases that differ in a rejected pair
             score = self.vectors.score_of_dot(self.vectors.dot(first.vector, second.vector))
             return Judged(score, "decision", judged.row, Relation.RELATED)
         return judged
@@ -74,5 +76,5 @@ class DecidedScorer(PairScorer):
         return [one for one in rulings if one.is_whole] or rulings
 
     def _score_of_parts(self, first: Term, second: Term) -> float:
-        is_accepted = any(one.rule.is_accepted for one in self._rulings(first, second))
+        is_accepted = self.has_decisions and any(one.rule.is_accepted for one in self._rulings(first, second))
         return ACCEPTED_SCORE if is_accepted else super()._score_of_parts(first, second)

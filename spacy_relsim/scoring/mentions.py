@@ -80,7 +80,7 @@ class MentionScorer:
         if (senses := reader.senses_of(term.id)) is None:
             return Mention(term, is_in_text=True)
         topic, slot = reader.topic_of(context), reader.slot_of(context)
-        if not (has_words := topic.any() or slot.any()) and context.kind is None:
+        if not (has_words := np.count_nonzero(topic) or np.count_nonzero(slot)) and context.kind is None:
             return Mention(term, is_in_text=True)
         mention = self.senses.mention(term, senses, topic, slot, context.kind)
         mention.sentence = (topic, slot) if has_words else None

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
+from operator import length_hint
 from pathlib import Path
 from typing import Any, Self
 
@@ -117,14 +118,10 @@ class StoredModel:
 
     def score_many(self, pairs: Iterable[tuple[str, str]]) -> np.ndarray:
         """Returns `score` for each pair, with one warning for all the texts that cannot be read."""
-        pairs = list(pairs)
-        try:
-            texts = [text for first, second in pairs for text in (first, second)]
-        except (TypeError, ValueError):
-            texts = []
-        if pairs and (not texts or isinstance(pairs[0], str)):
+        pairs = pairs if isinstance(pairs, list) else list(pairs)
+        if pairs and (isinstance(pairs[0], str) or set(map(length_hint, pairs)) != {2}):
             raise TypeError("score_many takes pairs of terms, like [('sofa', 'couch'), ('car', 'tree')].")
-        scores, unread = bulk.score_pairs(self.decided, self.vocabulary, texts)
+        scores, unread = bulk.score_pairs(self.decided, self.vocabulary, pairs)
         warn_unread(unread)
         return scores
 

@@ -67,9 +67,8 @@ class PairScorer:
     def scores_of_ids(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """For pairs of settled terms."""
         rows = self.table.find_many(first, second)
-        scores = self.table.scores(rows)
-        unstored = np.flatnonzero(rows < 0)
-        scores[unstored] = self.vectors.scores(first[unstored], second[unstored])
+        scores, stored = self.vectors.scores(first, second), np.flatnonzero(rows >= 0)
+        scores[stored] = self.table.scores(rows[stored])
         scores[first == second] = 1
         return scores
 

@@ -115,9 +115,7 @@ class Resolver:
             if "," in term.typed_key and len(parts := term.typed_key.split(", ")) == 2:
                 head, rest = map(self._vocabulary.key, parts)
                 texts |= {f"{rest} {head}", f"{head} {language.genitive} {rest}"}
-            spelt = (
-                " ".join([language.digits.get(word, word) for word in text.split(" ")]) for text in texts
-            )
+            spelt = map(language.in_digits, texts)
             term.spellings = frozenset(
                 [letters_of(text.replace("&", language.ampersand or "&")) for text in spelt]
             )

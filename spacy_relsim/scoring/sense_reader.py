@@ -20,7 +20,7 @@ _CACHED_TERMS, _CACHED_WORDS = 2048, 50_000
 # Not tuned.
 _HALF_WEIGHT_SHARE = 3e-4  # of the corpus: a word this common says half as much of the topic
 _AGREEMENT, _ITEMS = (0.03, 0.15), (2, 5)  # the mean cosine and the count over which a list comes to tell
-_NEARNESS = 1 / (1 + np.arange(WINDOW, dtype=np.float32) / 6)
+_NEARNESS = 1 / (1 + np.r_[WINDOW - 1 : -1 : -1, :WINDOW].astype(np.float32) / 6)
 # For each tag, the log-odds of each kind of sense. A tagger is sometimes wrong, most often about names.
 _ODDS_BY_TAG = np.log(np.where(np.eye(Kind.NAME + 1), 1, 0.003).astype(np.float32))
 _ODDS_BY_TAG[Kind.NOUN, Kind.NAME] = _ODDS_BY_TAG[Kind.NAME, Kind.NOUN] = math.log(0.05)
@@ -56,7 +56,7 @@ class SenseReader:
         self.meaning, self.topic, self.filler = map(slice, edges, edges[1:])  # the parts of a row
         half = _HALF_WEIGHT_SHARE * parts.metadata.counts["tokens"]
         counts = parts.vocabulary.counts[: self.term_count]
-        self._topic_weights = (half / (half + counts) / UNIT).astype(np.float32)
+        self._topic_weights = np.append(half / (half + counts) / UNIT, 0).astype(np.float32)  # -1 has none
         self._slot_rows = tables.slots.reshape(-1, tables.slots.shape[2])
         self._topic_id = lru_cache(_CACHED_WORDS)(self._find_topic)
         self.senses_of = lru_cache(_CACHED_TERMS)(self._senses_of)
@@ -69,8 +69,8 @@ class SenseReader:
             odds += self.odds_of_kinds(slot).take(senses.kinds % PARTS_OF_SPEECH)  # a name is a noun
         else:
             odds += _ODDS_BY_TAG[kind].take(senses.kinds)
-        chances = senses.prior * np.exp(odds - odds.max())
-        return chances / chances.sum()
+        chances = senses.prior * np.exp(odds - max(odds.tolist()))
+        return chances / sum(chances.tolist())
 
     def odds_of_kinds(self, slot: np.ndarray) -> np.ndarray:
         """The log-odds of each part of speech, by the words around alone."""
@@ -78,16 +78,11 @@ class SenseReader:
 
     def topic_of(self, context: Context) -> np.ndarray:
         """Its length nears 1 as the words that tell the topic grow in number."""
-        found = [
-            (term, distance)
-            for words in (context.before[::-1], context.after)
-            for distance, term in enumerate(map(self._topic_id, words[:WINDOW]))
-            if term >= 0
-        ]
-        terms, distances = np.array(found, np.intp).reshape(-1, 2).T
-        weights = self._topic_weights.take(terms) * _NEARNESS.take(distances)
-        topic = weights @ self._tables.topics.take(terms, axis=0).astype(np.float32)
-        return topic / math.sqrt(topic @ topic + 1)
+        before, after = context.before[-WINDOW:], context.after[:WINDOW]
+        terms = np.array([*map(self._topic_id, before), *map(self._topic_id, after)], np.intp)
+        weights = self._topic_weights.take(terms) * _NEARNESS[WINDOW - len(before) : WINDOW + len(after)]
+        topic = weights.dot(self._tables.topics.take(terms, axis=0).astype(np.float32))
+        return topic / math.sqrt(topic.dot(topic) + 1)
 
     def topics_in_list(self, texts: Sequence[Sequence[str]]) -> np.ndarray:
         """For each item's words, the topic of the other items. It is as long as they agree."""

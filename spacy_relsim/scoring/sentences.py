@@ -38,8 +38,8 @@ def topic_only(sentence: str, pos: str | None, vocabulary: Vocabulary) -> Contex
 
 
 def within_sentence(before: list[str], after: list[str], kind: Kind | None) -> Context:
-    start = max((at + 1 for at, word in enumerate(before) if word in SENTENCE_ENDS), default=0)
-    stop = next((at + 1 for at, word in enumerate(after) if word in SENTENCE_ENDS), len(after))
+    start = max([len(before) - before[::-1].index(end) for end in SENTENCE_ENDS if end in before], default=0)
+    stop = min([after.index(end) + 1 for end in SENTENCE_ENDS if end in after], default=len(after))
     has_words = any(word[:1].isalnum() for word in (*before[start:], *after[:stop]))
     return Context(before[start:], after[:stop], kind) if has_words else Context(kind=kind)
 

@@ -37,10 +37,10 @@ class SubstituteRanker:
     def score(self, mention: Mention, other: Term, own: float) -> float:
         """`own` is the two terms' score without a context."""
         weights, features = self._weights, self.features(mention, other, own)
-        rank = float(np.maximum(features @ weights["first"] + weights["biases"], 0) @ weights["second"])
+        rank = float(np.maximum(features.dot(weights["first"]) + weights["biases"], 0).dot(weights["second"]))
         share = _interpolated(rank, weights["ranks"], weights["scores"])
         threshold = self._parts.metadata.threshold
-        if own >= weights["least"] and features @ weights["accepting"] + rank >= weights["cut"]:
+        if own >= weights["least"] and features.dot(weights["accepting"]) + rank >= weights["cut"]:
             return threshold + (_HIGHEST - threshold) * share
         return (threshold - 0.01) * share
 
@@ -55,7 +55,7 @@ class SubstituteRanker:
         return np.array(
             [
                 *(*of_pair, math.log(usually), senses.own_chance(mention, other)),
-                *(queries @ row).tolist(),
+                *queries.dot(row).tolist(),
                 *(mention.term.key[:4] == other.key[:4], *of_mention),
             ],
             np.float32,
@@ -73,19 +73,28 @@ class SubstituteRanker:
         """Rows whose products with a candidate's row are its features. Also the mention's own features."""
         assert mention.senses and mention.sentence
         reader, (topic, slot), own = self._reader, mention.sentence, self._row(mention.term)
-        likely, kinds = mention.posterior @ mention.senses.rows, slice(reader.filler.stop, -_OF_TERM)
+        likely, meaning = mention.posterior.dot(mention.senses.rows), reader.meaning
         shares = np.bincount(mention.senses.kinds % PARTS_OF_SPEECH, mention.posterior, PARTS_OF_SPEECH)
-        parts: tuple[tuple[Any, Any], ...] = (
-            *((kinds, shares), (reader.meaning, mention.shift), (reader.meaning, likely[reader.meaning])),
-            *((reader.meaning, own[reader.meaning]), (reader.topic, topic), (reader.filler, slot)),
-            *((part, rows[part]) for rows in (own, likely) for part in (reader.topic, reader.filler)),
-            *((place, 1) for place in range(-_OF_TERM, 0)),
-        )
-        queries = np.zeros((len(parts), len(own)), np.float32)
-        for row, (part, values) in enumerate(parts):
-            queries[row, part] = values
-        fits = own[reader.topic] @ topic, own[reader.filler] @ slot
-        return queries, [*fits, own[-_OF_TERM], mention.posterior.max(), *shares[:3].tolist()]
+        used = slice(reader.topic.start, reader.filler.stop)
+        values = shares, mention.shift, likely[meaning], own[meaning], topic, slot, own[used], likely[used]
+        blank, cells = self._layout
+        queries = blank.copy()
+        queries.ravel()[cells] = np.concatenate(values, dtype=np.float32)
+        fits = own[reader.topic].dot(topic), own[reader.filler].dot(slot)
+        return queries, [*fits, own[-_OF_TERM], max(mention.posterior.tolist()), *shares.tolist()[:3]]
+
+    @cached_property
+    def _layout(self) -> tuple[np.ndarray, np.ndarray]:
+        """What all queries share, and the cells that a mention fills."""
+        reader, width = self._reader, self._reader.filler.stop + PARTS_OF_SPEECH + _OF_TERM
+        parts = [
+            slice(reader.filler.stop, -_OF_TERM),
+            *[reader.meaning] * 3,
+            *[reader.topic, reader.filler] * 3,
+        ]
+        blank = np.zeros((len(parts) + _OF_TERM, width), np.float32)
+        blank[-_OF_TERM:, -_OF_TERM:] = np.eye(_OF_TERM)
+        return blank, np.concatenate([row * width + np.arange(width)[part] for row, part in enumerate(parts)])
 
     def _row(self, term: Term) -> np.ndarray:
         return self._row_of_id(term.id) if term.id >= 0 else self._row_of(term)

@@ -1,8 +1,12 @@
 import clinic
+import numpy as np
 import pytest
 import spacy
 
 from spacy_relsim import RelsimError, UnknownTermWarning
+from spacy_relsim.live.classify_snippets import SnippetClassifier
+from spacy_relsim.measures.untrained import term_pages
+from spacy_relsim.patterns.relational import USES_PER_PAGE, chances
 from spacy_relsim.sources.text_index import TextSource
 
 
@@ -34,7 +38,11 @@ def test_each_pipeline_has_its_own_source_and_measure(english, source, tmp_path)
     pipe.attach(source)
     default, eq3 = (nlp("flexamine")[0]._.relsim("dorvitol") for nlp in (plain, measured))
     assert 0.7 <= default < 1 and 0 < eq3 != default
-    assert eq3 == pytest.approx(plain("flexamine")[0]._.relsim_explain("dorvitol").relational_score, rel=0.05)
+    # The measure asks the source for the terms' pages, and an explanation estimates them from the model.
+    explained = plain("flexamine")[0]._.relsim_explain("dorvitol").relational_score
+    asked = chances(term_pages(source, [("flexamine", "dorvitol")]))[0]
+    estimated = chances(np.full((1, 2), SnippetClassifier(english).count("flexamine") / USES_PER_PAGE))[0]
+    assert eq3 / (1 - eq3) * asked == pytest.approx(explained / (1 - explained) * estimated, rel=1e-4)
     measured.to_disk(tmp_path)
     loaded = spacy.load(tmp_path)
     loaded.get_pipe("relsim").attach(source)
