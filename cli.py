@@ -2,7 +2,7 @@
 
 import typer
 
-from es_expander.commands import corpus, evaluate, search, serve, synonyms
+from es_expander.commands import corpus, diff, evaluate, search, serve, synonyms
 from spacy_relsim.commands import build, group, measures, review, score, train
 from spacy_relsim.commands.common import Commands, version_option
 
@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.callback()(version_option)
-for commands in (score, group, train, build, review, measures, search, synonyms, evaluate, serve):
+for commands in (score, group, train, build, review, measures, search, synonyms, diff, evaluate, serve):
     app.add_typer(commands.app)
 
 if __name__ == "__main__":

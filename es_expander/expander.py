@@ -3,9 +3,8 @@
 import asyncio
 import logging
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import Future, wait
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Future
 from contextvars import copy_context
 from copy import copy
 from dataclasses import replace
@@ -32,9 +31,9 @@ from .rewriters.chain import chain_of, expand
 from .rewriters.query import Addition, Expansion
 from .rewriters.setup import Setup
 from .synonyms.added_as import AddedAs
+from .synonyms.judge import Judge
 from .synonyms.pins import Terms, pin_rules
 from .synonyms.repair import Repairer
-from .synonyms.sense_check import SenseCheck
 from .synonyms.thesaurus import DEFAULT_THRESHOLD, Thesaurus
 
 logger = logging.getLogger("es_expander")
@@ -73,22 +72,8 @@ def _encoder_of(encoder: str | PathLike[str] | Encoder | None) -> Encoder | None
     return encoder
 
 
-@contextmanager
-def _failure_logged() -> Iterator[None]:
-    """For work that no query waits for."""
-    try:
-        yield
-    except Exception as error:
-        logger.warning("The sample of the index was not renewed. %s", _cause(error))
-
-
 def _cause(error: Exception) -> str:
     return str(error) if isinstance(error, RelsimError) else f"The server's reply was odd: {error!r}."
-
-
-def _better(first: Expansion, second: Expansion) -> Expansion:
-    """Of the expansions by the first page of a sample and by all of it."""
-    return first if second.error else second
 
 
 class _Base:
@@ -169,14 +154,14 @@ class _Base:
         self._pins = pin_rules(pin, block)
         dropped = None if stop_words is None else frozenset(word.lower() for word in stop_words)
         thesaurus = Thesaurus(self.model, threshold, dropped or ())
-        lookups = None if index is None else Lookups(index, cache_size, cache_seconds, thesaurus.base_of)
+        lookups = None if index is None else Lookups(index, cache_size, cache_seconds)
         self._setup = Setup(
             model=self.model,
             decisions=self.model.overlay.changed(self._pins),
             approved_only=approved_only,
             thesaurus=thesaurus,
             repairer=Repairer(self.model) if repair else None,
-            senses=SenseCheck(self.model),
+            judge=Judge(self.model),
             related=RelatedFinder(self.model, _encoder_of(encoder)),
             related_as=AddedAs.FEEDBACK if ranking == "feedback" else AddedAs.RELATED,
             ranking=ExactFirst() if self.ranking == "exact_first" else Blend(),
@@ -189,7 +174,7 @@ class _Base:
         rewards = self.ranking in ("relevance", "feedback")
         related_words = ranking == "feedback" or (rewards and self.model.metadata.is_adapted)
         self._chain = chain_of(rewards=rewards, related_words=related_words, relaxes=relax)
-        self._samples, self._max_clauses = lookups.samples if lookups else None, max_clauses
+        self._max_clauses = max_clauses
         self._client, self._timeout = client, timeout
         self._free_threads = BoundedSemaphore(MAX_IN_FLIGHT)
         self._tasks: set[asyncio.Task[Expansion]] = set()
@@ -261,20 +246,6 @@ class Expander(_Base):
     def explain(self, query: Any) -> Expansion:
         """The new query, with what was added and why."""
         deadline = time.monotonic() + self._timeout
-        expansion = self._explain(query, deadline)
-        if not expansion.error and self._samples and (reading := self._samples.due()):
-            read: Future[None] = Future()
-            Thread(target=copy_context().run, args=(self._read, reading.steps, read), daemon=True).start()
-            if reading.is_first and wait([read], (deadline - time.monotonic()) / 2).done:
-                return _better(expansion, self._explain(query, deadline))
-        return expansion
-
-    def _read(self, steps: Steps[None], read: Future[None]) -> None:
-        with _failure_logged(), closing(steps):
-            drive(steps, advance(steps), partial(send, self._client, timeout=_PATIENCE * self._timeout))
-        read.set_result(None)
-
-    def _explain(self, query: Any, deadline: float) -> Expansion:
         if isinstance(started := self._start(query), Expansion):
             return started
         outcome: Future[Expansion] = Future()
@@ -310,25 +281,6 @@ class AsyncExpander(_Base):
     async def explain(self, query: Any) -> Expansion:
         """As `Expander.explain`."""
         deadline = time.monotonic() + self._timeout
-        expansion = await self._explain(query, deadline)
-        if not expansion.error and self._samples and (reading := self._samples.due()):
-            self._reading = read = asyncio.create_task(
-                self._read(reading.steps)
-            )  # the loop keeps no task alive
-            if (
-                reading.is_first
-                and (await asyncio.wait([read], timeout=(deadline - time.monotonic()) / 2))[0]
-            ):
-                return _better(expansion, await self._explain(query, deadline))
-        return expansion
-
-    async def _read(self, steps: Steps[None]) -> None:
-        with _failure_logged(), closing(steps):
-            await drive_async(
-                steps, advance(steps), partial(send_async, self._client, timeout=_PATIENCE * self._timeout)
-            )
-
-    async def _explain(self, query: Any, deadline: float) -> Expansion:
         if isinstance(started := self._start(query), Expansion):
             return started
         try:

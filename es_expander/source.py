@@ -96,7 +96,8 @@ class IndexSource:
     def _search(self, queries: Sequence[Query], size: int) -> list[dict[tuple[str, str], str]]:
         """The text of each query's best documents."""
         options = {"size": min(size, 10_000), "fields": self._fetched, "_source": False}
-        found = self._server.search_each(self._index, [{"query": query, **options} for query in queries])
+        bodies = [{"query": query, **options} for query in queries]
+        found = [own["hits"] for own in self._server.search_each(self._index, bodies)]
         pages = [{(hit["_index"], hit["_id"]): "\n".join(hit_texts(hit)) for hit in hits} for hits in found]
         if any(own and not any(own.values()) for own in pages):
             raise RelsimError(

@@ -1,113 +1,115 @@
-"""How common words are in the fields of a search text: by the sample, or by counts where it lacks them."""
+"""What the server says of the words in a search text's fields. Counts are exact, so they are steady."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+import json
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import compress
+from math import log
 
-import numpy as np
-
-from spacy_relsim.lang.words import words_of
+from spacy_relsim.lang.words import lowered, words_of
 from spacy_relsim.model import bm25
 
-from ..dsl.hits import hit_texts
+from ..dsl.clauses import Query, in_nested
 from ..dsl.schema import Schema
 from ..dsl.scope import Scope
+from .best_hits import best_texts, search_for_best
 from .lookups import Lookups
 from .probes import Probe
-from .sample_store import Source
 from .steps import Steps
-from .word_sample import WordSample
 
-_NEAR_HITS = 5
-_UNLIKELY_MISSES = 7  # a sample lacks a term that it should hold this often once in a thousand times
+_NEAR_HITS = 20
+_FUZZY_TERMS, _FUZZY_CLAUSES = 30, 600  # of a field, and of all the fields
+
+# Stands for the documents that hold all these words or phrases, in lower case. A `Probe` is of one field.
+Terms = tuple[str, ...] | Probe
 
 
-@dataclass
+def together(*terms: str) -> tuple[str, ...]:
+    """In one order, so that they are counted once."""
+    return tuple(sorted(set(terms)))
+
+
 class IndexWords:
-    """Belongs to one query. Only its generators make requests."""
+    """Belongs to one query. Only its generators make requests, one each at most."""
 
-    sample: WordSample
-    source: Source
-    schema: Schema
-    options: str  # of every probe
-    counted: dict[str, dict[str, int]] = field(default_factory=dict)  # by term and field
-    hidden: frozenset[str] = frozenset()  # terms that only documents outside the query's conditions have
+    def __init__(
+        self, lookups: Lookups, schema: Schema, fields: Sequence[str], nested_path: str | None, options: str
+    ) -> None:
+        self._lookups, self._schema, self._fields, self._path = lookups, schema, fields, nested_path
+        self.source = (*fields, nested_path, options)  # names these words in a cache
+        self._options = options
+        self.counted: dict[Terms, int] = {}
+        self.hidden: frozenset[str] = frozenset()  # only documents outside the query's conditions have these
 
     @property
     def documents(self) -> int:
-        return max([self.sample.total, *self.counted.get("", {}).values()])
+        return self.counted[()]
 
-    def count(self, term: str, field: str | None = None, as_written: bool = False) -> float:
-        """About how many documents hold the term. 0 if it is neither in the sample nor was counted."""
-        if term in self.hidden:
-            return 0
-        if (counts := self.counted.get(term)) is not None:
-            return counts[field] if field in counts else max(counts.values())
-        is_one = field is None or len(self.source.fields) == 1
-        holders = () if is_one else (field, *self.schema.field(field or "").copied_from)
-        sample = self.sample
-        return sample.count(term, holders, as_written) * sample.total / max(1, sample.documents)
+    def count(self, *terms: str) -> int:
+        """The documents that hold all the terms. 0 if that was not asked."""
+        return self.counted.get(terms, 0) if self.hidden.isdisjoint(terms) else 0
 
-    def is_absent(self, term: str) -> bool:
-        """Whether the server itself counted no document."""
-        return self.was_asked(term) and not self.count(term)
+    def lift(self, one: str, other: str) -> float:
+        """The log of how much more often than by chance two terms meet."""
+        expected = self.count(one) * self.count(other) / max(self.documents, 1)
+        return log((self.count(*together(one, other)) + 0.3) / (expected + 0.3))
 
-    def was_asked(self, term: str) -> bool:
-        return term in self.counted or term in self.hidden
+    def count_in(self, field: str | None, text: str) -> int:
+        """Of any text. Where the field was not asked about, all count, and else the text's rarest word."""
+        term = lowered(text)
+        if field and (count := self.counted.get(self._probe(field, term))) is not None:
+            return count
+        return (
+            self.count(term) if (term,) in self.counted else min(map(self.count, words_of(term)), default=0)
+        )
 
-    def is_merged(self, term: str) -> bool:
-        """Whether the server counts far more than the sample allows, as if "bushed" were "bush"."""
-        sample = self.sample
-        if term not in self.counted or not sample.documents or sample.count(term):
-            return False
-        return self.count(term) > _UNLIKELY_MISSES * sample.total / sample.documents
-
-    def idf(self, term: str, field: str | None = None, as_written: bool = False) -> float:
+    def idf(self, text: str, field: str | None = None) -> float:
         """As Lucene's BM25 has it."""
-        return bm25.idf(self.count(term, field, as_written) or self.count(term, field), self.documents)
+        return bm25.idf(self.count_in(field, text), self.documents)
 
-    def holders(self, bases: list[str]) -> np.ndarray:
-        """As `count`, for many words in their base forms, and by the sample alone."""
-        return self.sample.holders(bases) * (self.sample.total / max(1, self.sample.documents))
+    def for_weights(self, texts: Iterable[str]) -> list[Terms]:
+        """What to ask, so that `idf` is exact for these texts and their words."""
+        terms = [term for text in texts for term in (lowered(text), *words_of(text))]
+        fields = self._fields if self._fields[1:] else ()
+        return [*((term,) for term in terms), *(self._probe(name, term) for term in terms for name in fields)]
 
-    def ask(self, lookups: Lookups, terms: Iterable[str]) -> Steps[None]:
-        """Has the server count these terms, in one request at most."""
-        terms = [*terms, *[""] * (not self.sample.documents)]
-        probes = {term: [self.probe(name, term) for name in self.source.fields] for term in terms}
-        if probes:
-            counts = yield from lookups.counts({probe for own in probes.values() for probe in own})
-            self.counted |= {term: {one.field: counts[one] for one in own} for term, own in probes.items()}
+    def ask(self, wanted: Iterable[Terms]) -> Steps[None]:
+        if new := [terms for terms in ((), *wanted) if terms not in self.counted]:
+            self.counted |= yield from self._lookups.counts(new, self._holding, self.source)
 
-    def visible(self, lookups: Lookups, terms: Mapping[str, bool], scope: Scope) -> Steps[set[str]]:
-        """Those that a document in the scope has, in one request at most. True marks a phrase."""
-        searches = [
-            scope.search_for(
-                {"bool": {"should": [self.probe(name, *term).leaf() for name in self.source.fields]}}
-            )
-            for term in terms.items()
-        ]
-        return set(compress(terms, (yield from lookups.finds(searches))))
+    def visible(self, terms: Mapping[str, bool], scope: Scope) -> Steps[set[str]]:
+        """Those that a document in the scope has. True marks a phrase."""
+        searches = [scope.search_for(self._in_any_field(*term)) for term in terms.items()]
+        return set(compress(terms, (yield from self._lookups.finds(searches))))
 
-    def hide(self, lookups: Lookups, terms: Iterable[str], scope: Scope) -> Steps[None]:
+    def hide(self, terms: Iterable[str], scope: Scope) -> Steps[None]:
         """From now on, those of the terms that the scope lacks count as absent."""
-        if scope.has_conditions and (asked := dict.fromkeys(terms, False)):
-            self.hidden |= asked.keys() - (yield from self.visible(lookups, asked, scope))
+        if scope.has_conditions and (asked := dict.fromkeys(filter(self.count, terms), False)):
+            self.hidden |= asked.keys() - (yield from self.visible(asked, scope))
 
-    def words_near(self, lookups: Lookups, typed: Iterable[str], scope: Scope) -> Steps[set[str]]:
-        """The words of a few documents that fuzzy searches for these find."""
-        fuzzy = '{"fuzziness": "AUTO", "prefix_length": 1, "max_expansions": 3}'
-        path = self.source.nested_path
-        near = [
-            Probe("any", name, word, path, fuzzy).query() for word in typed for name in self.source.fields
-        ]
-        body = {"query": {"bool": {"should": near}}, "size": _NEAR_HITS, "track_total_hits": False}
-        if scope.has_conditions:
-            within = scope.search_for({"match_all": {}})
-            body |= within | {"query": {"bool": {"must": body["query"], "filter": within["query"]}}}
-        hits = yield from lookups.hits(body | {"_source": False, "fields": list(self.source.holders)})
-        return {word for hit in hits for text in hit_texts(hit) for word in words_of(text)}
+    def words_near(self, typed: Mapping[str, Collection[str]], scope: Scope) -> Steps[list[set[str]]]:
+        """For each word, those of the best hits in the scope for a like word beside the other typed ones."""
+        most = max(1, min(_FUZZY_TERMS, _FUZZY_CLAUSES // len(self._fields)))
+        fuzzy = json.dumps(json.loads(self._options) | {"fuzziness": "AUTO:3,5", "max_expansions": most})
+        searches = []
+        for word, others in typed.items():
+            like = [Probe("any", name, word, None, fuzzy).leaf() for name in self._fields]
+            beside = list(map(self._in_any_field, others))
+            search = scope.search_for({"bool": {"must": {"bool": {"should": like}}, "should": beside}})
+            searches.append(search_for_best(search, self._schema.holders_of(self._fields), _NEAR_HITS))
+        found = yield from self._lookups.hits_of_each(searches)
+        return [set(words_of(" ".join(text for text, _ in best_texts(hits, _NEAR_HITS)))) for hits in found]
 
-    def probe(self, name: str, term: str, in_order: bool = True) -> Probe:
-        is_phrase = in_order and " " in term and self.schema.field(name).has_positions
+    def _holding(self, terms: Terms) -> Query:
+        if isinstance(terms, Probe):
+            return terms.query()
+        each = list(map(self._in_any_field, terms or [""]))
+        return in_nested(self._path, {"bool": {"filter": each}} if each[1:] else each[0])
+
+    def _in_any_field(self, term: str, in_order: bool = True) -> Query:
+        each = [self._probe(name, term, in_order).leaf() for name in self._fields]
+        return {"bool": {"should": each}} if each[1:] else each[0]
+
+    def _probe(self, name: str, term: str, in_order: bool = True) -> Probe:
+        is_phrase = in_order and " " in term and self._schema.field(name).has_positions
         kind = "exists" if not term else "phrase" if is_phrase else "all"
-        return Probe(kind, name, term, self.source.nested_path, self.options)
+        return Probe(kind, name, term, self._path, self._options)

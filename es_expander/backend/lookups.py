@@ -13,9 +13,8 @@ from cachetools import TTLCache
 
 from ..dsl.clauses import Query
 from ..dsl.schema import Field, Schema
-from .probes import Counts, Probe
+from .probes import Probe
 from .reader_schema import reader_schema
-from .sample_store import SampleStore
 from .steps import Steps
 from .transport import (
     NOT_OFFERED,
@@ -24,7 +23,6 @@ from .transport import (
     check_complete,
     msearch_request,
     read_msearch,
-    read_total,
 )
 
 Key = TypeVar("Key", bound=Hashable)
@@ -45,12 +43,8 @@ class Token(NamedTuple):
 class Lookups:
     """Threads can share one. The cache holds `cache_size` counts or tokens, for `cache_seconds`."""
 
-    def __init__(
-        self, index: str, cache_size: int, cache_seconds: float, base_of: Callable[[str], str] = str
-    ) -> None:
-        """`base_of` gives the base form of a word in lower case."""
+    def __init__(self, index: str, cache_size: int, cache_seconds: float) -> None:
         self._index = index
-        self.samples = SampleStore(index, cache_seconds, base_of)
         self._cache: TTLCache[Hashable, Any] = TTLCache(cache_size, cache_seconds, getsizeof=itemgetter(1))
         self._facts: TTLCache[str, Any] = TTLCache(2, cache_seconds)  # apart, so that counts never evict them
         self._lock = Lock()
@@ -92,10 +86,19 @@ class Lookups:
         self.keep(key, tokens, len(tokens))
         return tokens
 
-    def counts(self, probes: Collection[Probe]) -> Steps[Counts]:
-        """The documents that each probe finds, in one request at most."""
+    def counts(
+        self, keys: Collection[Key], query_of: Callable[[Any], Query] = Probe.query, source: Hashable = None
+    ) -> Steps[dict[Key, int]]:
+        """The documents that each key's query finds, in one request at most. `source` sets keys apart."""
         # OpenSearch reads every document for a `filters` aggregation, but only the hits for a search.
-        return (yield from self._each(probes, lambda probe: {"query": probe.query()} | _COUNT, read_total))
+        return (
+            yield from self._each(
+                keys,
+                lambda key: {"query": query_of(key)} | _COUNT,
+                lambda found: found["total"]["value"],
+                source,
+            )
+        )
 
     def recall(self, key: Hashable) -> Any:
         """What `keep` was given, or None if it is no longer there."""
@@ -111,6 +114,12 @@ class Lookups:
         """Never cached: they are large, and a document that was removed must stop counting at once."""
         reply = yield Request("search", {"index": self._index, "body": body})
         return check_complete(reply)["hits"]["hits"]
+
+    def hits_of_each(self, bodies: list[Query]) -> Steps[list[list[dict[str, Any]]]]:
+        """As `hits`, in one request."""
+        return [
+            read_msearch(one)["hits"] for one in (yield msearch_request(self._index, bodies))["responses"]
+        ]
 
     def accepts(self, body: Query, *, whole: bool) -> Steps[bool]:
         """Whether the server runs this search, to its first hit or else `whole`."""
@@ -131,19 +140,23 @@ class Lookups:
         """Whether each search has a hit, in one request at most."""
         keys = list(map(key_of, bodies))
         searches = {key: body | _FIRST_HIT for key, body in zip(keys, bodies, strict=True)}
-        found = yield from self._each(searches, searches.__getitem__, lambda reply: bool(read_msearch(reply)))
+        found = yield from self._each(searches, searches.__getitem__, lambda own: bool(own["hits"]))
         return [found[key] for key in keys]
 
     def _each(
-        self, keys: Collection[Key], body_of: Callable[[Key], Query], read: Callable[[Any], Any]
+        self,
+        keys: Collection[Key],
+        body_of: Callable[[Key], Query],
+        read: Callable[[Any], Any],
+        source: Hashable = None,
     ) -> Steps[dict[Key, Any]]:
         """What `read` makes of the reply to each key's search. Only those that are not cached are run."""
-        known = {key: self.recall(key) for key in keys}
+        known = {key: self.recall((source, key)) for key in keys}
         if missing := [key for key, value in known.items() if value is None]:
             replies = (yield msearch_request(self._index, map(body_of, missing)))["responses"]
             for key, reply in zip(missing, replies, strict=True):
-                known[key] = read(reply)
-                self.keep(key, known[key])
+                known[key] = read(read_msearch(reply))
+                self.keep((source, key), known[key])
         return known
 
 

@@ -45,10 +45,9 @@ def _texts(
     on_progress: Callable[[int, int], None],
 ) -> Iterator[str]:
     fetched = list(dict.fromkeys(name for own in holders.values() for name in own))
-    body = {"query": query, "fields": fetched, "_source": False, "size": _PAGE}
     total, read, filled = 0, 0, set[str]()
-    with closing(_pages(server, index, body)) as pages:
-        for page in pages:
+    with closing(pages(server, index, query, fetched)) as found:
+        for page in found:
             total = total or page["total"]["value"]
             for hit in page["hits"]:
                 filled.update(name for name, _ in strings_in(hit.get("fields")))
@@ -69,8 +68,9 @@ def _texts(
             )
 
 
-def _pages(server: Server, index: str, body: Query) -> Pages:
+def pages(server: Server, index: str, query: Query, fields: Sequence[str]) -> Pages:
     """Amazon's Serverless has no scroll, which may show only on the second page."""
+    body = {"query": query, "fields": list(fields), "_source": False, "size": _PAGE}
     with closing(_scrolled(server, index, body)) as scrolled:
         try:
             first = list(islice(scrolled, 2))

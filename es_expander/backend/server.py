@@ -33,8 +33,8 @@ class Server:
         """The reply of a client's method."""
         return _retried(lambda: send(self.client, Request(method, arguments), TIMEOUT), retry_on)
 
-    def search_each(self, index: str, bodies: list[Query]) -> list[list[dict[str, Any]]]:
-        """The hits of each search, in one request."""
+    def search_each(self, index: str, bodies: list[Query]) -> list[dict[str, Any]]:
+        """The `hits` and `total` of each search, in one request."""
         request = msearch_request(index, bodies)
         return _retried(
             lambda: list(map(read_msearch, send(self.client, request, TIMEOUT)["responses"])), BUSY

@@ -154,17 +154,8 @@ def msearch_request(index: str, bodies: Iterable[dict[str, Any]]) -> Request:
     return Request("msearch", {"index": index, "body": [line for body in bodies for line in ({}, body)]})
 
 
-def read_msearch(item: dict[str, Any]) -> list[dict[str, Any]]:
-    """The hits of one search in the reply to an `msearch_request`. Raises `RequestError`."""
-    return _hits_of(item)["hits"]
-
-
-def read_total(item: dict[str, Any]) -> int:
-    """As `read_msearch`, but the number of hits."""
-    return _hits_of(item)["total"]["value"]
-
-
-def _hits_of(item: dict[str, Any]) -> dict[str, Any]:
+def read_msearch(item: dict[str, Any]) -> dict[str, Any]:
+    """The `hits` and `total` of one search in the reply to an `msearch_request`. Raises `RequestError`."""
     if "error" in item:
         raise _refusal(item["status"], item["error"])
     return check_complete(item)["hits"]

@@ -1,6 +1,6 @@
 """The options that the search commands share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -166,6 +166,9 @@ class ExpanderOptions(PinOptions):
             "timeout": TIMEOUT,
         }
         return Expander(model, **self.arguments() | given | changed)
+
+    def with_all_words(self) -> "ExpanderOptions":
+        return replace(self, operator=Operator.AND)
 
     def text_query(self, text: str, fields: dict[str, Field]) -> Query:
         """A search for the text in these fields."""

@@ -1,6 +1,7 @@
 """`relsim synonyms --table`: the pairs to review, for a spreadsheet."""
 
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,11 @@ from spacy_relsim.commands.common import ModelOptions, is_given, warn
 from spacy_relsim.decisions.overlay import Decisions
 from spacy_relsim.util.progress import stage_bars
 
+from ..evaluation.changes import changing_terms
 from ..service.review_queue import ReviewQueue
 from . import options as o
 
-_QUEUE_COLUMNS = "decision", "word1", "word2", "score", "relation", "searches", "example"
+_QUEUE_COLUMNS = "decision", "word1", "word2", "score", "relation", "changed", "searches", "example"
 _FOR_RULES = "output", "upload"
 _FOR_RULES_OR_QUERIES = (
     "url",
@@ -62,16 +64,28 @@ def _queue_rows(
     expander = options.expander(model.load(), searched)
     undecided = expander.with_overlay(Decisions(expander.model.vocabulary))
     queue = ReviewQueue(expander.model, searches)
+    search = searched.server and partial(searched.server.search_each, where.named_index())
+    holding = partial(options.with_all_words().text_query, fields=searched.fields)
     with stage_bars("Expanding queries") as on_progress:
         while (text := queue.next_query()) is not None:
-            queue.record(undecided.explain(options.text_query(text, searched.fields)))
+            expansion = undecided.explain(plain := options.text_query(text, searched.fields))
+            queue.record(expansion, changing_terms(search, holding, plain, expansion) if search else ())
             on_progress("Expanding queries", queue.done, queue.total)
     if queue.total < len(searches):
         warn(f"Only the {queue.total:,} commonest of {len(searches):,} queries were expanded.")
     if queue.failed:
         warn(f"{queue.failed:,} queries were left out, since the server gave no answer about them.")
     rows = [
-        ("", added.typed, added.term, round(added.score, 3), added.relation.value, searched, example)
-        for added, example, searched in queue.undecided(expander.decisions)
+        (
+            "",
+            added.typed,
+            added.term,
+            round(added.score, 3),
+            added.relation.value,
+            changed if search else "",
+            count,
+            example,
+        )
+        for added, example, count, changed in queue.undecided(expander.decisions)
     ]
     return [dict(zip(_QUEUE_COLUMNS, row, strict=True)) for row in rows]

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from spacy_relsim import RelsimError
-from spacy_relsim.commands.common import JsonOption, ModelOptions, is_given, show, warn
+from spacy_relsim.commands.common import JsonOption, ModelOptions, is_given, printable, show, warn
 from spacy_relsim.commands.option_groups import grouped
 
 from ..backend.transport import check_complete
@@ -123,5 +123,4 @@ def _explain(expander: Expander, query: Query) -> Expansion:
 def _line(hit: dict[str, Any]) -> str:
     values = hit_texts(hit)
     mark, shown = "+" if hit["by_expansion"] else " ", " | ".join(values)[:_SHOWN_CHARS]
-    line = f"{mark} {hit['score']:7.3f}  {hit['id']}  {shown}"
-    return "".join(character if character.isprintable() else " " for character in line)  # no terminal codes
+    return printable(f"{mark} {hit['score']:7.3f}  {hit['id']}  {shown}")

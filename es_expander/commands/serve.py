@@ -1,6 +1,5 @@
 """`relsim serve`."""
 
-from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -57,9 +56,11 @@ def serve(
     def query_of(text: str, options: o.ExpanderOptions = options) -> Query:
         return options.text_query(text, link.searched_fields())
 
-    current = Current(own_folder(model.model), model.decisions_file(), make_expander, query_of, searches)
-    holding = partial(query_of, options=replace(options, operator=o.Operator.AND))
+    finder = HitFinder(link, index, link.shown_fields, partial(query_of, options=options.with_all_words()))
+    current = Current(
+        own_folder(model.model), model.decisions_file(), make_expander, query_of, searches, finder.changing
+    )
     with listen(host, port) as listener:
         name = f"[{host}]" if ":" in host else host
         typer.echo(f"Serving {index} at http://{name}:{listener.getsockname()[1]}/")
-        run(make_app(current, HitFinder(link, index, link.shown_fields, holding), tokens), listener)
+        run(make_app(current, finder, tokens), listener)

@@ -21,7 +21,7 @@ class Scope(NamedTuple):
     def search_for(self, query: Query) -> Query:
         """The body of a search for `query` in the place of the text."""
         for path, conditions in reversed(self.levels):
-            query = in_nested(path, {"bool": {"filter": [*conditions, query]}})
+            query = in_nested(path, {"bool": {"must": query, "filter": conditions}})
         return {"query": query, **self.definitions}
 
 

@@ -22,7 +22,7 @@ class Collection:
 
     def documents(self) -> Iterator[tuple[str, str]]:
         """Each one's id and text."""
-        return _read_texts(self.corpus)
+        return read_texts(self.corpus)
 
 
 def read_collection(folder: Path, split: str = "test") -> Collection:
@@ -31,7 +31,7 @@ def read_collection(folder: Path, split: str = "test") -> Collection:
         _find(folder, n) for n in ("corpus.jsonl", "queries.jsonl", f"qrels/{split}.tsv")
     )
     judgements = {query: own for query, own in _read_judgements(qrels).items() if max(own.values()) > 0}
-    texts = dict(_read_texts(query_file))
+    texts = dict(read_texts(query_file))
     if not judgements:
         raise RelsimError(f"{qrels} judges no document relevant. Add rows of query-id, corpus-id and score.")
     if missing := sorted(judgements.keys() - texts.keys()):
@@ -48,7 +48,8 @@ def _find(folder: Path, name: str) -> Path:
     raise RelsimError(f"{folder} has no {name}. Name a folder with corpus.jsonl, queries.jsonl and qrels/.")
 
 
-def _read_texts(path: Path) -> Iterator[tuple[str, str]]:
+def read_texts(path: Path) -> Iterator[tuple[str, str]]:
+    """The id and text of each line."""
     seen = set()
     for record in read_records(path):
         key = record.fields.get("_id", record.fields.get("id"))

@@ -79,7 +79,7 @@ class Blend:
         ):
             typed = min(typed, bm25.idf(matches, words.documents))
         fields = [added.field] if added.field else group.open_fields
-        own = sum(min(words.idf(word, name, True) for name in fields) for word in words_of(added.text))
+        own = sum(min(words.idf(word, name) for name in fields) for word in words_of(added.text))
         scale = max(group.boosts.values()) if added.field and group.clause.type == "cross_fields" else 1
         share = _SPELLING_SHARE if added.is_spelling else _SYNONYM_SHARE
         return share * min(1, typed / own) * scale if own else 0

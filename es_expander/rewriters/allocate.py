@@ -97,8 +97,7 @@ def _alternatives(
     found, synonym = [], candidate.synonym
     for term, field in _forms(group, synonym):
         fields = [field] if field else group.open_fields
-        is_inflected = term != synonym.text
-        if words and synonym.slop == 0 and not any(words.count(term, name, is_inflected) for name in fields):
+        if words and synonym.slop == 0 and not any(words.count_in(name, term) for name in fields):
             continue
         boost = synonym.score * (group.boosts[field] / (max(group.boosts.values()) or 1) if field else 1)
         meant = candidate.meant if candidate.meant != candidate.concept.text else ""

@@ -8,6 +8,7 @@ from ..dsl.clause_count import tokens_in
 from ..dsl.clauses import Query, read_text_query
 from ..dsl.tree import Tree
 from ..synonyms.added_as import AddedAs
+from ..synonyms.repair import SURE
 from .allocate import allocate
 from .decide import decide
 from .hide import hide
@@ -75,7 +76,9 @@ def _may_not_fit(query: TypedQuery) -> bool:
 
 def _corrected(query: TypedQuery) -> str | None:
     """The text that the user typed, with any syntax in it, and with the repairs that were added."""
-    repairs = {one.typed: one.term for one in query.added if one.relation is AddedAs.REPAIR}
+    repairs = {
+        one.typed: one.term for one in query.added if one.relation is AddedAs.REPAIR and one.score >= SURE
+    }
     for text in query.texts if repairs else ():
         if text.corrected != text.clause.text:
             written = read_text_query(*next(iter(query.tree.node(text.place.path).items())))

@@ -3,16 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 from spacy_relsim.decisions.rule import Verdict
+from spacy_relsim.lang.words import lowered
 from spacy_relsim.scoring.decided import ACCEPTED_SCORE
 
 from ..backend.steps import Steps
 from ..synonyms.added_as import AddedAs
-from ..synonyms.repair import may_be_meant
 from ..synonyms.thesaurus import SAME_WORD_SCORE, Concept, Synonym, phrases_in
+from ..synonyms.typos import may_be_meant
 from .limit import with_one_owner
 from .query import MAX_CANDIDATES, Candidate, SearchText, TypedQuery
 from .setup import Setup
-from .suggest import synonyms_for
+from .suggest import for_weights, judged, offered
 
 
 def decide(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
@@ -22,24 +23,25 @@ def decide(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
     for text in query.texts:
         folds_accents = any(query.schema.field(name).folds_accents for name in text.fields)
         phrases = phrases_in(text.clause.text, setup.decisions.longest)
-        offered = [one for phrase in phrases for one in _offers(phrase, phrase.text, setup, folds_accents)]
-        offered = _unbarred(offered, phrases, setup)
-        suggested = _unbarred(_with_own_corrections(text, offered, setup), phrases, setup)
+        own_pairs = [one for phrase in phrases for one in _offers(phrase, phrase.text, setup, folds_accents)]
+        own_pairs = _unbarred(own_pairs, phrases, setup)
+        suggested = _unbarred((yield from _with_own_corrections(text, own_pairs, setup)), phrases, setup)
         suggested = text.without_orphans(suggested)
         for one in suggested:
             if one.synonym.relation.is_spelling:
                 meant = _offers(one.concept, one.synonym.text, setup, folds_accents)
-                offered += _unbarred(list(meant), phrases, setup)
+                own_pairs += _unbarred(list(meant), phrases, setup)
         if setup.approved_only:
             suggested = [
                 one.added_as(AddedAs.RELATED) if one.synonym.relation is AddedAs.SYNONYM else one
                 for one in suggested
             ]
-        if text.words and setup.lookups and offered:
-            forms = dict.fromkeys(form for one in offered for form in one.synonym.forms)
-            yield from text.words.ask(setup.lookups, list(forms)[: 3 * MAX_CANDIDATES])
-            offered = [one for one in offered if any(map(text.words.count, one.synonym.forms))]
-        texts.append(text._replace(candidates=suggested + offered))
+        if words := text.words:
+            yield from words.ask(for_weights(own_pairs[: 3 * MAX_CANDIDATES], words))
+            own_pairs = [
+                one for one in own_pairs if any(words.count(lowered(form)) for form in one.synonym.forms)
+            ]
+        texts.append(text._replace(candidates=suggested + own_pairs))
     return with_one_owner(query._replace(texts=texts), setup)
 
 
@@ -67,19 +69,28 @@ def _unbarred(candidates: Sequence[Candidate], phrases: list[Concept], setup: Se
     return [one for one in candidates if not is_barred(*one)]
 
 
-def _with_own_corrections(text: SearchText, offered: list[Candidate], setup: Setup) -> Sequence[Candidate]:
+def _with_own_corrections(
+    text: SearchText, own_pairs: list[Candidate], setup: Setup
+) -> Steps[Sequence[Candidate]]:
     """The team's near spelling of a word that the index lacks says what was meant, in place of any repair."""
     candidates, words = text.candidates, text.words
-    for one in offered if words and setup.repairer else ():
+    for one in own_pairs if words and setup.repairer else ():
         concept, typed, term = one.concept, one.concept.text.lower(), one.synonym.text.lower()
         repairs = [
             own for own in candidates if own.concept == concept and own.synonym.relation is AddedAs.REPAIR
         ]
         is_chosen = any(
-            own.synonym.text.lower() == other.synonym.text.lower() for own in repairs for other in offered
+            own.synonym.text.lower() == other.synonym.text.lower() for own in repairs for other in own_pairs
         )
-        if words and not is_chosen and not words.count(typed) and may_be_meant(typed, term):
-            synonyms = synonyms_for(concept, term, text.clause.text, words, setup)[: setup.max_synonyms]
+        if (
+            words
+            and not is_chosen
+            and (repairs or not words.count_in(None, typed))
+            and may_be_meant(typed, term)
+        ):
+            synonyms = yield from judged(
+                offered(concept, term, text.clause.text, setup), text.clause.text, words, setup
+            )
             others = text.without_orphans([own for own in candidates if own not in repairs])
-            candidates = [*others, one.added_as(AddedAs.REPAIR), *synonyms]
+            candidates = [*others, one.added_as(AddedAs.REPAIR), *synonyms[: setup.max_synonyms]]
     return candidates

@@ -11,9 +11,9 @@ def hide(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
     for text in query.texts:
         if not text.candidates or not (scope := query.scope_of(text)).has_conditions:
             texts.append(text)
-        elif setup.lookups and text.words:
+        elif text.words:
             forms = {form: one.synonym.slop == 0 for one in text.candidates for form in one.synonym.forms}
-            seen = yield from text.words.visible(setup.lookups, forms, scope)
+            seen = yield from text.words.visible(forms, scope)
             kept = [one.with_forms(seen) for one in text.candidates if not seen.isdisjoint(one.synonym.forms)]
             texts.append(text._replace(candidates=text.without_orphans(kept)))
         else:

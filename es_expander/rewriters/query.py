@@ -63,7 +63,7 @@ class Candidate(NamedTuple):
     meant: str = ""  # the concept as the index spells it, if the synonym is of that
 
     def added_as(self, kind: AddedAs) -> "Candidate":
-        return self._replace(synonym=self.synonym._replace(relation=kind))
+        return self._replace(synonym=self.synonym._replace(relation=kind, stands_in=kind is AddedAs.REPAIR))
 
     def with_forms(self, allowed: Collection[str]) -> "Candidate":
         """With only these of its forms, of which the first then names it."""
@@ -95,7 +95,7 @@ class SearchText(NamedTuple):
     def corrected(self) -> str:
         """The typed text, with the index's word for each that it lacks."""
         text, limit = self.clause.text, len(self.clause.text)
-        repairs = [one for one in self.candidates if one.synonym.relation is AddedAs.REPAIR]
+        repairs = [one for one in self.candidates if one.synonym.stands_in]
         for concept, synonym, _ in sorted(repairs, key=lambda one: (-one.concept.end, one.concept.start)):
             if concept.end <= limit:
                 text, limit = text[: concept.start] + synonym.text + text[concept.end :], concept.start

@@ -3,15 +3,17 @@
 import logging
 from collections.abc import Iterable, Mapping
 from itertools import islice
-from typing import Any
 
-from spacy_relsim.model.related_tables import READ_CHARS, content_keys, prose_words
+from spacy_relsim.lang.words import words_of
+from spacy_relsim.model.related_tables import content_keys, prose_words
+from spacy_relsim.scoring.related import Reading
 
+from ..backend.best_hits import best_texts, search_for_best
+from ..backend.index_words import IndexWords
 from ..backend.lookups import key_of
 from ..backend.steps import Steps
 from ..dsl.clause_count import clause_count
 from ..dsl.clauses import Query
-from ..dsl.hits import strings_in
 from ..ranking.query_builders import in_fields
 from ..synonyms.thesaurus import phrases_in
 from .query import Addition, SearchText, TypedQuery
@@ -33,24 +35,28 @@ def reward_related_words(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
     if not any(lengths):
         return query
     fetched = query.schema.holders_of(name for text in query.texts for name in text.fields)
-    search = query.render_search() | {
-        "size": HITS,
-        "_source": False,
-        "fields": fetched,
-        "track_total_hits": False,
-    }
-    samples = [text.words and text.words.sample.serial for text in query.texts]
-    if (found := setup.lookups.recall(key := (key_of(search), *samples))) is None:
-        hits = yield from setup.lookups.hits(search)
-        try:
-            found = [_related_words(query, text, hits, setup) for text in query.texts]
-        except Exception as error:  # the caller's encoder may raise anything, and must break no search
-            logger.warning("The query got no related words. %r", error)
-            return query.with_notes(f"No related words were found: {error!r}.")
-        setup.lookups.keep(key, found, size=sum(map(len, found)))
-    for number, (text, rewards) in enumerate(zip(query.texts, found, strict=True)):
+    search = search_for_best(query.render_search(), fetched, HITS)
+    if (found := setup.lookups.recall(key := ("related", key_of(search)))) is None:
+        hits, found = (yield from setup.lookups.hits(search)), []
+        for text in query.texts:
+            # A hit's fields hold all its nested children, also those that the query hides.
+            best = (
+                []
+                if text.place.shares_nested
+                else best_texts(hits, HITS, query.schema.holders_of(text.fields))
+            )
+            try:
+                reading = setup.related.read(
+                    text.sought(setup.model.vocabulary.language), [own for own, _ in best]
+                )
+            except Exception as error:  # the caller's encoder may raise anything, and must break no search
+                logger.warning("The query got no related words. %r", error)
+                return query.with_notes(f"No related words were found: {error!r}.")
+            found.append((yield from _found(reading, [key for _, key in best], text.words, setup)))
+        setup.lookups.keep(key, found, size=sum(len(words) + len(ids) for words, ids in found))
+    for number, (text, (rewards, top_ups)) in enumerate(zip(query.texts, found, strict=True)):
         query = _rewarded(
-            query, number, {word: rewards[word] for word in unbarred(rewards, text, setup)}, setup
+            query, number, {word: rewards[word] for word in unbarred(rewards, text, setup)}, top_ups, setup
         )
     return query
 
@@ -67,27 +73,30 @@ def unbarred(words: Iterable[str], text: SearchText, setup: Setup) -> list[str]:
     return [word for word in words if not any(decisions.bars(phrase, word) for phrase in named)]
 
 
-def _related_words(
-    query: TypedQuery, text: SearchText, hits: list[dict[str, Any]], setup: Setup
-) -> dict[str, float]:
-    # A hit's fields hold all its nested children, also those that the query hides.
-    if not text.words or text.place.shares_nested:
-        return {}
-    fields = query.schema.holders_of(text.fields)
-    values = (
-        dict.fromkeys(own for name, own in strings_in(hit.get("fields")) if name in fields) for hit in hits
+def _found(
+    reading: Reading | None, ids: list[str], words: IndexWords | None, setup: Setup
+) -> Steps[tuple[dict[str, float], dict[str, float]]]:
+    """The reward for each word, and for each short hit."""
+    if not (reading and words):
+        return {}, {}
+    key = setup.thesaurus.base_of
+    typed = {key(word): word for word in words_of(reading.text) if (word,) in words.counted}
+    counts = {reading.forms[own]: words.count(word) for own, word in typed.items() if own in reading.forms}
+    doubtful = setup.related.doubtful(reading, counts, words.documents)
+    yield from words.ask((word,) for word in doubtful)
+    rewards, top_ups = setup.related.find(
+        reading, {word: words.count(word) for word in doubtful} | counts, words.documents
     )
-    documents = ["\n".join(value[:READ_CHARS] for value in own)[:READ_CHARS] for own in values]
-    return setup.related.find(
-        text.sought(setup.model.vocabulary.language), documents, text.words.holders, text.words.documents
-    )
+    return rewards, {own: top_up for own, top_up in zip(ids, top_ups, strict=True) if top_up}
 
 
 def _keys_in(text: str, setup: Setup) -> list[str]:
     return content_keys(prose_words(text, setup.model.vocabulary), setup.model.vocabulary)
 
 
-def _rewarded(query: TypedQuery, number: int, rewards: Mapping[str, float], setup: Setup) -> TypedQuery:
+def _rewarded(
+    query: TypedQuery, number: int, rewards: Mapping[str, float], top_ups: Mapping[str, float], setup: Setup
+) -> TypedQuery:
     """The query with the first of these words, as many as fit, for the text of that number."""
     text = query.texts[number]
     room = query.room - query.spent * query.has_min_score  # it is rendered twice
@@ -101,6 +110,10 @@ def _rewarded(query: TypedQuery, number: int, rewards: Mapping[str, float], setu
             "weight": max(round(boost * reward, 4), _LEAST_REWARD),
         }
         for word, reward in rewards.items()
+    ]
+    functions += [
+        {"filter": {"ids": {"values": [key]}}, "weight": max(round(boost * own, 4), _LEAST_REWARD)}
+        for key, own in top_ups.items()
     ]
     # Unlike a clause, the filter of a function is never highlighted.
     scored = {"function_score": {"functions": functions, "score_mode": "sum"}}

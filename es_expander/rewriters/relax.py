@@ -48,14 +48,16 @@ def relax(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
 def _with_fewer_words(
     query: TypedQuery, found: int, page: int, setup: Setup
 ) -> Steps[tuple[TypedQuery, int]]:
-    """The words that may go are those that the best hits for any of the words do without."""
+    """The words that may go are those that the best hits for the thing sought do without."""
     assert setup.lookups
     typed = dict.fromkeys(word.text for word in find_words(query.texts[0].clause.text))
     words = [word for word in typed if word not in query.tree.stop_words]
     if len(words) < 2:
         return query, found
 
-    head = _head_of(query.texts[0], setup.model)
+    head = _head_of(text := query.texts[0], setup.model)
+    if head and text.words and query.scope_of(text).has_conditions:
+        head = head if (yield from text.words.visible({head: False}, query.scope_of(text))) else None
 
     def holding(needed: Sequence[str], least: int) -> Callable[[SearchText], Query]:
         def filler(text: SearchText) -> Query:
@@ -72,7 +74,11 @@ def _with_fewer_words(
         for text in query.texts
         for word in words
     ]
-    if (loosest := _filled(query, holding((), 1), spare=clause_count(labels, query.schema))) is None:
+    if (
+        loosest := _filled(
+            query, holding([head] if head else [], 1), spare=clause_count(labels, query.schema)
+        )
+    ) is None:
         return query.with_notes("The query is too long to relax within max_clauses."), found
     search = loosest.render_search()
     names = [f"relsim word {number}" for number in range(len(labels))]
@@ -96,13 +102,23 @@ def _with_fewer_words(
 def _head_of(text: SearchText, model: Model) -> str | None:
     """The word that names the thing sought, and so tells most: "sofa" in "velvet sofa grey for kids"."""
     typed = (word.text for word in find_words(text.clause.text))
-    knowledge, resolver = model.parts.knowledge, model.resolver
-    for word in reversed(
-        list(takewhile(lambda word: word not in model.vocabulary.language.prepositions, typed))
-    ):
-        if knowledge and word.isalpha() and len(word) > 2 and text.words and text.words.count(word):
-            senses = resolver.senses(resolver.resolve(word))
-            if senses and knowledge.kinds[max(senses, key=senses.__getitem__)] == Kind.NOUN:
+    knowledge, resolver, language = model.parts.knowledge, model.resolver, model.vocabulary.language
+    for word in reversed(list(takewhile(lambda word: word not in language.prepositions, typed))):
+        is_known = text.words and (
+            text.words.count(word)
+            or any(
+                one.concept.text.lower() == word for one in text.candidates if one.synonym.relation.adds_hits
+            )
+        )
+        if knowledge and is_known and word.isalpha() and len(word) > 2 and word not in language.unit_names:
+            meant = (
+                one.synonym.text
+                for one in text.candidates
+                if one.synonym.stands_in and one.concept.text.lower() == word
+            )
+            senses = resolver.senses(resolver.resolve(next(meant, word)))
+            kinds = knowledge.kinds[sorted(senses, key=senses.__getitem__, reverse=True)].tolist()
+            if Kind.NOUN in kinds and kinds[0] in (Kind.NOUN, Kind.VERB):
                 return word
     return None
 
@@ -130,9 +146,9 @@ def _word_query(query: TypedQuery, text: SearchText, word: str, boost: float = 1
 def _with_related_words(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
     """A few hits lend few words, so the model's own join them, as far as the query may see those."""
     first = query.texts[0]
-    assert setup.lookups and first.words
+    assert first.words
     topic = unbarred(setup.related.topic_words(first.sought(setup.model.vocabulary.language)), first, setup)
-    seen = yield from first.words.visible(setup.lookups, dict.fromkeys(topic, False), query.scope_of(first))
+    seen = yield from first.words.visible(dict.fromkeys(topic, False), query.scope_of(first))
     ordering = [one.term for one in query.added if not one.relation.adds_hits]
     terms = list(dict.fromkeys([*ordering, *(word for word in topic if word in seen)]))
     if not (terms := terms[:_ADMITTED_WORDS]):

@@ -10,7 +10,6 @@ from spacy_relsim.model.vocabulary import Vocabulary
 from ..backend.index_words import IndexWords
 from ..dsl.clauses import Query
 from ..ranking.query_builders import added_query, any_of, constant, in_fields
-from ..synonyms.added_as import AddedAs
 from .query import SearchText, TypedQuery
 from .setup import Setup
 
@@ -41,22 +40,18 @@ def _rewards(
         for word in content:
             added = stand_ins.get(word, {})
             held = [in_fields(text.clause, boosts, word, operator="and"), *added.values()]
-            idf = bm25.idf(max(map(words.count, (word, *added))), words.documents)
+            idf = bm25.idf(max(words.count_in(None, one) for one in (word, *added)), words.documents)
             yield constant(any_of(held), round(strength * _PRESENCE_BOOST * idf * max(boosts.values()), 5))
     if boosts := query.boosts_of(text, for_phrase=True):
         for pair in dict.fromkeys(pairwise(typed)):
-            if pair[0] in content and pair[1] in content:
+            if pair[0] in content and pair[1] in content and words.counted.get((" ".join(pair),)) != 0:
                 boost = round(strength * _PHRASE_BOOST, 5)
                 yield in_fields(text.clause, boosts, " ".join(pair), type="phrase", boost=boost)
 
 
 def _stand_ins(text: SearchText) -> dict[str, dict[str, Query]]:
     """For each typed or repaired word, the added terms that count as holding it, with their queries."""
-    repaired = {
-        one.concept.start: one.synonym.text
-        for one in text.candidates
-        if one.synonym.relation is AddedAs.REPAIR
-    }
+    repaired = {one.concept.start: one.synonym.text for one in text.candidates if one.synonym.stands_in}
     found: dict[str, dict[str, list[Query]]] = {}
     for group in text.groups:
         for slot in group.slots:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from ..backend.index_words import IndexWords
-from ..backend.sample_store import Source
 from ..backend.steps import Steps
 from ..dsl.clause_count import tokens_in
 from ..dsl.schema import Schema, is_shingle_subfield
@@ -38,13 +37,9 @@ def select(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
         if fields and not (fields := [name for name in fields if _is_named(name, named, schema, searched)]):
             notes.append(f"{', '.join(text.clause.fields)} was left alone: fields= does not name it.")
         if fields := [name for name in fields if not schema.field(name).has_ngrams]:
-            words, source = (
-                None,
-                Source(tuple(fields), tuple(schema.holders_of(fields)), text.clause.nested_path),
+            words = lookups and IndexWords(
+                lookups, schema, fields, text.clause.nested_path, probe_options(text.clause)
             )
-            if lookups:
-                sample = yield from lookups.samples.sample(source)
-                words = IndexWords(sample, source, schema, probe_options(text.clause))
             texts.append(text._replace(fields=fields, words=words))
     return query._replace(texts=texts).with_notes(*notes)
 

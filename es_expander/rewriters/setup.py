@@ -11,8 +11,8 @@ from ..backend.lookups import Lookups
 from ..dsl.schema import Schema
 from ..ranking.rankings import Ranking
 from ..synonyms.added_as import AddedAs
+from ..synonyms.judge import Judge
 from ..synonyms.repair import Repairer
-from ..synonyms.sense_check import SenseCheck
 from ..synonyms.thesaurus import Thesaurus
 
 
@@ -25,7 +25,7 @@ class Setup:
     approved_only: bool
     thesaurus: Thesaurus
     repairer: Repairer | None
-    senses: SenseCheck
+    judge: Judge
     related: RelatedFinder
     related_as: AddedAs
     ranking: Ranking

@@ -1,135 +1,127 @@
-"""What the model and the index suggest for each text: repairs, then synonyms, then a check of their sense.
+"""What the model and the index suggest for each text: repairs, then synonyms, then which may add hits.
 
 None of it depends on a decision, so it is cached by the text and the query's conditions.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
-from spacy_relsim.lang.words import find_words, is_letters, words_of
+from spacy_relsim.lang.words import find_words, is_letters, lowered
 
-from ..backend.index_words import IndexWords
-from ..backend.lookups import Lookups, key_of
+from ..backend.index_words import IndexWords, Terms
+from ..backend.lookups import key_of
 from ..backend.steps import Steps
-from ..backend.word_sample import WordSample
 from ..dsl.scope import Scope
 from ..synonyms.added_as import AddedAs
-from ..synonyms.repair import Option, Repair
-from ..synonyms.sense_check import SURE_SCORE
-from ..synonyms.spellings import size
-from ..synonyms.thesaurus import MAX_CONCEPT_CHARS, SAME_WORD_SCORE, Concept, Synonym, Thesaurus
+from ..synonyms.judge import ADMITTED_FROM, JUDGED_FROM, Case
+from ..synonyms.repair import MAX_REPAIRED_WORDS
+from ..synonyms.thesaurus import SAME_WORD_SCORE, Concept, Synonym
 from .query import MAX_CANDIDATES, Candidate, TypedQuery
 from .setup import Setup
-
-# Not tuned.
-_MAX_FUZZY_SEARCHES = 3
-_LIKELY_REPAIRS = 3  # whose synonyms are counted before one is chosen
-_CONTEXT_WORDS = 8  # on each side
 
 
 def suggest(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
     texts = []
     for text in query.texts:
-        typed, words, lookups = text.clause.text, text.words, setup.lookups
+        typed, words, lookups, scope = text.clause.text, text.words, setup.lookups, query.scope_of(text)
         if words and lookups:
-            scope = query.scope_of(text)
-            key = (
-                typed,
-                words.options,
-                words.sample.serial,
-                scope.has_conditions and key_of(scope.search_for({})),
-            )
+            key = typed, words.source, scope.has_conditions and key_of(scope.search_for({}))
             if (known := lookups.recall(key)) is None:
-                found = _candidates(
-                    typed, (yield from _repairs(typed, words, scope, setup, lookups)), words, setup
-                )
-                lookups.keep(
-                    key, known := (found, words.counted, words.hidden), len(found) + len(words.counted)
-                )
+                known = (yield from _candidates(typed, words, scope, setup)), words.counted, words.hidden
+                lookups.keep(key, known, len(known[0]) + len(words.counted))
             found, words.counted, words.hidden = known[0], dict(known[1]), known[2]
         else:
-            found = _candidates(
-                typed, setup.repairer.without_index(typed) if setup.repairer else [], None, setup
-            )
+            found = yield from _candidates(typed, None, scope, setup)
         texts.append(text._replace(candidates=found))
     return query._replace(texts=texts)
 
 
-def _candidates(typed: str, repairs: list[Repair], words: IndexWords | None, setup: Setup) -> list[Candidate]:
-    thesaurus, spellings = setup.thesaurus, []
-    concepts = [(concept, concept.text) for concept in thesaurus.concepts(typed)]
-    for span, term, is_correction, slop in repairs:
+def _candidates(typed: str, words: IndexWords | None, scope: Scope, setup: Setup) -> Steps[list[Candidate]]:
+    thesaurus, repairer, spellings = setup.thesaurus, setup.repairer, []
+    synonyms = [
+        one for concept in thesaurus.concepts(typed) for one in offered(concept, concept.text, typed, setup)
+    ]
+    if words:
+        own = [word.text for word in find_words(typed)[:MAX_REPAIRED_WORDS]]
+        pairs = [
+            " ".join(pair) for pair in pairwise(own) if setup.model.vocabulary.stop_words.isdisjoint(pair)
+        ]
+        yield from words.ask(
+            [
+                *((one,) for one in (*own, *pairs)),
+                *_terms(synonyms),
+                *(repairer.wanted(typed) if repairer else ()),
+            ]
+        )
+    repairs = repairer and (
+        (yield from repairer.repairs(typed, words, scope)) if words else repairer.without_index(typed)
+    )
+    for span, term, stands_in, slop, chance in repairs or ():
         if thesaurus.may_respell(span.text, term):
-            kind, forms = (
-                AddedAs.REPAIR if is_correction else AddedAs.SPELLING,
+            kind, score = (
+                AddedAs.REPAIR if chance else AddedAs.SPELLING,
+                min(round(chance or 1, 2), SAME_WORD_SCORE),
+            )
+            concept, forms = (
+                Concept(typed[span.start : span.end], span.start, span.end),
                 thesaurus.forms_of(term, span.text),
             )
-            concept = Concept(typed[span.start : span.end], span.start, span.end)
-            spellings.append(Candidate(concept, Synonym(term, SAME_WORD_SCORE, kind, forms, slop=slop)))
-            if is_correction or is_letters(span.text.replace("-", "").replace(" ", "")):
-                concepts.append((concept, term))
-    return spellings + [one for concept in concepts for one in synonyms_for(*concept, typed, words, setup)]
+            spellings.append(
+                Candidate(concept, Synonym(term, score, kind, forms, slop=slop, stands_in=stands_in))
+            )
+            if stands_in or is_letters(span.text.replace("-", "").replace(" ", "")):
+                synonyms += offered(concept, term, typed, setup)
+    return (yield from judged(spellings + synonyms, typed, words, setup))
 
 
-def synonyms_for(
-    concept: Concept, meant: str, typed: str, words: IndexWords | None, setup: Setup
-) -> list[Candidate]:
-    """The model's synonyms of what the concept means, as far as the index has them."""
+def offered(concept: Concept, meant: str, typed: str, setup: Setup) -> list[Candidate]:
+    """The model's synonyms of what the concept means."""
     return [
-        _sense_checked(Candidate(concept, synonym, meant), typed, words, setup)
+        Candidate(concept, synonym, meant)
         for synonym in setup.thesaurus.synonyms_of(setup.thesaurus.as_read(meant, typed)) or ()
         if meant == concept.text or not setup.model.is_offensive(synonym.text, concept.text)
-        if words is None or (any(map(words.count, synonym.forms)) and not words.is_merged(synonym.text))
     ]
 
 
-def _sense_checked(candidate: Candidate, typed: str, words: IndexWords | None, setup: Setup) -> Candidate:
-    concept, synonym, meant = candidate
-    before = words_of(typed[: concept.start][-MAX_CONCEPT_CHARS:])[-_CONTEXT_WORDS:]
-    after = words_of(typed[concept.end :][:MAX_CONCEPT_CHARS])[:_CONTEXT_WORDS]
-    is_meant = setup.senses.is_meant(meant, synonym, before, after, words.sample if words else None)
-    return candidate if is_meant else candidate.added_as(AddedAs.RELATED)
+def judged(
+    candidates: Sequence[Candidate], typed: str, words: IndexWords | None, setup: Setup
+) -> Steps[list[Candidate]]:
+    """Those that the index has. A synonym that may not add hits becomes a related term."""
+    if words:
+        yield from words.ask(_terms(candidates))
+        candidates = [
+            one
+            for one in candidates
+            if one.synonym.relation.is_spelling
+            or any(words.count(lowered(form)) for form in one.synonym.forms)
+        ]
+    own = find_words(typed)
+    cases = {
+        one: Case(own, one.concept, one.meant, one.synonym)
+        for one in candidates
+        if one.meant and one.synonym.score >= JUDGED_FROM and not one.synonym.is_same_term
+    }
+    if words:
+        asked = [terms for case in cases.values() for terms in setup.judge.wanted(case, words)]
+        yield from words.ask([*asked, *for_weights(candidates, words)])
+    chances = dict(zip(cases, setup.judge.chances(list(cases.values()), words), strict=True))
+    return [_with_verdict(one, chances[one]) if one in chances else one for one in candidates]
 
 
-def _repairs(
-    typed: str, words: IndexWords, scope: Scope, setup: Setup, lookups: Lookups
-) -> Steps[list[Repair]]:
-    """Its one request for counts also has all that the synonyms need."""
-    repairer, sample = setup.repairer, words.sample
-    # What a hidden document holds must neither stop a repair nor be one.
-    yield from words.hide(lookups, repairer.odd_words(typed) if repairer else [], scope)
-    options = repairer.options(typed, words) if repairer else []
-    unplaced = repairer.unplaced(typed, options, words)[:_MAX_FUZZY_SEARCHES] if repairer else []
-    wanted = [*(span.text for span in unplaced), *_in_doubt(typed, options, sample, setup.thesaurus)]
-    yield from words.ask(lookups, list(dict.fromkeys(wanted))[:MAX_CANDIDATES])
-    if not repairer:
-        return []
-    options = [one for one in options if not one.needs_absence or words.was_asked(one.span.text)]
-    if unplaced := [span for span in unplaced if words.is_absent(span.text)]:
-        near = yield from words.words_near(lookups, [span.text for span in unplaced], scope)
-        further = [option for span in unplaced for option in repairer.options_among(span, near)]
-        words.counted |= {option.text: {"": 1} for option in further}
-        options += further
-    allowed = [one for one in options if setup.thesaurus.may_respell(one.span.text, one.text)]
-    yield from words.hide(lookups, [one.text for one in allowed if one.edits][:MAX_CANDIDATES], scope)
-    return repairer.choose(typed, allowed, words)
+def _with_verdict(candidate: Candidate, chance: float) -> Candidate:
+    kind = AddedAs.SYNONYM if chance >= ADMITTED_FROM else AddedAs.RELATED
+    return candidate._replace(synonym=candidate.synonym._replace(relation=kind, chance=chance))
 
 
-def _in_doubt(
-    typed: str, options: Sequence[Option], sample: WordSample, thesaurus: Thesaurus
-) -> Iterator[str]:
-    """The terms that matter and that the sample cannot speak for. The analyzer may know more than it."""
-    for option in options:
-        terms = [word.text for word in find_words(option.span.text)]
-        is_loose = size(option.span.text) or (option.needs_absence and " " in option.text)
-        terms += [] if is_loose else [option.text]
-        yield from (term for term in terms if not sample.count(term))
-    meant = sorted((one.text for one in options if one.edits == 1), key=sample.count, reverse=True)
-    for text in [*(concept.text for concept in thesaurus.concepts(typed)), *meant[:_LIKELY_REPAIRS]]:
-        for synonym in thesaurus.synonyms_of(thesaurus.as_read(text, typed)) or ():
-            if synonym.relation is not AddedAs.SYNONYM:
-                continue
-            if sample.count(synonym.text):
-                yield from [] if sample.count(text) else [text]
-            elif not sample.is_whole and synonym.is_common:
-                is_worth_it = synonym.is_same_term or synonym.score >= SURE_SCORE or not sample.documents
-                yield from [synonym.text] if is_worth_it else []
+def for_weights(candidates: Iterable[Candidate], words: IndexWords) -> list[Terms]:
+    return words.for_weights(
+        text
+        for concept, synonym, meant in candidates
+        for text in (concept.text, meant, *synonym.forms)
+        if text
+    )
+
+
+def _terms(candidates: Sequence[Candidate]) -> Iterator[Terms]:
+    best = sorted(candidates, key=lambda one: -one.synonym.score)[:MAX_CANDIDATES]
+    return ((lowered(form),) for one in best for form in one.synonym.forms)

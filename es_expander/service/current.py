@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -26,7 +26,7 @@ HOW_TO_WRITE = (
 )
 POLL_SECONDS = 0.5
 _RETRY_SECONDS = 2.0
-_FIRST_TEXT = "new house"  # any words make an expander read the mapping and a sample
+_FIRST_TEXT = "new house"  # any words make an expander read the mapping
 
 
 class Current:
@@ -39,9 +39,11 @@ class Current:
         make_expander: Callable[[Model], AsyncExpander],
         query_of: Callable[[str], Query],
         searches: Counter[str] | None = None,
+        changing: Callable[[Query, Expansion], Collection[str]] = lambda plain, expansion: (),
     ) -> None:
         """`folder` is None for the packaged model. `searches` is the query log that the queue comes from."""
         self.query_of, self._make_expander, self._searches = query_of, make_expander, searches or Counter()
+        self._changing_terms = changing
         self._folder, self._stamp = folder, folder and _stamps(folder)
         model = Model(read_folder(folder, mapped=False)) if folder else load()
         self.file = DecisionsFile(decisions, model.overlay) if decisions else None
@@ -79,17 +81,18 @@ class Current:
             queue = self.queue
             while queue is self.queue and (text := queue.next_query()) is not None:
                 try:
-                    queue.record(await self._explain(text))
+                    queue.record(*await self._explain(text))
                 except RelsimError:
                     await asyncio.sleep(_RETRY_SECONDS)
                 await asyncio.sleep(0)
             await asyncio.sleep(POLL_SECONDS)
 
-    async def _explain(self, text: str) -> Expansion:
+    async def _explain(self, text: str) -> tuple[Expansion, Collection[str]]:
         try:
-            return await self.undecided.explain(self.query_of(text))
+            expansion = await self.undecided.explain(plain := self.query_of(text))
+            return expansion, await asyncio.to_thread(self._changing_terms, plain, expansion)
         except Exception as error:  # one odd query must not end the queue, or be logged with a traceback
-            return Expansion({}, error=type(error).__name__)
+            return Expansion({}, error=type(error).__name__), ()
 
     async def _reload_decisions(self) -> None:
         try:

@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..backend.transport import msearch_request, read_msearch, read_total, send
+from ..backend.transport import msearch_request, read_msearch, send
 from ..dsl.clauses import Query
 from ..dsl.hits import hit_texts
+from ..evaluation.changes import changing_terms
+from ..rewriters.query import Expansion
 
 _TIMEOUT = 10.0
 _HITS, _SAMPLE_HITS = 10, 3
@@ -47,6 +49,10 @@ class HitFinder:
             for new, old in zip(found[::2], found[1::2], strict=True)
         ]
 
+    def changing(self, plain: Query, expansion: Expansion) -> set[str]:
+        """The added terms that a searcher would notice."""
+        return changing_terms(self._search_each, self.holding, plain, expansion)
+
     def count(self, term: str) -> int:
         """The documents that a search for all the term's words finds."""
         return self._search([self.holding(term)], 0)[0]["total"]
@@ -60,11 +66,12 @@ class HitFinder:
             "_source": False,
             "fields": self.shown_fields(),
         }
-        request = msearch_request(self.index, ({"query": query, **options} for query in queries))
-        return [
-            {"total": read_total(reply), "hits": list(map(_shown, read_msearch(reply)))}
-            for reply in send(self.client, request, _TIMEOUT)["responses"]
-        ]
+        found = self._search_each([{"query": query, **options} for query in queries])
+        return [{"total": own["total"]["value"], "hits": list(map(_shown, own["hits"]))} for own in found]
+
+    def _search_each(self, bodies: list[Query]) -> list[dict[str, Any]]:
+        reply = send(self.client, msearch_request(self.index, bodies), _TIMEOUT)
+        return list(map(read_msearch, reply["responses"]))
 
 
 def _shown(hit: dict[str, Any]) -> dict[str, Any]:

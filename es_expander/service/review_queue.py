@@ -1,6 +1,7 @@
 """The pairs that real searches bring into play, for someone to review."""
 
 from collections import Counter
+from collections.abc import Collection
 from typing import NamedTuple
 
 from spacy_relsim import Model, RelsimError
@@ -18,6 +19,7 @@ class QueuedPair(NamedTuple):
     addition: Addition
     example: str
     searches: int = 0
+    changed: int = 0  # those in which it brings a hit to the first page, or many hits
 
 
 class ReviewQueue:
@@ -34,7 +36,7 @@ class ReviewQueue:
         """The commonest query that is left."""
         return self._queries[self.done][0] if self.done < self.total else None
 
-    def record(self, expansion: Expansion) -> None:
+    def record(self, expansion: Expansion, changing: Collection[str] = ()) -> None:
         """Raises `RelsimError` if the server keeps failing. The queries that it failed on then come again."""
         text, count = self._queries[self.done]
         self.done += 1
@@ -51,13 +53,16 @@ class ReviewQueue:
             # No decision can part two forms of one term.
             if addition.relation.adds_hits and not addition.relation.is_decided and pair[0] != pair[1]:
                 queued = self._pairs.get(pair) or QueuedPair(addition, text)
-                self._pairs[pair] = queued._replace(searches=queued.searches + count)
+                self._pairs[pair] = queued._replace(
+                    searches=queued.searches + count,
+                    changed=queued.changed + count * (addition.term in changing),
+                )
 
     def undecided(self, decisions: Decisions) -> list[QueuedPair]:
-        """Those in the most searches first. Each direction of a pair is its own."""
+        """Those that change most searches first. Each direction of a pair is its own."""
 
         def is_decided(typed: str, term: str) -> bool:
             return decisions.bars(typed, term) or decisions.ruling(typed, term, in_search=True) is not None
 
         pairs = [pair for pair in self._pairs.copy().values() if not is_decided(*pair.addition[:2])]
-        return sorted(pairs, key=lambda pair: (-pair.searches, pair.addition.score))
+        return sorted(pairs, key=lambda pair: (-pair.changed, -pair.searches, pair.addition.score))

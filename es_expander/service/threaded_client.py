@@ -11,8 +11,8 @@ from ..expander import MAX_IN_FLIGHT
 
 # A caller that sets a list here finds in it the methods that its task, or one that it started, has called.
 methods_called: ContextVar[list[str]] = ContextVar("methods_called")
-# Room for two expanders and their samples, while one replaces the other.
-_threads = ThreadPoolExecutor(2 * (MAX_IN_FLIGHT + 1), "relsim-request")
+# Room for two expanders, while one replaces the other.
+_threads = ThreadPoolExecutor(2 * MAX_IN_FLIGHT, "relsim-request")
 
 
 class ThreadedClient:

@@ -1,9 +1,6 @@
 """Why a term is added, in words for someone who is no programmer."""
 
-import re
-
 from spacy_relsim import Model
-from spacy_relsim.scoring.spelling import letters_of
 
 from ..rewriters.query import Addition
 from ..synonyms.added_as import AddedAs
@@ -12,6 +9,7 @@ _SAME_WORD = "It is another way to write what was typed."
 _BY_KIND = {
     AddedAs.PINNED: "Your team chose this.",
     AddedAs.ACCEPTED: "Your team accepted this.",
+    AddedAs.REPAIR: "What was typed looks like a misspelling of it.",
     AddedAs.SPELLING: _SAME_WORD,
     AddedAs.RELATED: "It is close in meaning, or often goes with what was typed.",
     AddedAs.FEEDBACK: "The best results share it.",
@@ -26,9 +24,6 @@ _BY_BASIS = {
 
 def reason_for(addition: Addition, model: Model) -> str:
     typed, term, _, kind, _ = addition
-    if kind is AddedAs.REPAIR:
-        is_typo = letters_of(typed.lower()) != letters_of(term) and not re.search(r"\d", typed)
-        return "What was typed looks like a misspelling of it." if is_typo else _SAME_WORD
     if kind in _BY_KIND:
         return _BY_KIND[kind]
     explanation = model.explain(typed, term)

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 
 class AddedAs(StrEnum):
-    REPAIR = "repair"  # the index lacks what was typed
+    REPAIR = "repair"  # what a typo was meant as
     SPELLING = "spelling"
     PINNED = "pinned"
     ACCEPTED = "accepted"

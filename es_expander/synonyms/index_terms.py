@@ -3,19 +3,23 @@
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from spacy_relsim.lang.normalise import split_words
+from spacy_relsim.lang.words import words_of
 
 from ..backend.lookups import Token, read_tokens
 from ..backend.probes import Probe
-from ..backend.sample_store import Source, read_sample
+from ..backend.scroll import pages
 from ..backend.server import Server, batches
 from ..backend.transport import NOT_OFFERED, RequestError
+from ..dsl.hits import hit_texts
 from ..dsl.schema import Field
 
 _BATCH = 500
+_READ_DOCUMENTS = 200_000
 _INNER_MARK = re.compile(r"[\s\-/'.&]")
 
 
@@ -29,19 +33,16 @@ class IndexTerms:
     on_progress: Callable[[str, int, int], None] = lambda stage, done, total: None
 
     def written_words(self) -> set[str] | None:
-        """The words of the expander's sample, unstemmed. None if the index keeps no text."""
-        names = [name.split("^")[0] for name in self.fields]
-        holders, words = self.server.schema(self.index).holders_of(names), set[str]()
-        for path in {field.nested_path for field in self.fields.values()}:
-            own = [
-                name
-                for name, field in zip(names, self.fields.values(), strict=True)
-                if field.nested_path == path
-            ]
-            words.update(
-                self.server.run(read_sample(self.index, Source(tuple(own), tuple(holders), path))).words
-            )
-        return words or None
+        """The words of its first documents, unstemmed. None if the index keeps no text."""
+        holders = self.server.schema(self.index).holders_of(name.split("^")[0] for name in self.fields)
+        with closing(pages(self.server, self.index, {"match_all": {}}, holders)) as read:
+            hits = islice((hit for page in read for hit in page["hits"]), _READ_DOCUMENTS)
+            try:
+                return {word for hit in hits for text in hit_texts(hit) for word in words_of(text)} or None
+            except RequestError as error:
+                if error.status != 400:  # as without `_source`
+                    raise
+                return None
 
     def counts(self, terms: Collection[str]) -> dict[str, int]:
         """For each term, the documents that hold it in the field where it is commonest."""

@@ -6,6 +6,7 @@ from itertools import combinations, pairwise
 
 from spacy_relsim import Model
 from spacy_relsim.lang import Language
+from spacy_relsim.lang.normalise import clean, without_accents
 from spacy_relsim.lang.words import Word, find_words, is_letters, lowered
 
 _NUMBER = r"\d+(?:[.,/]\d+)*"
@@ -36,6 +37,11 @@ def spans(text: str) -> Iterator[Word]:
             yield Word(joined, run[0].start, run[2].end)
 
 
+def bare_letters(word: str) -> str:
+    """Without accents and apostrophes."""
+    return without_accents(clean(word)).replace("'", "")
+
+
 def measures(typed: str, language: Language) -> list[str]:
     """Other spellings of a number with its unit: "18 volt" and "18 v" for "18v"."""
     found = _MEASURE.fullmatch(typed)
@@ -62,11 +68,11 @@ def is_code(typed: str) -> bool:
     return len(joined) in _CODE_CHARS and joined.isalnum() and not (joined.isalpha() or joined.isdigit())
 
 
-def code_spellings(typed: str, stop_words: Collection[str]) -> list[str]:
-    """The same characters as one word, or parted once or twice. None starts with a stop word."""
+def code_spellings(typed: str, stop_words: Collection[str], most_cuts: int = 2) -> list[str]:
+    """The same characters as one word, and parted in each way. None starts with a stop word."""
     as_typed = re.split("[ -]", typed)
     joined = "".join(as_typed)
-    inner = [cuts for count in (0, 1, 2) for cuts in combinations(range(1, len(joined)), count)]
+    inner = [cuts for count in range(most_cuts + 1) for cuts in combinations(range(1, len(joined)), count)]
     parts = ([joined[start:end] for start, end in pairwise((0, *cuts, len(joined)))] for cuts in inner)
     whole = (
         own
@@ -77,13 +83,14 @@ def code_spellings(typed: str, stop_words: Collection[str]) -> list[str]:
 
 
 def run_together(typed: str, is_word: Callable[[str], bool]) -> list[str]:
-    """The ways to put the fewest spaces back: "steel kitchen sink" for "steelkitchensink"."""
+    """The ways to put the fewest spaces back: "steel kitchen sink", or "hard disk" for "hardisk"."""
     ways = [("", typed)]
     while ways:
         cuts = (
-            (done, rest[:at], rest[at:])
+            (done, rest[:at], rest[at - shared :])
+            for shared in (0, 1)
             for done, rest in ways
-            for at in range(_MIN_PART_LETTERS, len(rest) - 2)
+            for at in range(_MIN_PART_LETTERS, len(rest) - 2 + shared)
         )
         ways = [(f"{done}{word} ", rest) for done, word, rest in cuts if is_word(word)][:_MAX_WAYS]
         if found := [done + rest for done, rest in ways if is_word(rest)]:
@@ -96,13 +103,13 @@ def size(typed: str) -> str | None:
     return " ".join(re.findall(rf"{_NUMBER}|x", typed)) if "x" in typed and _SIZE.fullmatch(typed) else None
 
 
-def unglued(typed: str, is_word: Callable[[str], bool], language: Language) -> str | None:
+def unglued(typed: str, language: Language) -> str | None:
     """Words and measures with the spaces put back: "white 5 gal" for "white5gal". None for a part code."""
     pieces = _PIECE.findall(typed)
     if len(pieces) < 2 or "".join(pieces) != typed:
         return None
     letters = [(at, piece) for at, piece in enumerate(pieces) if is_letters(piece)]
-    is_long = [len(piece) >= _MIN_WORD_LETTERS and is_word(piece) for _, piece in letters]
+    is_long = [len(piece) >= _MIN_WORD_LETTERS for _, piece in letters]
     fits = (
         long or (at and piece in language.unit_names)
         for long, (at, piece) in zip(is_long, letters, strict=True)
@@ -110,20 +117,29 @@ def unglued(typed: str, is_word: Callable[[str], bool], language: Language) -> s
     return " ".join(pieces) if any(is_long) and all(fits) else None
 
 
-def compounds(model: Model, typed: str, has: Callable[[str], bool]) -> list[str]:
-    """Two words as one, or one as two, where `has` knows that spelling and it means the same."""
+def compounds(model: Model, typed: str) -> list[str]:
+    """Two words as one, or one as two, where that means the same."""
     words, stop_words = re.split("[ -]", typed), model.vocabulary.stop_words
     if len(words) == 1:
         cuts = [(typed[:at], typed[at:]) for at in range(1, len(typed))] if is_letters(typed) else []
         # An analyzer that drops "in" would find every swing for "inswing".
-        others = [" ".join(cut) for cut in cuts if model.vocabulary.may_be_dropped.isdisjoint(cut)]
+        others = [
+            " ".join(cut)
+            for cut in cuts
+            if all(model.vocabulary.find(part) is not None for part in cut if len(part) > 1)
+            and model.vocabulary.may_be_dropped.isdisjoint(cut)
+            and (
+                min(map(len, cut)) >= _MIN_PART_LETTERS
+                or model.resolver.find(model.vocabulary.key(" ".join(cut)))
+            )
+        ]
     else:
         joined, find = "".join(words), model.vocabulary.find
         # After a stop word, only the model can tell a compound ("back pack") from two words.
         is_untold = words[0] in stop_words and find(words[1]) is not None and find(joined) is None
         is_loose = " " in typed and (is_untold or joined in stop_words or not is_letters(joined))
         others = [] if is_loose or (words[0][-1] + words[1][0]).isdigit() else [joined]
-    return [other for other in others if has(other) and _mean_the_same(model, typed, other)]
+    return [other for other in others if _mean_the_same(model, typed, other)]
 
 
 def _mean_the_same(model: Model, typed: str, other: str) -> bool:

@@ -34,9 +34,10 @@ class Synonym(NamedTuple):
     relation: AddedAs
     forms: tuple[str, ...]  # `text`, and its inflection that matches the typed word's
     is_same_term: bool = False  # an abbreviation or a spelling, which holds in any sense
-    is_common: bool = True  # in the model's corpus
     is_public: bool = True  # it did not come from the user's own text
     slop: int | None = 0  # the other words that may stand between its own; None for any number
+    chance: float | None = None  # that it means what was typed, if that was judged
+    stands_in: bool = False  # the text is read with it in place of what was typed
 
 
 class Concept(NamedTuple):
@@ -159,19 +160,16 @@ class Thesaurus:
                 and other.name in (forms := self.forms_of(other.name, typed))
             ):
                 kind = AddedAs.SYNONYM if is_full else AddedAs.RELATED
-                yield Synonym(
-                    other.name, score, kind, forms, is_same, other.id >= 0, self._is_public(other, origin)
-                )
+                yield Synonym(other.name, score, kind, forms, is_same, self._is_public(other, origin))
 
     def _origin(self, one: Term, other: Term) -> Origin:
         row = self._model.pair_scorer.judge(one, other).row
         return Origin.BASE if row is None else self._model.parts.pairs.origin(row)
 
     def _is_public(self, term: Term, origin: Origin) -> bool:
-        """Adapting adds its terms after the public ones."""
-        parts = self._model.parts
-        if (count := parts.metadata.public_terms) is None:
-            count = parts.metadata.trained_terms * bool(parts.knowledge)
+        metadata = self._model.metadata
+        if (count := metadata.public_terms) is None:  # adapting adds its terms after these
+            count = metadata.trained_terms * bool(self._model.parts.knowledge)
         return max(term.id, 0) < count and origin not in LEARNED
 
     def _is_usable(self, term: str, typed_key: str, origin: Origin) -> bool:

@@ -89,6 +89,11 @@ def warn(message: str) -> None:
     typer.echo(f"Warning: {message}", err=True)
 
 
+def printable(line: str) -> str:
+    """Without codes that a terminal would obey."""
+    return "".join(character if character.isprintable() else " " for character in line)
+
+
 def show(as_json: bool, data: Any, text: str) -> None:
     """Prints `data` as JSON if `as_json`, and else `text`."""
     if as_json:

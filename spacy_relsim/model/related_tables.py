@@ -33,7 +33,8 @@ def content_keys(words: list[str], vocabulary: Vocabulary) -> list[str]:
 
 def usual_forms(uses: Counter[str], vocabulary: Vocabulary) -> dict[str, str]:
     """The commonest of these words for each content key."""
-    return {key: word for word, _ in reversed(uses.most_common()) for key in content_keys([word], vocabulary)}
+    words = [word for word, _ in reversed(uses.most_common()) if word not in vocabulary.stop_words]
+    return dict(zip(content_keys(words, vocabulary), words, strict=True))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The words that go with a query in its best hits."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -29,7 +29,28 @@ _LONE_SHARE = 0.2  # what a word counts that only one hit holds, since that may 
 # Not tuned.
 _FITTED_WORDS = (80, 50, _WORDS, _WORDS)  # that are left in each round
 _UNWANTED = (Relation.ANTONYM, Relation.SIBLING)
-_CACHED_PAIRS = 100_000
+_CACHED_PAIRS, _CACHED_HITS = 100_000, 1000
+_SHORTLIST = 60
+_LEAST_SHARE = 0.0
+_FULL_PERCENTILE, _SHORT_SHARE, _EARNED_PERCENTILE = 75, 0.4, 75
+
+
+class Reading(NamedTuple):
+    """A query and its best hits."""
+
+    text: str
+    typed: list[str]  # its keys
+    forms: dict[str, str]  # of each key of the hits
+    weights: np.ndarray  # BM25 without IDF, for each hit and key
+    lengths: np.ndarray
+    vector: np.ndarray | None  # of the query
+
+
+class Rewards(NamedTuple):
+    """What is added to BM25 scores."""
+
+    words: dict[str, float]  # for holding each, the highest first
+    top_ups: list[float]  # for each hit. One that is only a title has had no chance to hold the words
 
 
 class _Hits(NamedTuple):
@@ -49,45 +70,88 @@ class RelatedFinder:
         self._model, self._vocabulary = model, model.vocabulary
         self._topics = TopicVectors(model.parts.related, encoder) if model.parts.related or encoder else None
         self._is_unwanted = lru_cache(_CACHED_PAIRS)(self._opposes)
+        self._uses = lru_cache(_CACHED_HITS)(self._count_uses)
 
-    def find(
-        self, text: str, hits: Sequence[str], holders_of: Callable[[list[str]], np.ndarray], documents: int
-    ) -> dict[str, float]:
-        """What each of the hits' words adds to the BM25 score of a hit that holds it, the highest first.
-
-        `holders_of` tells about how many of the index's `documents` hold each base form.
-        """
-        uses = [Counter(prose_words(hit, self._vocabulary)) for hit in hits]
-        forms = usual_forms(Counter(chain.from_iterable(uses)), self._vocabulary)
-        keys, typed = (
-            list(forms),
-            dict.fromkeys(content_keys(prose_words(text, self._vocabulary), self._vocabulary)),
+    def read(self, text: str, hits: Sequence[str]) -> Reading | None:
+        """None if the text or the hits have no word that tells anything."""
+        vocabulary, uses = self._vocabulary, list(map(self._uses, hits))
+        forms = usual_forms(Counter(chain.from_iterable(words for words, _, _ in uses)), vocabulary)
+        typed = dict.fromkeys(content_keys(prose_words(text, vocabulary), vocabulary))
+        if not forms or not typed:
+            return None
+        columns, counts = (
+            dict(zip(forms, range(len(forms)), strict=True)),
+            np.zeros((len(hits), len(forms)), np.float32),
         )
-        if not keys or not typed:
-            return {}
-        weights = self._saturated(uses, keys)
-        holders = np.maximum(holders_of(keys), np.count_nonzero(weights, axis=0))
+        rows = np.repeat(np.arange(len(hits)), [len(keys) for _, keys, _ in uses])
+        counts[rows, [columns[key] for _, keys, _ in uses for key in keys]] = [
+            n for _, _, own in uses for n in own
+        ]
+        lengths = counts.sum(axis=1, keepdims=True)
+        vector = self._topics.of_query(text, typed) if self._topics else None
+        return Reading(
+            text, list(typed), forms, bm25.saturated(counts, lengths / lengths.mean()), lengths[:, 0], vector
+        )
+
+    def doubtful(self, reading: Reading, counts: Mapping[str, int], documents: int) -> list[str]:
+        """The likely words, whose counts are worth asking the index for. Distilled tables have their own."""
+        if self._topics:
+            return []
+        rewards = self._rewards(reading, self._holders(reading, counts, documents), documents, _SHORTLIST)
+        forms = list(reading.forms.values())
+        return [forms[word] for word in _highest(rewards, _SHORTLIST).tolist()]
+
+    def find(self, reading: Reading, counts: Mapping[str, int], documents: int) -> Rewards:
+        """`counts` has how many of the index's `documents` hold the typed words, and the `doubtful` ones."""
+        forms, holders = list(reading.forms.values()), self._holders(reading, counts, documents)
+        if not self._topics:
+            holders[[form not in counts for form in forms]] = documents
+        rewards = self._rewards(reading, holders, documents, _WORDS)
+        best = {forms[word]: word for word in _highest(rewards, 2 * _WORDS).tolist()}
+        best = {
+            form: best[form]
+            for form in self._wanted(best, reading.text)
+            if rewards[best[form]] >= _LEAST_SHARE * rewards.max()
+        }
+        own = rewards[places := list(best.values())]
+        earned, usual = (
+            (reading.weights[:, places] > 0) @ own,
+            np.percentile(reading.lengths, _FULL_PERCENTILE),
+        )
+        lacking = (1 - reading.lengths / max(_SHORT_SHARE * usual, 1)).clip(0)
+        top_ups = lacking * (np.percentile(earned, _EARNED_PERCENTILE) - earned).clip(0)
+        return Rewards(dict(zip(best, own.tolist(), strict=True)), top_ups.tolist())
+
+    def _rewards(self, reading: Reading, holders: np.ndarray, documents: int, count: int) -> np.ndarray:
+        _, typed, forms, weights, _, vector = reading
         idfs = bm25.idfs(holders, max(documents, int(holders.max())))
-        scores = weights @ (idfs * np.array([key in typed for key in keys]))
-        topics = self._topics
-        vector = topics.of_query(text, typed) if topics else None
-        if topics and vector is not None:
-            of_words, of_hits = topics.of_words_and_texts(keys, weights)
+        scores = weights @ (idfs * np.array([key in typed for key in forms]))
+        if self._topics and vector is not None:
+            of_words, of_hits = self._topics.of_words_and_texts(list(forms), weights)
             best = _Hits(weights, _scaled(scores), of_hits @ vector)
             topic, boost = _shared_words(best) + _scaled(of_words @ vector), _TOPIC_BOOST
             rewards = _TELLING_BOOST * scores.max() * _telling_words(best, holders > 1)
         else:
-            topic, boost = (
-                _shared_words(_Hits(weights, _scaled(scores), np.zeros(len(hits)))),
-                _BOOST_WITHOUT_VECTORS,
-            )
-            rewards = np.zeros(len(keys))
-        shares = _best_shares(topic, idfs * holders**_COMMONNESS_POWER)
+            topic = _shared_words(_Hits(weights, _scaled(scores), np.zeros(len(weights))))
+            boost, rewards = _BOOST_WITHOUT_VECTORS, np.zeros(len(forms))
+        shares = _best_shares(topic, idfs * holders**_COMMONNESS_POWER, count)
         rewards += boost * len(typed) ** 0.5 * weights[weights > 0].mean() * idfs * shares
         # The words of a title say less of its topic than those of an article.
-        rewards *= (min(np.count_nonzero(weights) / len(hits), 100) / 50) ** 0.25
-        found = {forms[keys[word]]: float(rewards[word]) for word in _highest(rewards, 2 * _WORDS).tolist()}
-        return {word: found[word] for word in self._wanted(found, text)}
+        return rewards * (min(np.count_nonzero(weights) / len(weights), 100) / 50) ** 0.25
+
+    def _holders(self, reading: Reading, counts: Mapping[str, int], documents: int) -> np.ndarray:
+        """For a word that was not counted, as in the documents of training, or else in the language."""
+        keys, vocabulary = list(reading.forms), self._vocabulary
+        if self._topics:
+            shares = self._topics.shares(keys)
+        else:
+            terms = np.array([vocabulary.id_of_key(key, -1) for key in keys])
+            uses = vocabulary.counts[terms] * (terms >= 0) / self._model.metadata.counts["tokens"]
+            shares = -np.expm1(-uses * reading.lengths.mean())
+        counted = np.array([counts.get(form, -1) for form in reading.forms.values()])
+        return np.maximum(
+            np.where(counted < 0, shares * documents, counted), np.count_nonzero(reading.weights, axis=0)
+        )
 
     def topic_words(self, text: str) -> list[str]:
         """From the vectors alone, the nearest first. They may come from any document of training."""
@@ -99,14 +163,11 @@ class RelatedFinder:
         ]
         return self._wanted([word for word in words if self._vocabulary.key(word) not in typed], text)
 
-    def _saturated(self, uses: list[Counter[str]], keys: list[str]) -> np.ndarray:
-        columns, bases = dict(zip(keys, range(len(keys)), strict=True)), self._vocabulary.inflections
-        counts = np.zeros((len(uses), len(keys)), np.float32)
-        for row, own in zip(counts, uses, strict=True):
-            words = [word for word in own if word not in self._vocabulary.stop_words]
-            np.add.at(row, [columns[bases.get(word, word)] for word in words], [own[word] for word in words])
-        lengths = counts.sum(axis=1, keepdims=True)
-        return bm25.saturated(counts, lengths / lengths.mean())
+    def _count_uses(self, hit: str) -> tuple[list[str], list[str], list[int]]:
+        """Its distinct words, and its content keys with their counts."""
+        words = prose_words(hit, self._vocabulary)
+        counts = Counter(content_keys(words, self._vocabulary))
+        return list(dict.fromkeys(words)), list(counts), list(counts.values())
 
     def _wanted(self, words: Iterable[str], text: str) -> list[str]:
         """The text's own words, and those others that none of them opposes."""
@@ -133,10 +194,10 @@ def _shared_words(hits: _Hits) -> np.ndarray:
     return _scaled(shares[best] @ hits.weights[best] * np.where(is_shared, 1, _LONE_SHARE))
 
 
-def _best_shares(weights: np.ndarray, usefulness: np.ndarray) -> np.ndarray:
+def _best_shares(weights: np.ndarray, usefulness: np.ndarray, count: int) -> np.ndarray:
     """The weights of the most useful words, which add up to 1."""
     values, shares = weights * usefulness, np.zeros_like(weights)
-    if len(best := _highest(values, _WORDS)):
+    if len(best := _highest(values, count)):
         shares[best] = weights[best] * (1 - _TAPER * values[best[-1]] / values[best])
         shares /= shares.sum()
     return shares

@@ -47,6 +47,11 @@ class TopicVectors:
         weights = weights * self._tables.idfs[rows * is_term] * is_term
         return words, weights @ words / np.linalg.norm(weights, axis=1, keepdims=True).clip(1e-9)
 
+    def shares(self, keys: Sequence[str]) -> np.ndarray:
+        """Of the documents of training that held each."""
+        rows = np.array([self._rows.get(key, len(self.forms)) for key in keys])
+        return np.exp(-self._tables.idfs.take(rows, mode="clip")) * (rows < len(self.forms))
+
     def nearness(self, vector: np.ndarray) -> np.ndarray:
         """Of each of `forms`."""
         return self._term_vectors @ vector

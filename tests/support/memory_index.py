@@ -73,6 +73,7 @@ class MemoryIndex:
         hits = [
             {
                 "_score": 1.0,
+                "_id": key,
                 "sort": [place],
                 "fields": {name: [self._documents[key].get(name)] for name in body.get("fields", ())},
             }

@@ -77,7 +77,7 @@ export async function queue() {
   if (!queuePager.fits(found)) return queue();
   return () => {
     $("queue-summary").textContent = read + unread
-      ? `${counted(total, "pair")} to review, the most searched first.${unread ? ` ${counted(unread, "search is", "searches are")} still being read.` : ""}`
+      ? `${counted(total, "pair")} to review. Those that change most searches come first.${unread ? ` ${counted(unread, "search is", "searches are")} still being read.` : ""}`
       : "There is no list of past searches. Ask whoever runs relsim to start it with --queries.";
     showPairs($("pairs"), pairs);
     return unread > 0 && pairs.length < found.size;

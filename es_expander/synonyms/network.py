@@ -1,0 +1,37 @@
+"""The small networks that decide what is added. `benchmarks/fit_search.py` fits them to labels."""
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import cache
+from operator import itemgetter
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+FOLDER = Path(__file__).with_name("networks")
+
+Features = Mapping[str, float]
+
+
+class Network(NamedTuple):
+    names: Sequence[str]  # of the features
+    first: np.ndarray
+    biases: np.ndarray
+    second: np.ndarray
+    bias: float
+
+    def odds(self, rows: Sequence[Features]) -> np.ndarray:
+        """Of each row against none."""
+        values = np.array(list(map(itemgetter(*self.names), rows)), float).reshape(-1, len(self.names))
+        return np.exp(np.tanh(values.dot(self.first) + self.biases).dot(self.second) + self.bias)
+
+    def chances(self, rows: Sequence[Features]) -> list[float]:
+        """Of each row on its own."""
+        return [odds / (1 + odds) for odds in self.odds(rows).tolist()]
+
+
+@cache
+def network(name: str) -> Network:
+    saved = json.loads((FOLDER / f"{name}.json").read_bytes())
+    return Network(**saved | {part: np.array(saved[part]) for part in ("first", "biases", "second")})
