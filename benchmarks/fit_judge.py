@@ -35,9 +35,10 @@ def examples(model: Model, server: Server, data: Path, name: str) -> Iterator[tu
                 for synonym in thesaurus.synonyms_of(thesaurus.as_read(concept.text, text)) or ():
                     if label := labels.get((key, concept.text, synonym.text)):
                         case = Case(typed, concept, concept.text, synonym)
-                        server.run(words.ask(judge.wanted(case, words)))
-                        one, other = ([judge.features(case, known)] for known in (words, None))
-                        yield Example(one, [_WORTH[label]], name), Example(other, [_WORTH[label]], name)
+                        server.run(words.ask(judge.wanted(case, company := judge.company(case, words))))
+                        alone, right = judge.features(case), [_WORTH[label]]
+                        full = alone | judge.index_features(case, company, words)
+                        yield Example([full], right, name), Example([alone], right, name)
 
 
 def fit(found: Sequence[Example]) -> Network:

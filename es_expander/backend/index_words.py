@@ -35,7 +35,7 @@ class IndexWords:
         self, lookups: Lookups, schema: Schema, fields: Sequence[str], nested_path: str | None, options: str
     ) -> None:
         self._lookups, self._schema, self._fields, self._path = lookups, schema, fields, nested_path
-        self.source = (*fields, nested_path, options)  # names these words in a cache
+        self.source = repr((*fields, nested_path, options))  # names these words in a cache
         self._options = options
         self.counted: dict[Terms, int] = {}
         self.hidden: frozenset[str] = frozenset()  # only documents outside the query's conditions have these

@@ -27,7 +27,8 @@ from .transport import (
 
 Key = TypeVar("Key", bound=Hashable)
 
-_BYTES_OF_A_COUNT = 200  # so that a long text takes the room that it needs
+BYTES_OF_A_COUNT = 200  # so that a long text takes the room that it needs
+_LAYERS = 3  # an expansion is made from suggestions, and those from counts, so their ages add up
 _COUNT = {"size": 0, "track_total_hits": True}
 _FIRST_HIT = {"size": 1, "terminate_after": 1, "_source": False}
 
@@ -45,7 +46,9 @@ class Lookups:
 
     def __init__(self, index: str, cache_size: int, cache_seconds: float) -> None:
         self._index = index
-        self._cache: TTLCache[Hashable, Any] = TTLCache(cache_size, cache_seconds, getsizeof=itemgetter(1))
+        self._cache: TTLCache[Hashable, Any] = TTLCache(
+            cache_size, cache_seconds / _LAYERS, getsizeof=itemgetter(1)
+        )
         self._facts: TTLCache[str, Any] = TTLCache(2, cache_seconds)  # apart, so that counts never evict them
         self._lock = Lock()
 
@@ -108,7 +111,7 @@ class Lookups:
     def keep(self, key: Hashable, value: Any, size: int = 0) -> None:
         """Caches what was worked out from the index. It takes the room of `size` more counts."""
         with self._lock:
-            self._cache[key] = value, min(1 + size + len(repr(key)) // _BYTES_OF_A_COUNT, self._cache.maxsize)
+            self._cache[key] = value, min(1 + size + len(repr(key)) // BYTES_OF_A_COUNT, self._cache.maxsize)
 
     def hits(self, body: Query) -> Steps[list[dict[str, Any]]]:
         """Never cached: they are large, and a document that was removed must stop counting at once."""
@@ -151,18 +154,20 @@ class Lookups:
         source: Hashable = None,
     ) -> Steps[dict[Key, Any]]:
         """What `read` makes of the reply to each key's search. Only those that are not cached are run."""
-        known = {key: self.recall((source, key)) for key in keys}
+        with self._lock:
+            known = {key: self._cache.get((source, key), (None,))[0] for key in keys}
         if missing := [key for key, value in known.items() if value is None]:
             replies = (yield msearch_request(self._index, map(body_of, missing)))["responses"]
-            for key, reply in zip(missing, replies, strict=True):
-                known[key] = read(read_msearch(reply))
-                self.keep((source, key), known[key])
+            known |= zip(missing, (read(read_msearch(reply)) for reply in replies), strict=True)
+            with self._lock, self._cache.timer:  # which then reads the clock once
+                for key in missing:
+                    self._cache[source, key] = known[key], 1
         return known
 
 
 def key_of(body: Query) -> bytes:
     """Stands for a search in the cache."""
-    return hashlib.sha256(json.dumps(body, default=str).encode()).digest()
+    return hashlib.sha256(json.dumps(body, default=repr).encode()).digest()
 
 
 def read_tokens(text: str, tokens: list[dict[str, Any]]) -> list[Token]:

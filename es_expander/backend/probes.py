@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..dsl.clauses import Query, in_nested
@@ -30,13 +31,15 @@ class Probe(NamedTuple):
 
     def leaf(self) -> Query:
         """The same, to stand inside its `nested` query."""
-        options = {"query": self.text, **json.loads(self.options)}
+        options = {"query": self.text, **_parsed(self.options)}
         if self.kind == "exists":
             return {"exists": {"field": self.field}}
         if self.kind == "phrase":
             return {"match_phrase": {self.field: options}}
         return {"match": {self.field: options | _MATCH_OPTIONS[self.kind]}}
 
+
+_parsed = lru_cache(64)(json.loads)
 
 Counts = Mapping[Probe, int]
 

@@ -15,8 +15,8 @@ from .slots import Group, Slot
 
 # What a perfect synonym, and a doubtful one, get of the typed word's score. Tuned on the development
 # queries that docs/benchmarks.md names.
-_SYNONYM_SHARE = 0.6
-_RELATED_SHARE = 0.2
+_SYNONYM_SHARE = 0.8
+_RELATED_SHARE = 0.6
 _SPELLING_SHARE = 0.9
 _TIE_BREAKER = 0.01  # what the best added term lacks of a typed word under `ExactFirst`
 

@@ -15,6 +15,7 @@ from ..synonyms.thesaurus import Concept, Synonym
 from .query import Addition, Candidate, SearchText, TypedQuery
 from .setup import Setup
 
+_UNJUDGED_CHANCE = 0.15  # of a term whose score is too low for the judge. Tuned
 _FUZZY_SHARE = 0.75  # of the room, that the typed words' fuzzy variants may take. Not tuned
 
 
@@ -70,7 +71,7 @@ def _with_doubtful(query: TypedQuery, number: int) -> TypedQuery:
         boosts = query.boosts_of(text, for_phrase=is_phrase)
         if boosts:
             options = {"type": "phrase"} if is_phrase else {}
-            weight = synonym.score * _rarity_cap(meant, synonym.text, text.words)
+            weight = (synonym.chance or _UNJUDGED_CHANCE) * _rarity_cap(meant, synonym.text, text.words)
             terms[concept, meant].append((in_fields(text.clause, boosts, synonym.text, **options), weight))
             added.append(Addition(concept.text, synonym.text, synonym.score, synonym.relation, tuple(boosts)))
     rewarded = query.with_rewards(
@@ -99,7 +100,7 @@ def _alternatives(
         fields = [field] if field else group.open_fields
         if words and synonym.slop == 0 and not any(words.count_in(name, term) for name in fields):
             continue
-        boost = synonym.score * (group.boosts[field] / (max(group.boosts.values()) or 1) if field else 1)
+        boost = synonym.weight * (group.boosts[field] / (max(group.boosts.values()) or 1) if field else 1)
         meant = candidate.meant if candidate.meant != candidate.concept.text else ""
         boost *= query.ranking.weight(
             group, slot, Added(term, field, meant, synonym.relation.is_spelling), words, query.counts

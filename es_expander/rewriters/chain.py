@@ -1,8 +1,12 @@
 """Expands one query: parses it, hands it from step to step, and renders it."""
 
+import json
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
+from ..backend.lookups import BYTES_OF_A_COUNT, key_of
 from ..backend.steps import Steps
 from ..dsl.clause_count import tokens_in
 from ..dsl.clauses import Query, read_text_query
@@ -41,6 +45,20 @@ def chain_of(*, rewards: bool, related_words: bool, relaxes: bool) -> list[Step]
 
 def expand(body: Query, chain: Sequence[Step], setup: Setup, max_clauses: int) -> Steps[Expansion]:
     """The expansion of a query or search body, which is plain JSON and is not changed."""
+    if not setup.lookups or relax in chain:  # whether a page is empty must be asked each time
+        return (yield from _expand(body, chain, setup, max_clauses))
+    key = "expansion", key_of(body), setup.decisions.version, setup.approved_only
+    if (known := setup.lookups.recall(key)) is not None:
+        query, expansion = known
+        return replace(expansion, query=json.loads(query), added=[*expansion.added], notes=[*expansion.notes])
+    expansion = yield from _expand(body, chain, setup, max_clauses)
+    with suppress(TypeError):  # it holds a date or the like, which only its client can write
+        kept = replace(expansion, query={}, added=[*expansion.added], notes=[*expansion.notes])
+        setup.lookups.keep(key, (query := json.dumps(expansion.query), kept), len(query) // BYTES_OF_A_COUNT)
+    return expansion
+
+
+def _expand(body: Query, chain: Sequence[Step], setup: Setup, max_clauses: int) -> Steps[Expansion]:
     tree = Tree.parse(body, setup.model.vocabulary.may_be_dropped)
     texts = [SearchText(clause, place) for place, _, clause in tree.leaves if clause]
     typed = " ".join(text.clause.text for text in texts)

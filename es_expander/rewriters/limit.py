@@ -10,7 +10,7 @@ from ..synonyms.thesaurus import MAX_CONCEPT_CHARS
 from .query import MAX_CANDIDATES, Candidate, TypedQuery
 from .setup import Setup
 
-_MAX_DOUBTFUL = 2  # for a concept: more cost time, and hardly change the order. Not tuned
+_MAX_DOUBTFUL = 3  # for a concept: more cost time, and hardly change the order
 
 
 def limit(query: TypedQuery, setup: Setup) -> TypedQuery:
@@ -53,6 +53,11 @@ def with_one_owner(query: TypedQuery, setup: Setup) -> TypedQuery:
     return query._replace(texts=[text._replace(candidates=list(own.values())) for text, own in texts])
 
 
-def _rank(candidate: Candidate) -> tuple[bool, bool, float]:
+def _rank(candidate: Candidate) -> tuple[bool, bool, float, float]:
     kind = candidate.synonym.relation
-    return not kind.adds_hits, not (kind.is_spelling or kind.is_decided), -candidate.synonym.score
+    return (
+        not kind.adds_hits,
+        not (kind.is_spelling or kind.is_decided),
+        -(candidate.synonym.weight if kind.adds_hits else candidate.synonym.chance or 0),
+        -candidate.synonym.score,
+    )

@@ -14,9 +14,9 @@ from .query import SearchText, TypedQuery
 from .setup import Setup
 
 # Tuned on the development queries that docs/benchmarks.md names.
-_PRESENCE_BOOST = 0.5  # of a typed word's IDF
-_PHRASE_BOOST = 0.3
-_FULL_WORDS, _MAX_WORDS = 4, 10  # between which the rewards fade out
+_PRESENCE_BOOST = 0.35  # of a typed word's IDF
+_PHRASE_BOOST = 0.25
+_FULL_WORDS, _MAX_WORDS = 4, 8  # between which the rewards fade out
 
 
 def reward_typed_words(query: TypedQuery, setup: Setup) -> TypedQuery:

@@ -6,7 +6,7 @@ None of it depends on a decision, so it is cached by the text and the query's co
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from spacy_relsim.lang.words import find_words, is_letters, lowered
+from spacy_relsim.lang.words import find_words, is_letters, lowered, words_of
 
 from ..backend.index_words import IndexWords, Terms
 from ..backend.lookups import key_of
@@ -14,10 +14,12 @@ from ..backend.steps import Steps
 from ..dsl.scope import Scope
 from ..synonyms.added_as import AddedAs
 from ..synonyms.judge import ADMITTED_FROM, JUDGED_FROM, Case
-from ..synonyms.repair import MAX_REPAIRED_WORDS
+from ..synonyms.repair import MAX_REPAIRED_WORDS, Repair
 from ..synonyms.thesaurus import SAME_WORD_SCORE, Concept, Synonym
 from .query import MAX_CANDIDATES, Candidate, TypedQuery
 from .setup import Setup
+
+_KEPT_FROM = 0.1  # the chance under which a synonym does not even order the hits
 
 
 def suggest(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
@@ -28,7 +30,7 @@ def suggest(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
             key = typed, words.source, scope.has_conditions and key_of(scope.search_for({}))
             if (known := lookups.recall(key)) is None:
                 known = (yield from _candidates(typed, words, scope, setup)), words.counted, words.hidden
-                lookups.keep(key, known, len(known[0]) + len(words.counted))
+                lookups.keep(key, known, len(known[0]) + len(words.counted) // 2)
             found, words.counted, words.hidden = known[0], dict(known[1]), known[2]
         else:
             found = yield from _candidates(typed, None, scope, setup)
@@ -42,36 +44,27 @@ def _candidates(typed: str, words: IndexWords | None, scope: Scope, setup: Setup
         one for concept in thesaurus.concepts(typed) for one in offered(concept, concept.text, typed, setup)
     ]
     if words:
-        own = [word.text for word in find_words(typed)[:MAX_REPAIRED_WORDS]]
-        pairs = [
-            " ".join(pair) for pair in pairwise(own) if setup.model.vocabulary.stop_words.isdisjoint(pair)
-        ]
-        yield from words.ask(
-            [
-                *((one,) for one in (*own, *pairs)),
-                *_terms(synonyms),
-                *(repairer.wanted(typed) if repairer else ()),
-            ]
-        )
+        own, stop_words = words_of(typed)[:MAX_REPAIRED_WORDS], setup.model.vocabulary.stop_words
+        pairs = [" ".join(pair) for pair in pairwise(own) if stop_words.isdisjoint(pair)]
+        for_repair = repairer.wanted(typed) if repairer else ()
+        yield from words.ask([*zip(own + pairs), *_terms(synonyms), *for_repair])
     repairs = repairer and (
         (yield from repairer.repairs(typed, words, scope)) if words else repairer.without_index(typed)
     )
-    for span, term, stands_in, slop, chance in repairs or ():
-        if thesaurus.may_respell(span.text, term):
-            kind, score = (
-                AddedAs.REPAIR if chance else AddedAs.SPELLING,
-                min(round(chance or 1, 2), SAME_WORD_SCORE),
-            )
-            concept, forms = (
-                Concept(typed[span.start : span.end], span.start, span.end),
-                thesaurus.forms_of(term, span.text),
-            )
-            spellings.append(
-                Candidate(concept, Synonym(term, score, kind, forms, slop=slop, stands_in=stands_in))
-            )
-            if stands_in or is_letters(span.text.replace("-", "").replace(" ", "")):
-                synonyms += offered(concept, term, typed, setup)
+    for repair in repairs or ():
+        if thesaurus.may_respell(repair.span.text, repair.text):
+            spellings.append(candidate := _as_candidate(repair, typed, setup))
+            if repair.stands_in or is_letters(repair.span.text.replace("-", "").replace(" ", "")):
+                synonyms += offered(candidate.concept, repair.text, typed, setup)
     return (yield from judged(spellings + synonyms, typed, words, setup))
+
+
+def _as_candidate(repair: Repair, typed: str, setup: Setup) -> Candidate:
+    span, term, stands_in, slop, chance = repair
+    kind, forms = AddedAs.REPAIR if chance else AddedAs.SPELLING, setup.thesaurus.forms_of(term, span.text)
+    score = min(round(chance or 1, 2), SAME_WORD_SCORE)
+    synonym = Synonym(term, score, kind, forms, slop=slop, stands_in=stands_in)
+    return Candidate(Concept(typed[span.start : span.end], span.start, span.end), synonym)
 
 
 def offered(concept: Concept, meant: str, typed: str, setup: Setup) -> list[Candidate]:
@@ -101,11 +94,15 @@ def judged(
         for one in candidates
         if one.meant and one.synonym.score >= JUDGED_FROM and not one.synonym.is_same_term
     }
-    if words:
-        asked = [terms for case in cases.values() for terms in setup.judge.wanted(case, words)]
-        yield from words.ask([*asked, *for_weights(candidates, words)])
-    chances = dict(zip(cases, setup.judge.chances(list(cases.values()), words), strict=True))
-    return [_with_verdict(one, chances[one]) if one in chances else one for one in candidates]
+    weights = for_weights(candidates, words) if words else []
+    chances = dict(
+        zip(cases, (yield from setup.judge.chances(list(cases.values()), words, weights)), strict=True)
+    )
+    return [
+        _with_verdict(one, chances[one]) if one in chances else one
+        for one in candidates
+        if chances.get(one, 1) >= _KEPT_FROM
+    ]
 
 
 def _with_verdict(candidate: Candidate, chance: float) -> Candidate:

@@ -19,13 +19,15 @@ from spacy_relsim.scoring.sense_reader import Context
 from spacy_relsim.scoring.senses import Mention
 
 from ..backend.index_words import IndexWords, Terms, together
+from ..backend.steps import Steps
 from .company import Company
-from .network import Features, network
+from .network import network
 from .standing import standing
 from .thesaurus import Concept, Synonym
 
 JUDGED_FROM = 0.6  # the model's score
 ADMITTED_FROM = 0.8  # the chance. docs/benchmarks.md has what it admits
+_HOPEFUL_FROM = 0.3  # the chance without the index, under which the index hardly ever admits a term
 _PAIRS_FILE, _PAIR_LABELS = "search-pairs.tsv", ("always", "in shops", "mostly", "sometimes", "near")
 _FEWEST_DOCUMENTS = 2000  # that it was fitted on
 _CONTEXT_WORDS = 8  # on each side
@@ -50,53 +52,69 @@ class Judge:
         self._topic = lru_cache(_CACHED_PAIRS // 10)(self._find_topic)
         self._in_query = lru_cache(256)(lambda term, *sides: model.mentions.in_context(term, Context(*sides)))
 
-    def wanted(self, case: Case, words: IndexWords) -> list[Terms]:
-        company, meant, term = self._company(case, words), lowered(case.meant), lowered(case.synonym.text)
+    def company(self, case: Case, words: IndexWords) -> Company:
+        return Company.around(case.concept.start, case.concept.end, case.typed, words, self._stop_words)
+
+    @staticmethod
+    def wanted(case: Case, company: Company) -> list[Terms]:
+        """What `index_features` needs to be counted."""
+        meant, term = lowered(case.meant), lowered(case.synonym.text)
         return [*company.wanted(meant), *company.wanted(term), together(meant, term)]
 
-    def chances(self, cases: Sequence[Case], words: IndexWords | None) -> list[float]:
-        """That each means what was typed, in the query and in the index's documents."""
-        rows = [self.features(case, words) for case in cases]
-        return network("synonyms" if words else "synonyms-without-index").chances(rows)
+    def chances(
+        self, cases: Sequence[Case], words: IndexWords | None, also: list[Terms]
+    ) -> Steps[list[float]]:
+        """That each means what was typed. The index is asked about the hopeful ones, and for `also`."""
+        rows = list(map(self.features, cases))
+        chances = network("synonyms-without-index").chances(rows)
+        if words:
+            hopeful = {
+                at: self.company(case, words) for at, case in enumerate(cases) if chances[at] >= _HOPEFUL_FROM
+            }
+            wanted = (terms for at, company in hopeful.items() for terms in self.wanted(cases[at], company))
+            yield from words.ask([*also, *wanted])
+            rows = [
+                rows[at] | self.index_features(cases[at], company, words) for at, company in hopeful.items()
+            ]
+            for at, chance in zip(hopeful, network("synonyms").chances(rows), strict=True):
+                chances[at] = chance
+        return chances
 
-    def features(self, case: Case, words: IndexWords | None) -> Features:
+    def features(self, case: Case) -> dict[str, float]:
         typed, concept, meant, synonym = case
         before = tuple(word.text for word in typed if word.end <= concept.start)[-_CONTEXT_WORDS:]
         after = tuple(word.text for word in typed if word.start >= concept.end)[:_CONTEXT_WORDS]
         mentions, other = self._model.mentions, self._model.resolver.resolve(synonym.text)
         mention, of_pair = self._in_query(meant, before, after), self._of_pair(meant, synonym.text)
-        senses = mention.senses and mentions.senses
-        features = of_pair | {
+        senses, topic = mention.senses and mentions.senses, self._topic(" ".join((*before, meant, *after)))
+        return of_pair | {
             "score": synonym.score,
             "gain in the query": mentions.score(mention, Mention(other, is_in_text=True)) - synonym.score,
             "chance of the sense": senses.own_chance(mention, other) if senses else of_pair["shares a sense"],
-            "topic of the query": float(
-                self._topic(" ".join((*before, meant, *after))).dot(self._topic(synonym.text))
-            ),
+            "topic of the query": float(topic.dot(self._topic(synonym.text))),
             "words before": min(len(before), 2),
             "words after": min(len(after), 2),
         }
-        if words is None:
-            return features
-        company, meant, term = self._company(case, words), lowered(meant), lowered(synonym.text)
-        both, typed_count, count = words.count(*together(meant, term)), words.count(meant), words.count(term)
-        features |= company.features(meant, words, "typed ") | company.features(term, words)
-        return features | {
+
+    @staticmethod
+    def index_features(case: Case, company: Company, words: IndexWords) -> dict[str, float]:
+        meant, term = lowered(case.meant), lowered(case.synonym.text)
+        both = words.count(*together(meant, term))
+        return {
+            **company.features(meant, words, "typed "),
+            **company.features(term, words),
             "others": len(company.others),
             "documents": log1p(max(words.documents, _FEWEST_DOCUMENTS)),
             "both": log1p(both),
             "lift of both": words.lift(meant, term),
-            "share with typed": both / (count + 1),
-            "share of typed": both / (typed_count + 1),
+            "share with typed": both / (words.count(term) + 1),
+            "share of typed": both / (words.count(meant) + 1),
         }
 
     def _find_topic(self, text: str) -> np.ndarray:
         senses = self._model.mentions.senses
         topic = senses.reader.topic_of(Context(after=words_of(text))) if senses else np.zeros(1)
         return topic / (np.linalg.norm(topic) or 1)
-
-    def _company(self, case: Case, words: IndexWords) -> Company:
-        return Company.around(case.concept.start, case.concept.end, case.typed, words, self._stop_words)
 
     def _pair_features(self, typed: str, term: str) -> dict[str, float]:
         model, resolver, knowledge = self._model, self._model.resolver, self._model.parts.knowledge

@@ -39,6 +39,10 @@ class Synonym(NamedTuple):
     chance: float | None = None  # that it means what was typed, if that was judged
     stands_in: bool = False  # the text is read with it in place of what was typed
 
+    @property
+    def weight(self) -> float:
+        return self.score if self.chance is None else self.chance
+
 
 class Concept(NamedTuple):
     """A typed word or phrase, and where it stands in the text."""

@@ -125,6 +125,8 @@ class TypoReader:
         found = []
         for word in doubted:
             own, around = word.text, company[word]
+            if own in seen[own] and not words.count(own):  # it has arrived since it was counted
+                continue
             shared = self.doubt_features(word, typed, words) | around.features(own, words, "typed ")
             features = {
                 one: shared

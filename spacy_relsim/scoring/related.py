@@ -20,9 +20,9 @@ _WORD_MATCH_SHARE = 0.8  # of a hit's fit, beside its vector's
 _TEMPERATURE = 0.07  # the drop in fit at which a hit counts 1/e as much
 _COMMONNESS_POWER = 0.15
 _WORDS = 25  # of each of the two kinds
-_TOPIC_BOOST = 1.9  # of all the topic's words together, for a query of one word
+_TOPIC_BOOST = 1.7  # of all the topic's words together, for a query of one word
 _BOOST_WITHOUT_VECTORS = 1.1
-_TELLING_BOOST = 0.9  # of the best BM25 score, for a cosine of 1
+_TELLING_BOOST = 1.3  # of the best BM25 score, for a cosine of 1
 _TAPER = 0.7  # the share of its weight that the last word loses, so that the cut is not abrupt
 _RIDGE = 0.5
 _LONE_SHARE = 0.2  # what a word counts that only one hit holds, since that may be a stray
@@ -30,9 +30,8 @@ _LONE_SHARE = 0.2  # what a word counts that only one hit holds, since that may 
 _FITTED_WORDS = (80, 50, _WORDS, _WORDS)  # that are left in each round
 _UNWANTED = (Relation.ANTONYM, Relation.SIBLING)
 _CACHED_PAIRS, _CACHED_HITS = 100_000, 1000
-_SHORTLIST = 60
-_LEAST_SHARE = 0.0
-_FULL_PERCENTILE, _SHORT_SHARE, _EARNED_PERCENTILE = 75, 0.4, 75
+_SHORTLIST = 60  # words that are counted in the index
+_FULL_PERCENTILE, _SHORT_SHARE = 75, 0.4  # a hit is short under this share of a full one's length
 
 
 class Reading(NamedTuple):
@@ -108,18 +107,14 @@ class RelatedFinder:
             holders[[form not in counts for form in forms]] = documents
         rewards = self._rewards(reading, holders, documents, _WORDS)
         best = {forms[word]: word for word in _highest(rewards, 2 * _WORDS).tolist()}
-        best = {
-            form: best[form]
-            for form in self._wanted(best, reading.text)
-            if rewards[best[form]] >= _LEAST_SHARE * rewards.max()
-        }
+        best = {form: best[form] for form in self._wanted(best, reading.text)}
         own = rewards[places := list(best.values())]
         earned, usual = (
             (reading.weights[:, places] > 0) @ own,
             np.percentile(reading.lengths, _FULL_PERCENTILE),
         )
         lacking = (1 - reading.lengths / max(_SHORT_SHARE * usual, 1)).clip(0)
-        top_ups = lacking * (np.percentile(earned, _EARNED_PERCENTILE) - earned).clip(0)
+        top_ups = lacking * (np.percentile(earned, _FULL_PERCENTILE) - earned).clip(0)
         return Rewards(dict(zip(best, own.tolist(), strict=True)), top_ups.tolist())
 
     def _rewards(self, reading: Reading, holders: np.ndarray, documents: int, count: int) -> np.ndarray:
