@@ -14,12 +14,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from difflib import SequenceMatcher
 from functools import partial
-from itertools import pairwise, product
+from itertools import product
 from pathlib import Path
 from string import ascii_lowercase as letters
 
 import numpy as np
 import typer
+from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from es_expander.backend.connecting import connect
@@ -37,7 +38,7 @@ from .catalogues import Catalogue, catalogue, misspelt, words_in
 from .fit_network import Example, fitted, save
 
 Typed = tuple[str, str]  # a query, and what was meant
-_MISTYPED = 0.3  # of the made-up queries
+_MISTYPED, _RUN_TOGETHER = 0.3, 0.04  # of the made-up queries
 
 
 def misspellings(data: Path) -> dict[str, list[str]]:
@@ -66,7 +67,10 @@ def mistyped(text: str, draw: random.Random, known: Mapping[str, list[str]]) -> 
     """With a typo that people are known to make, or else with a slip or two."""
     words = words_of(text)
     meant, long = " ".join(words), [at for at, word in enumerate(words) if len(word) > 3 and word.isalpha()]
-    if long and draw.random() < _MISTYPED:
+    if len(words) > 1 and draw.random() < _RUN_TOGETHER:
+        first, second = words[(at := draw.randrange(len(words) - 1)) : at + 2]
+        words[at : at + 2] = [first + second.removeprefix(first[-1])]
+    elif long and draw.random() < _MISTYPED:
         word = words[at := draw.choice(long)]
         for _ in range(1 + (len(word) > 4 and draw.random() < 0.2)):
             cuts = [(word[:place], word[place:]) for place in range(draw.random() < 0.7, len(word))]
@@ -75,6 +79,20 @@ def mistyped(text: str, draw: random.Random, known: Mapping[str, list[str]]) -> 
             chances = [math.exp(-0.8 * cost(word, typo, lang.get_language("en"))) for typo in typos]
             word = draw.choices(typos, chances)[0]
         words[at] = draw.choice([word, *known.get(words[at], [])[:2]])
+    return " ".join(words), meant
+
+
+def confused(text: str, draw: random.Random, stocked: Sequence[str]) -> Typed:
+    """With a word that the shop has too, and that is one usual slip away."""
+    words = words_of(text)
+    meant, at = " ".join(words), draw.randrange(len(words))
+    near = [one for one, *_ in process.extract(words[at], stocked, scorer=OSA.distance, score_cutoff=1)]
+    near = [
+        one
+        for one in near
+        if 0 < cost(words[at], one, lang.get_language("en")) < 6 and one[-1] != "s" != words[at][-1]
+    ]
+    words[at] = draw.choice(near) if near and len(words) > 1 and len(words[at]) > 3 else words[at]
     return " ".join(words), meant
 
 
@@ -97,13 +115,22 @@ def lessons(data: Path, model: Model) -> Iterator[tuple[str, Catalogue, str, lis
         if words_of(text)[at] not in model
     ]
     brands = [sorted({words_of(text)[0] for text in own.texts}) for own in (shop, store)]
+    plain = [
+        sorted({word for text in own.texts for word in words_of(text) if word.isalpha()})
+        for own in (shop, store)
+    ]
     for number, analyzer in enumerate(("english", "standard")):
         queries = [*real.items(), *alone[number::2], *map(made_up, clean[number::6])]
-        others = [*real.values(), *clean[2 + number :: 4], *wanted, *brands[1][number::2]]
+        queries += [confused(text, draw, plain[0]) for text in clean[number::9]]
+        queries += [made_up(draw.choice(words_of(text))) for text in draw.sample([*shop.texts], 500)]
+        others = [*real.values(), *clean[2 + number :: 4], *wanted, *brands[1][number::6]]
         yield "homedepot", shop, analyzer, [*queries, *zip(others, others, strict=True)]
-        queries = list(map(made_up, 2 * wanted))
-        misspelt_listings = [f"{typed} {draw.choice(store.texts)}" for typed, _ in queries[::12]]
-        queries += [(text, text) for text in (*draw.sample(list(real.values()), 600), *brands[0][number::6])]
+        queries = list(map(made_up, [*wanted, *wanted, *draw.sample(plain[1], 600)]))
+        queries += [
+            confused(" ".join(words_of(text)[-4:]), draw, plain[1]) for text in store.texts[number::5]
+        ]
+        misspelt_listings = [f"{typed} {draw.choice(store.texts)}" for typed, _ in queries[::8]]
+        queries += [(text, text) for text in (*draw.sample(list(real.values()), 600), *brands[0][number::16])]
         yield "store", Catalogue.of([*store.texts, *misspelt_listings], {}), analyzer, queries
         for size in (3, 5, 10, 10, 20, 30, 50, 100, 300):
             titles = [words_of(one)[-draw.randint(1, 7) :] for one in draw.sample([*store.texts], size)]
@@ -121,7 +148,7 @@ def lessons(data: Path, model: Model) -> Iterator[tuple[str, Catalogue, str, lis
 
 def meanings(typed: Sequence[str], meant: Sequence[str]) -> dict[int, str]:
     """What the typed word at each place was meant as, where that is clear."""
-    found = {}
+    found: dict[int, str] = {}
     for _, start, end, first, last in SequenceMatcher(None, typed, meant, False).get_opcodes():
         if end - start == last - first:
             found |= dict(zip(range(start, end), meant[first:last], strict=True))
@@ -138,7 +165,7 @@ def examples(
         typed = find_words(text)
         own = [word.text for word in typed]
         meant = {typed[at]: one for at, one in meanings(own, words_of(correction)).items()}
-        terms = [*own, *map(" ".join, pairwise(own)), *meant.values()]
+        terms = [*own, *meant.values()]
         server.run(words.ask([*((one,) for one in terms), *reader.wanted(typed)]))
         # A stemmer mends some typos by itself.
         suspects = [
@@ -170,12 +197,14 @@ def print_left_out(found: Sequence[Example]) -> None:
             tally["typos"] += any(one.right)
             for title, least in (("added", LIKELY), ("told", SURE)):
                 is_chosen = odds.max() / (1 + odds.sum()) >= least
-                tally[f"{title} {'rightly' if one.right[odds.argmax()] else 'wrongly'}"] += int(is_chosen)
+                tally[f"{title} {'rightly' if one.right[int(odds.argmax())] else 'wrongly'}"] += int(
+                    is_chosen
+                )
         print(f"Without {name}, on it: {dict(sorted(tally.items()))}")
 
 
 def fit_readings(found: Sequence[Example]) -> Network:
-    return fitted(found, hidden=12, decay=25)
+    return fitted(found, hidden=20, decay=20)
 
 
 def main(data: Path, url: str = "http://127.0.0.1:9255") -> None:

@@ -44,7 +44,7 @@ from spacy_relsim.readers.encoder import read_encoder
 from . import datasets
 from . import search_peers as peers
 
-COLLECTIONS = ("homedepot", "nfcorpus", "scifact", "cranfield", "med")
+COLLECTIONS = ("homedepot", "nfcorpus", "scifact", "cranfield", "med", "dbpedia-simplewiki")
 _PLAIN, _BEST, _HYBRID = (
     "Plain query",
     "The same, with the encoder on the query and `relax`",
@@ -77,9 +77,11 @@ class Bench:
         client = self.server.client
         return Expander(load(path), client=client, index=self.index, fields=FIELD, timeout=TIMEOUT, **options)
 
-    def relsim(self, training: str | None = None, **options: Any) -> Run:
+    def relsim(
+        self, training: str | None = None, query_of: Callable[[str], Query] = plain_query, **options: Any
+    ) -> Run:
         expander = self.expander(training, **options)
-        return self.search(lambda text: expanded(expander, plain_query(text)))
+        return self.search(lambda text: expanded(expander, query_of(text)))
 
     def hybrid(self) -> Run:
         if not (path := self.folder / f"{self.name}.docs.npy").exists():
@@ -93,15 +95,11 @@ class Bench:
         usable = rules.without(found, terms.broken(rules.terms_of(found)) or set())
         return peers.run_with_rules(self.server, self.collection, usable)
 
-    def wordnet_rules(self) -> Run:
-        lines = peers.wordnet_rules(self.collection, load())
-        return peers.run_with_rules(self.server, self.collection, lines, lenient=True)
-
     def systems(self) -> dict[str, Callable[[], Run]]:
-        rm3 = peers.RM3(self.server, self.index)
         return {
             _PLAIN: partial(self.search, plain_query),
             "Packaged model": self.relsim,
+            "The same, without synonyms": partial(self.relsim, max_synonyms=0),
             "Trained without an encoder": partial(self.relsim, "corpus"),
             "Trained with an encoder": partial(self.relsim, "encoder"),
             _BEST: lambda: self.relsim("encoder", encoder=_encoder(), relax=True),
@@ -109,12 +107,10 @@ class Bench:
             "Packaged model, `exact_first`": partial(self.relsim, ranking="exact_first"),
             "Exported rules for the index": self.exported_rules,
             _HYBRID: self.hybrid,
-            **{
-                f"RM3, tuned for {measure}": partial(self.search, partial(rm3.expand, setting))
-                for measure, setting in peers.RM3_SETTINGS.items()
-            },
-            "Fuzziness with a word bonus": partial(self.search, peers.fuzzy_query),
-            "WordNet's synsets as rules": self.wordnet_rules,
+            "RM3": partial(self.search, peers.RM3(self.server, self.index).expand),
+            "A stock query": partial(self.search, peers.stock_query),
+            "Packaged model on it": partial(self.relsim, None, peers.stock_query),
+            "Trained with an encoder on it": partial(self.relsim, "encoder", peers.stock_query),
         }
 
     def measured(self, system: str, run: Callable[[], Run]) -> dict[str, np.ndarray]:
@@ -197,7 +193,7 @@ def print_costs(bench: Bench) -> None:
         return {name: median(own) for name, own in times.items()}
 
     texts = list(bench.collection.queries.values())
-    medians(texts[-50:])  # reads the samples, and warms the server
+    medians(texts[-50:])  # warms the server
     new, repeated = medians(texts[:_TIMED_QUERIES]), medians(texts[:_TIMED_QUERIES])
     print(f"Median plain search: {new[_PLAIN]:.2f} ms, and repeated {repeated[_PLAIN]:.2f} ms.")
     for name in list(expanders)[1:]:

@@ -1,9 +1,8 @@
-"""What relsim's search is compared with: RM3, fuzziness, hybrid search, and synonym rules."""
+"""What relsim's search is compared with: RM3, a stock query, hybrid search, and synonym rules."""
 
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,28 +11,15 @@ from es_expander.dsl.clause_count import tokens_in
 from es_expander.dsl.clauses import Query
 from es_expander.evaluation.beir import Collection
 from es_expander.evaluation.compare import DEPTH, FIELD, Run, plain_query, scratch_index, search_all
-from es_expander.ranking.query_builders import constant
-from spacy_relsim import Model
 from spacy_relsim.embeddings.space import unit
-from spacy_relsim.lang import get_language
-
-from . import wordnet
 
 _MAX_DOCUMENT_SHARE = 0.1  # a commoner term counts as a stop word
 _FILTERS = ["possessive", "lowercase", "rules", "stop", "porter_stem"]  # the english analyzer, with rules
 # Tuned on the development queries.
-_WORD_BONUS = 2.5
+_ALL_WORDS_BOOST, _PHRASE_BOOST, _FUZZY_BOOST = 0.5, 0.5, 0.3
+_RM3_DOCUMENTS, _RM3_TERMS, _RM3_QUERY_WEIGHT = 3, 30, 0.85
 _DENSE_SHARE = 0.4
 _FUSED_HITS = 1000
-
-
-class Setting(NamedTuple):
-    documents: int
-    terms: int
-    query_weight: float
-
-
-RM3_SETTINGS = {"nDCG@10": Setting(3, 30, 0.85), "recall@100": Setting(20, 30, 0.3)}
 
 
 class RM3:
@@ -41,24 +27,23 @@ class RM3:
 
     def __init__(self, server: Server, index: str) -> None:
         self._server, self._index = server, index
-        self._first_search, self._terms_of = cache(self._search), cache(self._term_shares)
+        self._terms_of = cache(self._term_shares)
 
-    def expand(self, setting: Setting, text: str) -> Query:
-        typed, hits = self._first_search(text)
+    def expand(self, text: str) -> Query:
+        typed, hits = self._search(text)
         relevance = Counter[str]()
-        for document, score in hits[: setting.documents]:
+        for document, score in hits:
             relevance.update({term: score * share for term, share in self._terms_of(document).items()})
-        best = dict(relevance.most_common(setting.terms))
-        weights = {term: (1 - setting.query_weight) * own / sum(best.values()) for term, own in best.items()}
+        best = dict(relevance.most_common(_RM3_TERMS))
+        weights = {term: (1 - _RM3_QUERY_WEIGHT) * own / sum(best.values()) for term, own in best.items()}
         for term in typed:
-            weights[term] = weights.get(term, 0) + setting.query_weight / len(typed)
+            weights[term] = weights.get(term, 0) + _RM3_QUERY_WEIGHT / len(typed)
         clauses = [{"term": {FIELD: {"value": term, "boost": weight}}} for term, weight in weights.items()]
         return {"bool": {"should": clauses}} if clauses else plain_query(text)
 
     def _search(self, text: str) -> tuple[list[str], list[tuple[str, float]]]:
         tokens = self._server.ask("indices.analyze", index=self._index, body={"field": FIELD, "text": text})
-        size = max(one.documents for one in RM3_SETTINGS.values())
-        body = {"query": plain_query(text), "size": size, "_source": False}
+        body = {"query": plain_query(text), "size": _RM3_DOCUMENTS, "_source": False}
         hits = self._server.ask("search", index=self._index, body=body)["hits"]["hits"]
         return [token["token"] for token in tokens["tokens"]], [(hit["_id"], hit["_score"]) for hit in hits]
 
@@ -75,14 +60,19 @@ class RM3:
         return {term: count / total for term, count in counts.items() if len(term) > 1}
 
 
-def fuzzy_query(text: str) -> Query:
-    """Stock fuzziness, and a bonus for each word that a hit holds."""
-    words = [
-        word for word in tokens_in(text.lower()) if word not in get_language("en").analyzer_stop_words
-    ] or [text]
-    options = {"fuzziness": "AUTO", "prefix_length": 1, "max_expansions": min(50, 450 // len(words))}
-    matches = [{"match": {FIELD: {"query": own, **options}}} for own in (text, *words)]
-    return {"bool": {"must": matches[0], "should": [constant(match, _WORD_BONUS) for match in matches[1:]]}}
+def stock_query(text: str) -> Query:
+    """As engineers write it: any word, with more for all the words, the phrase and near spellings."""
+    words = max(1, len(tokens_in(text)))
+    fuzzy = {"fuzziness": "AUTO", "prefix_length": 1, "max_expansions": min(10, max(1, 200 // words))}
+    clauses = (
+        {"type": "cross_fields"},
+        {"type": "cross_fields", "operator": "and", "boost": _ALL_WORDS_BOOST},
+        {"type": "phrase", "boost": _PHRASE_BOOST},
+        {**fuzzy, "boost": _FUZZY_BOOST},
+    )
+    return {
+        "bool": {"should": [{"multi_match": {"query": text, "fields": [FIELD], **own}} for own in clauses]}
+    }
 
 
 def hybrid_run(
@@ -111,26 +101,14 @@ def hybrid_run(
     return run
 
 
-def run_with_rules(
-    server: Server, collection: Collection, lines: Iterable[object], lenient: bool = False
-) -> Run:
+def run_with_rules(server: Server, collection: Collection, lines: Iterable[object]) -> Run:
     analysis = {
         "filter": {
             "possessive": {"type": "stemmer", "language": "possessive_english"},
-            "rules": {"type": "synonym_graph", "synonyms": list(map(str, lines)), "lenient": lenient},
+            "rules": {"type": "synonym_graph", "synonyms": list(map(str, lines))},
         },
         "analyzer": {"expanding": {"tokenizer": "standard", "filter": _FILTERS}},
     }
     mapping = {"analyzer": "english", "search_analyzer": "expanding"}
     with scratch_index(server, collection, mapping, analysis) as index:
         return search_all(server, index, collection, plain_query)
-
-
-def wordnet_rules(collection: Collection, model: Model) -> set[str]:
-    """The synsets of the queries' words. All of WordNet would not fit in an index's settings."""
-    typed = {
-        model.vocabulary.key(word.strip(".,?"))
-        for text in collection.queries.values()
-        for word in text.split()
-    }
-    return {", ".join(words) for words in wordnet.synsets() if words[1:] and not typed.isdisjoint(words)}

@@ -91,10 +91,9 @@ class Caller:
 
 async def overhead(caller: Caller, texts: list[str], url: str, index: str) -> None:
     expander = Expander(client=connect(url).client, index=index, fields="text", timeout=30)
-    for _ in range(3):  # the samples of the index arrive meanwhile
-        for text in texts:
-            expander.expand(plain_query(text))
-            await caller.expand(text)
+    for text in texts:
+        expander.expand(plain_query(text))
+        await caller.expand(text)
     own, served = [], []
     for text in texts * 10:
         query, start = plain_query(text), time.perf_counter()

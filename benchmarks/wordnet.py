@@ -31,12 +31,6 @@ def opened(folder: Path = DEBIAN_FOLDER) -> Iterator[Reader]:
         yield reader
 
 
-def synsets() -> list[list[str]]:
-    """The words of each, in lower case."""
-    with opened() as wordnet:
-        return [[_spaced(name) for name in own.lemma_names()] for own in wordnet.all_synsets()]
-
-
 def antonyms() -> dict[str, set[str]]:
     """The direct opposites of each word, in lower case."""
     opposites = defaultdict(set)

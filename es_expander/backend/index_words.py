@@ -11,7 +11,7 @@ from spacy_relsim.model import bm25
 from ..dsl.clauses import Query, in_nested
 from ..dsl.schema import Schema
 from ..dsl.scope import Scope
-from .best_hits import best_texts, search_for_best
+from .best_hits import search_for_best, text_of
 from .lookups import Lookups
 from .probes import Probe
 from .steps import Steps
@@ -97,7 +97,7 @@ class IndexWords:
             search = scope.search_for({"bool": {"must": {"bool": {"should": like}}, "should": beside}})
             searches.append(search_for_best(search, self._schema.holders_of(self._fields), _NEAR_HITS))
         found = yield from self._lookups.hits_of_each(searches)
-        return [set(words_of(" ".join(text for text, _ in best_texts(hits, _NEAR_HITS)))) for hits in found]
+        return [set(words_of(" ".join(map(text_of, hits)))) for hits in found]
 
     def _holding(self, terms: Terms) -> Query:
         if isinstance(terms, Probe):

@@ -80,4 +80,4 @@ def _samples(index: str, schema: Schema, names: Sequence[str]) -> Steps[dict[str
     ]
     # A field that the server cannot fetch, as without `_source`, gives no sample.
     replies = zip(names, (yield msearch_request(index, bodies))["responses"] if names else [], strict=True)
-    return {name: read_msearch(reply) for name, reply in replies if reply.get("status") != 400}
+    return {name: read_msearch(reply)["hits"] for name, reply in replies if reply.get("status") != 400}

@@ -12,7 +12,6 @@ from ..backend.best_hits import best_texts, search_for_best
 from ..backend.index_words import IndexWords
 from ..backend.lookups import key_of
 from ..backend.steps import Steps
-from ..dsl.clause_count import clause_count
 from ..dsl.clauses import Query
 from ..ranking.query_builders import in_fields
 from ..synonyms.thesaurus import phrases_in
@@ -129,5 +128,5 @@ def _rewarded(
         for word, reward in rewards.items()
         if word not in listed and setup.thesaurus.base_of(word) not in listed
     ]
-    in_functions = query.in_functions + clause_count(scored, query.schema)
+    in_functions = query.in_functions + len(rewards) * len(fields) + len(top_ups)
     return rewarded._replace(added=(*query.added, *added), in_functions=in_functions)

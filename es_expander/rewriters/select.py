@@ -37,9 +37,8 @@ def select(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
         if fields and not (fields := [name for name in fields if _is_named(name, named, schema, searched)]):
             notes.append(f"{', '.join(text.clause.fields)} was left alone: fields= does not name it.")
         if fields := [name for name in fields if not schema.field(name).has_ngrams]:
-            words = lookups and IndexWords(
-                lookups, schema, fields, text.clause.nested_path, probe_options(text.clause)
-            )
+            path, options = text.clause.nested_path, probe_options(text.clause)
+            words = IndexWords(lookups, schema, fields, path, options) if lookups else None
             texts.append(text._replace(fields=fields, words=words))
     return query._replace(texts=texts).with_notes(*notes)
 

@@ -121,4 +121,4 @@ def for_weights(candidates: Iterable[Candidate], words: IndexWords) -> list[Term
 
 def _terms(candidates: Sequence[Candidate]) -> Iterator[Terms]:
     best = sorted(candidates, key=lambda one: -one.synonym.score)[:MAX_CANDIDATES]
-    return ((lowered(form),) for one in best for form in one.synonym.forms)
+    return ((lowered(form),) for one in best for form in (*one.synonym.forms, *one.synonym.text.split()))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import starmap
 from math import log1p
 from sys import intern
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from spacy_relsim.model.relations import Relation
 from spacy_relsim.model.vectors import UNIT
 from spacy_relsim.scoring.sense_reader import Context
 from spacy_relsim.scoring.senses import Mention
+from spacy_relsim.scoring.term import Term
 
 from ..backend.index_words import IndexWords, Terms, together
 from ..backend.steps import Steps
@@ -87,11 +89,18 @@ class Judge:
         mentions, other = self._model.mentions, self._model.resolver.resolve(synonym.text)
         mention, of_pair = self._in_query(meant, before, after), self._of_pair(meant, synonym.text)
         senses, topic = mention.senses and mentions.senses, self._topic(" ".join((*before, meant, *after)))
+        pairs = [(word, meant) for word in before[-1:]] + [(meant, word) for word in after[:1]]
+        unlike = [
+            1 - self._model.parts.vectors.dot(phrase.vector, other.vector) / UNIT**2
+            for phrase in filter(None, starmap(self._set_phrase, pairs))
+        ]
         return of_pair | {
             "score": synonym.score,
             "gain in the query": mentions.score(mention, Mention(other, is_in_text=True)) - synonym.score,
             "chance of the sense": senses.own_chance(mention, other) if senses else of_pair["shares a sense"],
             "topic of the query": float(topic.dot(self._topic(synonym.text))),
+            "is in a set phrase": bool(unlike),
+            "unlike the set phrase": max(unlike, default=0),
             "words before": min(len(before), 2),
             "words after": min(len(after), 2),
         }
@@ -110,6 +119,13 @@ class Judge:
             "share with typed": both / (words.count(term) + 1),
             "share of typed": both / (words.count(meant) + 1),
         }
+
+    def _set_phrase(self, first: str, second: str) -> Term | None:
+        """The term that two words make, apart or joined."""
+        vocabulary = self._model.vocabulary
+        keys = [vocabulary.key(f"{first} {second}"), vocabulary.key(first + second)]
+        keys += [stem for key in keys for stem in vocabulary.language.singulars(key)]
+        return next(filter(None, map(self._model.resolver.find, keys)), None)
 
     def _find_topic(self, text: str) -> np.ndarray:
         senses = self._model.mentions.senses

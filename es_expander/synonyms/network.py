@@ -1,4 +1,4 @@
-"""The small networks that decide what is added. `benchmarks/fit_search.py` fits them to labels."""
+"""The small networks that decide what is added. `benchmarks/fit_*.py` fit them to labels."""
 
 import json
 from collections.abc import Mapping, Sequence

@@ -20,7 +20,8 @@ def slips(meant: str, typed: str) -> Iterator[tuple[str, str]]:
         if Levenshtein.distance(swapped, typed) == distance - 2:
             yield meant[at : at + 2], swapped[at : at + 2]
             meant, distance = swapped, distance - 2
-    for kind, source, target in Levenshtein.editops(meant, typed).as_list():
+    for edit in Levenshtein.editops(meant, typed):
+        kind, source, target = edit.tag, edit.src_pos, edit.dest_pos
         right, wrong = meant[source : source + 1], typed[target : target + 1]
         if kind == "delete":
             yield (2 * right, right) if 2 * right in meant[max(source - 1, 0) : source + 2] else (right, "")

@@ -146,7 +146,8 @@ class Thesaurus:
         """A code with digits or signs gets only what the user's own text says that it stands for."""
         model, is_code = self._model, bool(_CODE.search(key))
         # `resolve` would take "the sofa" for one concept, and `similar` may search all the vectors.
-        if (own := model.resolver.find(key)) is None:
+        keys = [key, *self._language.singulars(key)] if " " in key else [key]  # "wine glasses"
+        if (own := next(filter(None, map(model.resolver.find, keys)), None)) is None:
             return
         finder = model.neighbours
         scored = finder.scored(own, [*finder.listed(own), *finder.synonyms(own)])

@@ -6,7 +6,7 @@ One network tells from a few counts which words are worth a closer look, and ano
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import log, log1p
 from typing import NamedTuple
 
@@ -75,36 +75,29 @@ class TypoReader:
     def wanted(self, typed: Sequence[Word]) -> Iterator[Terms]:
         """What must have been counted for `doubted`, beside the words themselves."""
         content = [word.text for word in typed if word.text not in self._vocabulary.stop_words]
-        return (together(*pair) for pair in pairwise(content))
+        for pair in pairwise(content):
+            yield from (together(*pair), (" ".join(pair),))
 
     def doubt_features(self, word: Word, typed: Sequence[Word], words: IndexWords) -> dict[str, float]:
         content = [one for one in typed if one.text not in self._vocabulary.stop_words]
-        at, count, texts = content.index(word), words.count(word.text), [one.text for one in content]
-        pairs = [
-            (
-                place in (at - 1, at),
-                words.count(" ".join(pair)),
-                words.count(*together(*pair)),
-                *map(words.count, pair),
-            )
-            for place, pair in enumerate(pairwise(texts))
-        ]
-        own = [
-            (beside, both, one * other)
-            for is_own, beside, both, one, other in pairs
-            if is_own and max(one, other) > count * (min(one, other) == 0)
-        ]
+        count, beside, near, by_chance, others_beside = words.count(word.text), [0], [0], [0], [0]
+        for pair in pairwise(content):
+            first, second = pair[0].text, pair[1].text
+            if word not in pair:
+                others_beside.append(words.count(f"{first} {second}"))
+            elif other := words.count(second if word == pair[0] else first):
+                beside.append(words.count(f"{first} {second}"))
+                near.append(words.count(*together(first, second)))
+                by_chance.append(count * other)
         return self._standing(word.text, "typed ") | {
             "typed count": log1p(count),
             "typed is absent": not count,
-            "typed most beside": log1p(max([beside for beside, _, _ in own], default=0)),
-            "typed most near": log1p(max([both for _, both, _ in own], default=0)),
-            "typed expected near": log(
-                max([product for _, _, product in own], default=0) / (words.documents + 1) + 0.01
-            ),
-            "others beside": log1p(max([pair[1] for pair in pairs if not pair[0]], default=0)),
+            "typed most beside": log1p(max(beside)),
+            "typed most near": log1p(max(near)),
+            "typed expected near": log(max(by_chance) / (words.documents + 1) + 0.01),
+            "others beside": log1p(max(others_beside)),
             "cheapest slip": self._cheapest_slip(word.text),
-            "neighbours": len(own),
+            "neighbours": len(beside) - 1,
             "words": log(len(typed)),
             "documents": log1p(words.documents),
         }
@@ -168,7 +161,7 @@ class TypoReader:
             if word != typed and word[:1] in (typed[0], letters[0]) and bare_letters(word) == letters
         )
         yield from self._cheapest(typed, sorted(seen), most, _FROM_HITS)
-        yield from self._cheapest(typed, self._common_words.get(typed[0], []), most, _FROM_MODEL)
+        yield from self._cheapest(typed, self._common_like(typed, most), most, _FROM_MODEL)
         yield from run_together(typed, lambda part: part in seen or self.is_common(part))[:_PARTED]
 
     def _cheapest(self, typed: str, words: Sequence[str], edits: int, count: int) -> list[str]:
@@ -184,7 +177,7 @@ class TypoReader:
 
     def _find_cheapest_slip(self, typed: str) -> float:
         """From another common word."""
-        key, words = self._vocabulary.key, self._common_words.get(typed[0], [])
+        key, words = self._vocabulary.key, self._common_like(typed, 1)
         near = process.extract(typed, words, scorer=OSA.distance, score_cutoff=1, limit=8)
         return min(
             [cost(word, typed, self._language) for word, *_ in near if key(word) != key(typed)], default=12
@@ -197,14 +190,20 @@ class TypoReader:
     def _without_vowels(self) -> dict[int, None]:
         return dict.fromkeys(map(ord, self._language.vowels))
 
+    def _common_like(self, typed: str, edits: int) -> list[str]:
+        """The common words with its first letter, and about its length."""
+        lengths = sorted(
+            range(len(typed) - edits, len(typed) + edits + 1), key=lambda own: abs(own - len(typed))
+        )
+        return list(chain.from_iterable(self._common_words.get((typed[0], own), ()) for own in lengths))
+
     @cached_property
-    def _common_words(self) -> dict[str, list[str]]:
-        """By their first letter, the commonest first."""
+    def _common_words(self) -> dict[tuple[str, int], list[str]]:
         keys = [key for key in self._vocabulary.keys[:_COMMON_TERMS] if key.isalpha() and key.islower()]
-        common, by_letter = set(keys), dict[str, list[str]]()
+        common, by_shape = set(keys), dict[tuple[str, int], list[str]]()
         for word in (*keys, *(form for form, base in self._vocabulary.inflections.items() if base in common)):
-            by_letter.setdefault(word[0], []).append(word)
-        return by_letter
+            by_shape.setdefault((word[0], len(word)), []).append(word)
+        return by_shape
 
 
 def may_be_meant(typed: str, word: str) -> bool:

@@ -12,6 +12,7 @@ from ..model import bm25
 from ..model.related_tables import content_keys, prose_words, usual_forms
 from ..model.relations import Relation
 from .model import StoredModel
+from .term import Term
 from .topics import Encoder, TopicVectors
 
 # Tuned on the development queries that docs/benchmarks.md names.
@@ -29,7 +30,7 @@ _LONE_SHARE = 0.2  # what a word counts that only one hit holds, since that may 
 # Not tuned.
 _FITTED_WORDS = (80, 50, _WORDS, _WORDS)  # that are left in each round
 _UNWANTED = (Relation.ANTONYM, Relation.SIBLING)
-_CACHED_PAIRS, _CACHED_HITS = 100_000, 1000
+_CACHED_HITS = 1000
 _SHORTLIST = 60  # words that are counted in the index
 _FULL_PERCENTILE, _SHORT_SHARE = 75, 0.4  # a hit is short under this share of a full one's length
 
@@ -68,7 +69,6 @@ class RelatedFinder:
         """`encoder` reads the queries. It must be the one that the model was trained with."""
         self._model, self._vocabulary = model, model.vocabulary
         self._topics = TopicVectors(model.parts.related, encoder) if model.parts.related or encoder else None
-        self._is_unwanted = lru_cache(_CACHED_PAIRS)(self._opposes)
         self._uses = lru_cache(_CACHED_HITS)(self._count_uses)
 
     def read(self, text: str, hits: Sequence[str]) -> Reading | None:
@@ -166,18 +166,25 @@ class RelatedFinder:
 
     def _wanted(self, words: Iterable[str], text: str) -> list[str]:
         """The text's own words, and those others that none of them opposes."""
-        key, stop_words = self._vocabulary.key, self._vocabulary.stop_words
-        typed = {word: key(word) for word in prose_words(text, self._vocabulary) if word not in stop_words}
+        vocabulary, resolve = self._vocabulary, self._model.resolver.resolve
+        own = {word for word in prose_words(text, vocabulary) if word not in vocabulary.stop_words}
+        keys, typed = set(map(vocabulary.key, own)), list(map(resolve, own))
         return [
             word
             for word in words
-            if key(word) in typed.values() or not any(self._is_unwanted(own, word) for own in typed)
+            if (key := vocabulary.key(word)) in keys or not self._is_unwanted(word, key, resolve(word), typed)
         ]
 
-    def _opposes(self, typed: str, word: str) -> bool:
-        model = self._model
-        relation = model.pair_scorer.relation(model.resolver.resolve(typed), model.resolver.resolve(word))
-        return relation in _UNWANTED or model.is_offensive(word, typed)
+    def _is_unwanted(self, word: str, key: str, term: Term, typed: Iterable[Term]) -> bool:
+        scorer = self._model.pair_scorer
+        for one in typed:
+            # Two terms of the vocabulary are opposed only in a stored pair, which is quick to look for.
+            may_be_opposed = min(one.id, term.id) < 0 or scorer.table.find(one.id, term.id) is not None
+            if may_be_opposed and scorer.relation(one, term) in _UNWANTED:
+                return True
+            if scorer.is_offensive(key, one.key) or (word != key and scorer.is_offensive(word, one.key)):
+                return True
+        return False
 
 
 def _shared_words(hits: _Hits) -> np.ndarray:

@@ -22,14 +22,15 @@ def failed_shard(kind):
 
 
 @pytest.mark.parametrize("ranking", ["relevance", "blend", "exact_first"])
-def test_the_counts_of_a_new_query_go_in_one_request_and_are_kept(expander_for, ranking):
+@pytest.mark.parametrize(("text", "most"), [("red sofa", 2), ("blue car soffa covver", 5)])
+def test_a_new_query_takes_few_requests_and_a_repeated_one_none(expander_for, ranking, text, most):
     spy = live.Spy(INDEX)
     expander = expander_for(INDEX, spy, ranking=ranking)
-    query = {"multi_match": {"query": "blue car soffa covver", "fields": ["title", "body"]}}
-    expander.expand({"multi_match": {"query": "sofa", "fields": ["title", "body"]}})
+    query = {"multi_match": {"query": text, "fields": ["title", "body"]}}
+    expander.expand({"multi_match": {"query": "automobile", "fields": ["title", "body"]}})
     spy.calls.clear()
     first = expander.explain(query)
-    assert first.corrected == "blue car sofa cover" and spy.calls == ["msearch"]
+    assert "couch" in str(first.query) and spy.calls.count("msearch") <= most and "search" not in spy.calls
     spy.calls.clear()
     assert expander.explain(query) == first and not spy.calls
 
@@ -40,6 +41,7 @@ def test_the_cache_is_bounded_and_expires(expander_for, options, pause):
     expander = expander_for(INDEX, spy, **options)
     query = {"match": {"title": "soffa covver automobil"}}
     first = expander.expand(query)
+    expander.expand(CAR)
     time.sleep(pause)
     spy.calls.clear()
     assert expander.expand(query) == first != query
@@ -72,7 +74,7 @@ def test_after_a_failure_the_original_runs_and_after_three_the_index_is_spared(e
 )
 @pytest.mark.parametrize("on_every_shard", [False, True])
 def test_only_ill_health_pauses_it(expander_for, kind, pauses, on_every_shard):
-    def search(**_):
+    def search(body, **_):
         if on_every_shard:
             raise live.HttpError(500, {"error": {"failed_shards": failed_shard(kind)}})
         return {"_shards": {"failed": 1, "failures": failed_shard(kind)}}

@@ -111,7 +111,9 @@ def test_just_its_own_hits_come_or_go(plain, under, lines, typed, gained, lost):
 def test_the_team_s_correction_replaces_the_repair(english):
     index = MemoryIndex([*(f"clocks {n}" for n in range(9)), "crocs"])
     plain = Expander(english, client=index, index=index.name, fields="title", timeout=30)
-    assert plain.explain(match("crocks")).corrected == "clocks"
+    assert [(one.term, one.relation) for one in plain.explain(match("crocks")).added] == [
+        ("clocks", "repair")
+    ]
     expansion = plain.with_overlay(decided(english, ["accept crocks => crocs"]).overlay).explain(
         match("crocks")
     )

@@ -110,3 +110,20 @@ def test_an_encoder_that_does_not_fit_is_refused(expander, english):
     ]:
         with pytest.raises(RelsimError, match=message):
             expander(**options)
+
+
+def test_a_new_product_with_only_a_title_is_not_buried(distilled, make_index):
+    text = " ".join([*shop.KITCHEN[1:], *(f"feature{n}" for n in range(30))])
+    index = make_index(
+        [
+            {"id": "new", "title": "kettle"},
+            *({"title": "kettle pro", "body": text} for _ in range(20)),
+            *shop.GARDEN * 9,
+        ]
+    )
+    expander = Expander(
+        distilled, client=index.client, index=index.name, fields=["title", "body"], timeout=30
+    )
+    query = {"multi_match": {"query": "kettle", "fields": ["title", "body"]}}
+    assert related(expansion := expander.explain(query))
+    assert next(iter(index.scores(query))) == "new" == next(iter(index.scores(expansion.query)))

@@ -122,3 +122,11 @@ def test_it_needs_a_client(english, relsim):
     assert "Add --url" in relsim("expand", "sofa", "--relax").stderr
     with pytest.raises(RelsimError, match="Give a client"):
         Expander(english, fields="*", relax=True)
+
+
+def test_the_thing_sought_may_be_a_verb_too(expander_for, make_index):
+    index = make_index(
+        [*(f"ladies briefcase {n}" for n in range(3)), *(f"steel watch {n}" for n in range(40))]
+    )
+    found = index.scores(expander_for(index, fields="title", relax=True).expand(match("ladies watch")))
+    assert found and all("watch" in title for title in found)

@@ -4,6 +4,7 @@ from itertools import product
 
 import pytest
 from memory_index import MemoryIndex
+from store import TITLES
 
 from es_expander import Expander
 
@@ -92,3 +93,31 @@ def test_the_other_typed_words_choose_the_sense(english):
 def test_a_noun_may_hold_a_stop_word(english, typed, title):
     shop = MemoryIndex([title, "oak table"])
     assert title in shop.scores(Expander(english, fields="*", client=shop, index="shop").expand(match(typed)))
+
+
+@pytest.fixture(scope="module")
+def store(make_index):
+    others = [
+        "Tulip bulbs, 20 pack",
+        "Daffodil bulbs",
+        "Metal shaper tool",
+        "Gospel of Matthew",
+        "Round spectacles",
+    ]
+    return make_index([*TITLES, *others, "Levi jeans", "Cocoa butter lotion", "Chocolate butter biscuits"])
+
+
+@pytest.mark.parametrize(
+    ("typed", "unwanted"),
+    [
+        ("light bulb", "Tulip"),
+        ("cocoa butter", "Chocolate butter"),
+        ("coffee maker", "shaper"),
+        ("levi", "Matthew"),
+        ("wine glasses", "spectacles"),
+    ],
+)
+def test_a_set_phrase_or_a_name_is_one_thing(expander_for, store, typed, unwanted):
+    found = store.scores(expander_for(store, fields="title").expand({"match": {"title": typed}}))
+    added = found.keys() - store.scores({"match": {"title": typed}}).keys()
+    assert found and not any(unwanted in title for title in added)
