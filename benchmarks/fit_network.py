@@ -16,7 +16,7 @@ class Example(NamedTuple):
     source: str
 
 
-def fitted(examples: Sequence[Example], hidden: int, decay: float) -> Network:
+def fitted(examples: Sequence[Example], hidden: int, decay: float, seed: int = 0) -> Network:
     names = list(examples[0].rows[0])
     values = np.array([[row[name] for name in names] for one in examples for row in one.rows], float)
     mean, spread = values.mean(axis=0), values.std(axis=0).clip(0.3)
@@ -37,11 +37,19 @@ def fitted(examples: Sequence[Example], hidden: int, decay: float) -> Network:
         slopes = np.concatenate([(values.T @ back).ravel(), back.sum(axis=0), errors @ inner, [errors.sum()]])
         return np.log(totals).sum() - right @ scores + decay * weights @ weights / 2, slopes + decay * weights
 
-    start = np.random.default_rng(0).normal(0, 0.1, (len(names) + 2) * hidden + 1)
+    start = np.random.default_rng(seed).normal(0, 0.1, (len(names) + 2) * hidden + 1)
     first, biases, second, bias = parts(
         minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 400}).x
     )
     return Network(names, first / spread[:, None], biases - mean / spread @ first, second, bias)
+
+
+def averaged(fits: Sequence[Network]) -> Network:
+    """One network with the mean of their log odds, which depends less on where each fit started."""
+    names, first, biases, second, bias = zip(*fits, strict=True)
+    return Network(
+        names[0], np.hstack(first), np.hstack(biases), np.hstack(second) / len(fits), np.mean(bias)
+    )
 
 
 def save(name: str, fit: Network) -> None:

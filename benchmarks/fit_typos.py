@@ -35,10 +35,10 @@ from spacy_relsim.lang.words import find_words, words_of
 from spacy_relsim.readers.jsonl import read_records
 
 from .catalogues import Catalogue, catalogue, misspelt, words_in
-from .fit_network import Example, fitted, save
+from .fit_network import Example, averaged, fitted, save
 
 Typed = tuple[str, str]  # a query, and what was meant
-_MISTYPED, _RUN_TOGETHER = 0.3, 0.04  # of the made-up queries
+_MISTYPED, _RUN_TOGETHER = 0.3, 0.08  # of the made-up queries
 
 
 def misspellings(data: Path) -> dict[str, list[str]]:
@@ -119,11 +119,24 @@ def lessons(data: Path, model: Model) -> Iterator[tuple[str, Catalogue, str, lis
         sorted({word for text in own.texts for word in words_of(text) if word.isalpha()})
         for own in (shop, store)
     ]
+    names = (
+        record.fields["terms"][0].lower() for record in read_records(data / "knowledge" / "brands.jsonl.xz")
+    )
+    listed = draw.sample(
+        sorted({name for name in names if name.isalpha() and name.isascii() and name in model}), 600
+    )
+
+    def unheard_of(texts: Sequence[str], count: int) -> list[str]:
+        """Rightly spelt words that no product need have together, such as "purple couch"."""
+        long = [words for words in map(words_of, texts) if len(words) > 1]
+        return [" ".join(draw.sample([draw.choice(long)[0], draw.choice(long)[-1]], 2)) for _ in range(count)]
+
     for number, analyzer in enumerate(("english", "standard")):
         queries = [*real.items(), *alone[number::2], *map(made_up, clean[number::6])]
         queries += [confused(text, draw, plain[0]) for text in clean[number::9]]
         queries += [made_up(draw.choice(words_of(text))) for text in draw.sample([*shop.texts], 500)]
         others = [*real.values(), *clean[2 + number :: 4], *wanted, *brands[1][number::6]]
+        others += [*unheard_of(clean + wanted, 2500), *listed[number::2]]
         yield "homedepot", shop, analyzer, [*queries, *zip(others, others, strict=True)]
         queries = list(map(made_up, [*wanted, *wanted, *draw.sample(plain[1], 600)]))
         queries += [
@@ -131,6 +144,7 @@ def lessons(data: Path, model: Model) -> Iterator[tuple[str, Catalogue, str, lis
         ]
         misspelt_listings = [f"{typed} {draw.choice(store.texts)}" for typed, _ in queries[::8]]
         queries += [(text, text) for text in (*draw.sample(list(real.values()), 600), *brands[0][number::16])]
+        queries += [(text, text) for text in (*unheard_of(wanted, 1200), *listed[1 - number :: 2])]
         yield "store", Catalogue.of([*store.texts, *misspelt_listings], {}), analyzer, queries
         for size in (3, 5, 10, 10, 20, 30, 50, 100, 300):
             titles = [words_of(one)[-draw.randint(1, 7) :] for one in draw.sample([*store.texts], size)]
@@ -204,7 +218,7 @@ def print_left_out(found: Sequence[Example]) -> None:
 
 
 def fit_readings(found: Sequence[Example]) -> Network:
-    return fitted(found, hidden=20, decay=20)
+    return averaged([fitted(found, hidden=16, decay=20, seed=seed) for seed in range(3)])
 
 
 def main(data: Path, url: str = "http://127.0.0.1:9255") -> None:

@@ -15,8 +15,10 @@ from .best_hits import search_for_best, text_of
 from .lookups import Lookups
 from .probes import Probe
 from .steps import Steps
+from .transport import RequestError
 
 _NEAR_HITS = 20
+_FIELD_COUNTS = 400  # beyond which a term's count in all the fields stands for that in each
 _FUZZY_TERMS, _FUZZY_CLAUSES = 30, 600  # of a field, and of all the fields
 
 # Stands for the documents that hold all these words or phrases, in lower case. A `Probe` is of one field.
@@ -68,8 +70,8 @@ class IndexWords:
 
     def for_weights(self, texts: Iterable[str]) -> list[Terms]:
         """What to ask, so that `idf` is exact for these texts and their words."""
-        terms = [term for text in texts for term in (lowered(text), *words_of(text))]
-        fields = self._fields if self._fields[1:] else ()
+        terms = dict.fromkeys(term for text in texts for term in (lowered(text), *words_of(text)))
+        fields = self._fields if 1 < len(self._fields) <= _FIELD_COUNTS / max(1, len(terms)) else ()
         return [*((term,) for term in terms), *(self._probe(name, term) for term in terms for name in fields)]
 
     def ask(self, wanted: Iterable[Terms]) -> Steps[None]:
@@ -96,7 +98,12 @@ class IndexWords:
             beside = list(map(self._in_any_field, others))
             search = scope.search_for({"bool": {"must": {"bool": {"should": like}}, "should": beside}})
             searches.append(search_for_best(search, self._schema.holders_of(self._fields), _NEAR_HITS))
-        found = yield from self._lookups.hits_of_each(searches)
+        try:
+            found = yield from self._lookups.hits_of_each(searches)
+        except RequestError as error:
+            if error.is_ill_health:
+                raise
+            found = [[] for _ in searches]  # the index keeps no text, or allows no fuzzy search
         return [set(words_of(" ".join(map(text_of, hits)))) for hits in found]
 
     def _holding(self, terms: Terms) -> Query:

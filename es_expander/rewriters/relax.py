@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Any
 
 from spacy_relsim import Model
-from spacy_relsim.lang.words import find_words
+from spacy_relsim.lang.words import find_words, words_of
 from spacy_relsim.model.knowledge import Kind
 
 from ..backend.steps import Steps
@@ -20,6 +20,7 @@ from .setup import Setup
 
 _USUAL_PAGE, _MAX_PAGE = 10, 100
 _ADMITTED_WORDS = 15
+_ADMITTED_FROM = 0.5  # the chance of a doubtful synonym
 _SYNONYM_BOOST = 0.5
 _HEAD_BOOST = 2  # tuned on the development queries that docs/benchmarks.md names
 _VECTOR_SEARCH = re.compile(r"'(?:knn|neural|semantic|sparse_vector|neural_sparse)': [{\[]")
@@ -55,9 +56,7 @@ def _with_fewer_words(
     if len(words) < 2:
         return query, found
 
-    head = _head_of(text := query.texts[0], setup.model)
-    if head and text.words and query.scope_of(text).has_conditions:
-        head = head if (yield from text.words.visible({head: False}, query.scope_of(text))) else None
+    head = _head_of(query.texts[0], setup.model)
 
     def holding(needed: Sequence[str], least: int) -> Callable[[SearchText], Query]:
         def filler(text: SearchText) -> Query:
@@ -100,25 +99,26 @@ def _with_fewer_words(
 
 
 def _head_of(text: SearchText, model: Model) -> str | None:
-    """The word that names the thing sought, and so tells most: "sofa" in "velvet sofa grey for kids"."""
-    typed = (word.text for word in find_words(text.clause.text))
+    """The word that names the thing sought: "sofa" in "velvet sofa grey for kids"."""
     knowledge, resolver, language = model.parts.knowledge, model.resolver, model.vocabulary.language
-    for word in reversed(list(takewhile(lambda word: word not in language.prepositions, typed))):
-        is_known = text.words and (
-            text.words.count(word)
-            or any(
-                one.concept.text.lower() == word for one in text.candidates if one.synonym.relation.adds_hits
-            )
-        )
-        if knowledge and is_known and word.isalpha() and len(word) > 2 and word not in language.unit_names:
-            meant = (
-                one.synonym.text
-                for one in text.candidates
-                if one.synonym.stands_in and one.concept.text.lower() == word
-            )
-            senses = resolver.senses(resolver.resolve(next(meant, word)))
+    meant = {one.concept.text.lower(): one.synonym.text for one in text.candidates if one.synonym.stands_in}
+    typed = takewhile(lambda word: word not in language.prepositions, words_of(text.clause.text))
+    for word in reversed(list(typed)):
+        term = resolver.resolve(meant.get(word, word))
+        if (
+            knowledge
+            and term.is_known
+            and word.isalpha()
+            and len(word) > 2
+            and word not in language.unit_names
+        ):
+            senses = resolver.senses(term)
             kinds = knowledge.kinds[sorted(senses, key=senses.__getitem__, reverse=True)].tolist()
-            if Kind.NOUN in kinds and kinds[0] in (Kind.NOUN, Kind.VERB):
+            if (
+                Kind.NOUN in kinds
+                and kinds[0] in (Kind.NOUN, Kind.VERB)
+                and word not in model.vocabulary.may_be_dropped
+            ):
                 return word
     return None
 
@@ -149,7 +149,8 @@ def _with_related_words(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
     assert first.words
     topic = unbarred(setup.related.topic_words(first.sought(setup.model.vocabulary.language)), first, setup)
     seen = yield from first.words.visible(dict.fromkeys(topic, False), query.scope_of(first))
-    ordering = [one.term for one in query.added if not one.relation.adds_hits]
+    unlikely = {one.synonym.text for one in first.candidates if (one.synonym.chance or 1) < _ADMITTED_FROM}
+    ordering = [one.term for one in query.added if not one.relation.adds_hits and one.term not in unlikely]
     terms = list(dict.fromkeys([*ordering, *(word for word in topic if word in seen)]))
     if not (terms := terms[:_ADMITTED_WORDS]):
         return query

@@ -15,7 +15,7 @@ from ..dsl.scope import Scope
 from ..synonyms.added_as import AddedAs
 from ..synonyms.judge import ADMITTED_FROM, JUDGED_FROM, Case
 from ..synonyms.repair import MAX_REPAIRED_WORDS, Repair
-from ..synonyms.thesaurus import SAME_WORD_SCORE, Concept, Synonym
+from ..synonyms.thesaurus import MAX_CONCEPT_CHARS, SAME_WORD_SCORE, Concept, Synonym
 from .query import MAX_CANDIDATES, Candidate, TypedQuery
 from .setup import Setup
 
@@ -88,7 +88,7 @@ def judged(
             if one.synonym.relation.is_spelling
             or any(words.count(lowered(form)) for form in one.synonym.forms)
         ]
-    own = find_words(typed)
+    own = [word for word in find_words(typed) if len(word.text) < MAX_CONCEPT_CHARS // 4]
     cases = {
         one: Case(own, one.concept, one.meant, one.synonym)
         for one in candidates

@@ -90,11 +90,11 @@ def run_together(typed: str, is_word: Callable[[str], bool]) -> list[str]:
             (done, rest[:at], rest[at - shared :])
             for shared in (0, 1)
             for done, rest in ways
-            for at in range(_MIN_PART_LETTERS, len(rest) - 2 + shared)
+            for at in range(2 + shared, len(rest) - 1)
         )
         ways = [(f"{done}{word} ", rest) for done, word, rest in cuts if is_word(word)][:_MAX_WAYS]
         if found := [done + rest for done, rest in ways if is_word(rest)]:
-            return found
+            return sorted(found, key=lambda way: -min(map(len, way.split())))
     return []
 
 

@@ -162,11 +162,17 @@ class TypoReader:
         )
         yield from self._cheapest(typed, sorted(seen), most, _FROM_HITS)
         yield from self._cheapest(typed, self._common_like(typed, most), most, _FROM_MODEL)
-        yield from run_together(typed, lambda part: part in seen or self.is_common(part))[:_PARTED]
+        yield from run_together(
+            typed, lambda part: self._is_usable(part) and (part in seen or self.is_common(part))
+        )[:_PARTED]
+
+    def _is_usable(self, word: str) -> bool:
+        """A field that drops a stop word would count every phrase with it as found."""
+        return len(word) > 1 and is_letters(word) and word not in self._vocabulary.may_be_dropped
 
     def _cheapest(self, typed: str, words: Sequence[str], edits: int, count: int) -> list[str]:
         found = process.extract(typed, words, scorer=OSA.distance, score_cutoff=edits, limit=4 * count)
-        usable = [word for word, distance, _ in found if distance and len(word) > 1 and is_letters(word)]
+        usable = [word for word, distance, _ in found if distance and self._is_usable(word)]
         return sorted(usable, key=lambda word: self._cost(word, typed))[:count]
 
     def _cost(self, meant: str, typed: str) -> float:

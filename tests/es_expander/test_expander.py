@@ -174,7 +174,7 @@ def test_threshold_number_pins_and_blocks(english):
 def test_the_weakest_synonyms_go_first_when_room_is_short(english):
     query = {"match": {"title": "big happy car doctor"}}
     full = Expander(english, fields="*").explain(query).added
-    tight = Expander(english, fields="*", max_clauses=16).explain(query)
+    tight = Expander(english, fields="*", max_clauses=13).explain(query)
     assert 0 < len(tight.added) < len(full) and tight.added == full[: len(tight.added)]
     assert "No room" in tight.notes[0]
 

@@ -72,8 +72,6 @@ def refusal(reason):
 def elastic_serverless(request, passed):
     if b"number_of_" in request.data:
         return refusal("Settings [index.number_of_shards] are not available when running in serverless mode")
-    if b"_seq_no" in request.data:
-        return refusal("Cannot use [_seq_no] when [index.disable_sequence_numbers] is [true]")
     status, reply = passed(request)
     if request.command == "GET" and "/_" not in request.path:
         reply = {name: about | {"settings": {}} for name, about in reply.items()}

@@ -77,7 +77,7 @@ def hits(expander, text):
         (["accept sofa => primer"], "soffa", ["primer"], []),
         (["accept frige => fridge"], "frige", ["fridge", "refrigerator"], []),
         (["accept stove, stoves"], "stoves", ["stove"], []),
-        (["accept crocks => crocs"], "crocks", ["crocs"], []),
+        (["accept crocks => crocs"], "crocks", ["crocs"], ["clocks"]),
         (["accept grey paint => primer"], "grey paint", ["primer"], []),
         (["reject sofa, couch"], "sofa cover", [], ["couch cover"]),
         (["reject SOFAS => Couch"], "Sofa Cover", [], ["couch cover"]),

@@ -130,3 +130,9 @@ def test_the_thing_sought_may_be_a_verb_too(expander_for, make_index):
     )
     found = index.scores(expander_for(index, fields="title", relax=True).expand(match("ladies watch")))
     assert found and all("watch" in title for title in found)
+
+
+@pytest.mark.parametrize(("typed", "titles"), [("velvet soffa", {"grey sofa"}), ("ring doorbell", set())])
+def test_the_thing_sought_may_be_misspelt_or_not_stocked(expander_for, make_index, typed, titles):
+    index = make_index(["grey sofa", "velvet cushion", "gold ring"])
+    assert index.scores(expander_for(index, fields="title", relax=True).expand(match(typed))).keys() == titles

@@ -57,6 +57,7 @@ def match(text):
     ("typed", "titles"),
     [
         ("celing fan", {"ceiling fan"}),
+        ("sealing fan", {"ceiling fan"}),
         ("colaroo shade", {"coolaroo shade"}),
         ("soffa cover", {"sofa cover", "couch cover"}),
         ("sofa-cover", {"sofa cover", "couch cover"}),
@@ -93,7 +94,7 @@ def test_another_spelling_is_found(expander_for, shop, access, typed, titles):
     assert shop.scores(expander_for(shop, access(shop.client)).expand(match(typed))).keys() == titles
 
 
-@pytest.mark.parametrize("typed", ["carpet", "tumblr", "dw059 blade", "sealing fan", "Coolio"])
+@pytest.mark.parametrize("typed", ["carpet", "tumblr", "dw059 blade", "Coolio"])
 def test_a_word_a_brand_and_a_code_are_taken_as_meant(expander_for, shop, typed):
     expansion = expander_for(shop).explain(match(typed))
     assert shop.scores(expansion.query).keys() == shop.scores(match(typed)).keys()

@@ -7,6 +7,10 @@ from memory_index import MemoryIndex
 from store import TITLES
 
 from es_expander import Expander
+from es_expander.backend.steps import advance
+from es_expander.synonyms.judge import Case, Judge
+from es_expander.synonyms.thesaurus import Concept, Thesaurus
+from spacy_relsim.lang.words import find_words
 
 
 def match(text):
@@ -79,12 +83,14 @@ def test_words_in_like_company_stand_for_each_other(expander_for, typed, other):
 
 
 def test_the_other_typed_words_choose_the_sense(english):
-    def relation(text):
-        added = Expander(english, fields="*").explain(match(text)).added
-        return {one.relation for one in added if one.term in ("airplane", "aeroplane", "aircraft")}
+    def chance(text):
+        (word,) = (word for word in find_words(text) if word.text == "plane")
+        (synonym,) = (one for one in Thesaurus(english).synonyms_of("plane") if one.text == "airplane")
+        return advance(
+            Judge(english).chances([Case(find_words(text), Concept(*word), "plane", synonym)], None, [])
+        )[0]
 
-    assert "synonym" in relation("plane pilot")
-    assert "synonym" not in relation("carpenter wood chisel plane blade")
+    assert chance("carpenter wood chisel plane blade") < 0.5 < chance("plane pilot")
 
 
 @pytest.mark.parametrize(

@@ -75,6 +75,12 @@ def test_a_brand_that_is_not_stocked_is_not_called_a_typo(expander_for, index):
     assert expander_for(index, fields="title").explain(match("sonos")).corrected is None
 
 
+def test_no_word_is_mended_into_one_that_a_field_drops(expander_for, make_index):
+    query = {"multi_match": {"query": "sofa tv", "fields": ["title", "body"]}}
+    index = make_index([{"title": "sofa"}, *({"title": f"tv {n}", "body": "made of"} for n in range(40))])
+    assert not expander_for(index).explain(query).added
+
+
 def test_training_loses_no_spelling(adapted, expander_for, index):
     trained = Expander(adapted, client=index.client, index=index.name, fields="title", timeout=30)
     for expander in (expander_for(index, fields="title"), trained):
@@ -96,6 +102,18 @@ def test_a_brand_that_arrives_later_is_no_typo(expander_for, make_index, server)
     assert repairs(expander, "ketle") == ["kettle"]
     server.ask("index", index=index.name, body={"title": "Ketle lamp"}, refresh=True)
     assert not repairs(expander, "ketle lamp")
+
+
+@pytest.mark.parametrize("source", [{"enabled": False}, {"excludes": ["title"]}])
+def test_a_field_that_cannot_be_read_is_counted(make_index, expander_for, server, source):
+    index = make_index(["placeholder"])
+    server.ask("indices.delete", index=index.name)
+    mappings = {"_source": source, "properties": {"title": {"type": "text"}}}
+    server.ask("indices.create", index=index.name, body={"mappings": mappings})
+    server.ask("index", index=index.name, id="couch", body={"title": "red couch"}, refresh=True)
+    for typed in ("sofa", "red couuch", "sofa red"):
+        expansion = expander_for(index, fields="title").explain(match(typed))
+        assert expansion.error is None and index.scores(expansion.query).keys() == {"couch"}
 
 
 def test_there_are_as_many_slips_as_edits():
