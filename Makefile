@@ -1,4 +1,5 @@
 PYTHON ?= python3
+MODEL ?= en
 BIN := .venv/bin
 INSTALL ?= $(BIN)/python -m pip install --quiet
 
@@ -23,8 +24,8 @@ $(BIN)/python:
 	$(INSTALL) --editable .
 	touch $@
 
-.venv/installed-dev: $(INSTALLED_FROM) | $(BIN)/python
-	$(INSTALL) --editable ".[dev]"
+.venv/installed-dev: $(INSTALLED_FROM) models/de/model.json | $(BIN)/python
+	$(INSTALL) --editable ".[dev]" ./models/de
 	touch $@ .venv/installed
 
 # Without bytecode, each process that a test starts compiles spaCy and SciPy again. Idle BLAS threads spin.
@@ -42,14 +43,15 @@ lint: setup-dev
 	$(BIN)/lint-imports
 	$(BIN)/mypy
 
-NEEDS_DATA = $(if $(DATA),,$(error Name the folder of inputs that docs/building.md lists: make $@ DATA=...))
+NEEDS_DATA = $(if $(DATA),,$(error Name the folder of inputs that docs/contributing.md lists: make $@ DATA=...))
 
 model: setup
 	$(NEEDS_DATA)
 	$(INSTALL) --editable ".[build]"
-	$(BIN)/relsim build models/en/recipe.toml --data "$(DATA)" --output models/en
+	$(BIN)/relsim build models/$(MODEL)/recipe.toml --data "$(DATA)" --output models/$(MODEL)
 	$(MAKE) setup
 
 lists: setup
 	$(NEEDS_DATA)
-	$(BIN)/python -m spacy_relsim.building.word_lists models/en/recipe.toml "$(DATA)"
+	$(INSTALL) german-nouns wordfreq
+	$(BIN)/python -m spacy_relsim.building.word_lists models/$(MODEL)/recipe.toml "$(DATA)"

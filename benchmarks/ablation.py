@@ -12,6 +12,7 @@ from spacy_relsim.building.dictionaries import read_dictionaries
 from spacy_relsim.building.labels import read_holdout
 from spacy_relsim.building.recipe import read_recipe
 from spacy_relsim.building.wordnet_pairs import as_lexicon, derive_pairs
+from spacy_relsim.lang import get_language
 from spacy_relsim.readers.corpus import corpus_files, read_corpus
 from spacy_relsim.readers.encoder import read_encoder
 from spacy_relsim.readers.vectors import read_vectors
@@ -45,7 +46,9 @@ def main(
             inputs = Inputs(
                 read_corpus(corpus_files(recipe.corpus)),
                 pairs=None,
-                lexicon=as_lexicon(derive_pairs(read_dictionaries(wordnets).synsets, "en"))
+                lexicon=as_lexicon(
+                    derive_pairs(read_dictionaries(wordnets, get_language("en")).synsets, "en")
+                )
                 if use_lexicon
                 else (),
                 vectors=read_vectors(recipe.vectors) if use_vectors and recipe.vectors else None,

@@ -12,10 +12,10 @@ import typer
 from es_expander.backend.connecting import connect
 from es_expander.backend.server import Server
 from es_expander.synonyms.judge import ADMITTED_FROM, Case, Judge
-from es_expander.synonyms.network import Network
 from es_expander.synonyms.thesaurus import Thesaurus
 from spacy_relsim import Model, load
 from spacy_relsim.lang.words import find_words
+from spacy_relsim.util.network import Network
 
 from .catalogues import FITTED_ON, catalogue, labels_of, words_in
 from .fit_network import Example, fitted, save

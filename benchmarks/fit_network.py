@@ -1,13 +1,15 @@
-"""Fits one of the search's networks, which chooses one row of a list, or none."""
+"""Fits a network that chooses one row of a list, or none."""
 
 import json
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 
-from es_expander.synonyms.network import FOLDER, Features, Network, network
+from es_expander.synonyms.networks import FOLDER, network
+from spacy_relsim.util.network import Features, Network, read_network
 
 
 class Example(NamedTuple):
@@ -48,13 +50,14 @@ def averaged(fits: Sequence[Network]) -> Network:
     """One network with the mean of their log odds, which depends less on where each fit started."""
     names, first, biases, second, bias = zip(*fits, strict=True)
     return Network(
-        names[0], np.hstack(first), np.hstack(biases), np.hstack(second) / len(fits), np.mean(bias)
+        names[0], np.hstack(first), np.hstack(biases), np.hstack(second) / len(fits), sum(bias) / len(fits)
     )
 
 
-def save(name: str, fit: Network) -> None:
+def save(name: str, fit: Network, folder: Path = FOLDER) -> None:
     parts = {
         part: own if part == "names" else np.round(own, 4).tolist() for part, own in fit._asdict().items()
     }
-    (FOLDER / f"{name}.json").write_text(json.dumps(parts) + "\n")
+    (folder / f"{name}.json").write_text(json.dumps(parts) + "\n")
     network.cache_clear()
+    read_network.cache_clear()

@@ -26,13 +26,13 @@ from rapidfuzz.distance import OSA
 from es_expander.backend.connecting import connect
 from es_expander.backend.server import Server
 from es_expander.dsl.scope import Scope
-from es_expander.synonyms.network import Network
 from es_expander.synonyms.repair import LIKELY, SURE
 from es_expander.synonyms.slips import SLIPS_FILE, cost, slips
 from es_expander.synonyms.typos import TypoReader
 from spacy_relsim import Model, lang, load
 from spacy_relsim.lang.words import find_words, words_of
 from spacy_relsim.readers.jsonl import read_records
+from spacy_relsim.util.network import Network
 
 from .catalogues import Catalogue, catalogue, misspelt, words_in
 from .fit_network import Example, averaged, fitted, save

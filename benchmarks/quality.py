@@ -103,10 +103,7 @@ def table(systems: dict[str, System], model: Model, data: Path) -> str:
     rows.append(
         [
             title,
-            *(
-                str(_auc(system.scores([row[:2] for row in known]), is_synonym))
-                for system in systems.values()
-            ),
+            *(str(auc(system.scores([row[:2] for row in known]), is_synonym)) for system in systems.values()),
         ]
     )
 
@@ -132,7 +129,7 @@ def table(systems: dict[str, System], model: Model, data: Path) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def _auc(scores: np.ndarray, is_positive: np.ndarray) -> Correlation:
+def auc(scores: np.ndarray, is_positive: np.ndarray) -> Correlation:
     def area(positives: np.ndarray, negatives: np.ndarray) -> float:
         return mannwhitneyu(positives, negatives).statistic / len(positives) / len(negatives)
 

@@ -87,7 +87,7 @@ def hybrid_run(
         lexical = {
             hit["_id"]: hit["_score"] for hit in server.ask("search", index=index, body=body)["hits"]["hits"]
         }
-        dense = {keys[row]: cosines[row] for row in np.argpartition(-cosines, _FUSED_HITS)[:_FUSED_HITS]}
+        dense = {keys[row]: cosines[row] for row in np.argsort(-cosines)[:_FUSED_HITS]}
         fused = Counter[str]()
         for scores, share in ((lexical, 1 - _DENSE_SHARE), (dense, _DENSE_SHARE)):
             low, high = min(scores.values(), default=0), max(scores.values(), default=0)

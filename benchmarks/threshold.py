@@ -31,7 +31,7 @@ MINILM_CUT = 0.9
 
 def common_pairs(model: Model) -> list[Pair]:
     """A random sample of all those at the threshold."""
-    common = set(map(model.vocabulary.key, top_n_list("en", COMMONEST)))
+    common = set(map(model.vocabulary.key, top_n_list(model.lang, COMMONEST)))
     pairs = [pair for pair in model.synonym_names() if common.issuperset(map(model.vocabulary.key, pair))]
     return random.Random(1).sample(sorted(pairs), SAMPLE)
 

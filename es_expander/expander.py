@@ -31,6 +31,7 @@ from .rewriters.chain import chain_of, expand
 from .rewriters.query import Addition, Expansion
 from .rewriters.setup import Setup
 from .synonyms.added_as import AddedAs
+from .synonyms.compounds import CompoundFinder
 from .synonyms.judge import Judge
 from .synonyms.pins import Terms, pin_rules
 from .synonyms.repair import Repairer
@@ -161,6 +162,9 @@ class _Base:
             approved_only=approved_only,
             thesaurus=thesaurus,
             repairer=Repairer(self.model) if repair else None,
+            compounds=CompoundFinder(self.model)
+            if repair and self.model.resolver.splitter.splits_words
+            else None,
             judge=Judge(self.model),
             related=RelatedFinder(self.model, _encoder_of(encoder)),
             related_as=AddedAs.FEEDBACK if ranking == "feedback" else AddedAs.RELATED,

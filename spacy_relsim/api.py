@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .errors import RelsimError
+from .lang import get_language
 from .model import storage
 from .scoring.model import StoredModel
-from .util.packaged import packaged
+from .util.packaged import all_installed, installed
 
 if TYPE_CHECKING:
     from .live.model import SourcedModel
@@ -43,20 +44,36 @@ class Model(StoredModel):
         save(self, Path(path).expanduser(), keep_decisions=keep_decisions)
 
 
+def folder_of(path: str | PathLike[str] | None) -> Path:
+    """The folder that `load` reads. A model in a folder comes before an installed one of that name."""
+    folder = Path("en" if path is None else path).expanduser()
+    if len(folder.parts) != 1 or (path is not None and (folder / storage.MANIFEST).exists()):
+        return folder
+    if (found := installed(folder.name)) is None and get_language(folder.name).file("__init__.py"):
+        raise RelsimError(
+            f"The relsim model for {folder.name!r} is not installed. In a clone of relsim, run: "
+            f"pip install ./models/{folder.name}"
+        )
+    return found or folder
+
+
 def own_folder(path: str | PathLike[str] | None) -> Path | None:
-    """The folder that `load` reads for this path. None stands for the packaged model, by whatever name."""
-    if path is None or (str(path) == "en" and not Path("en", storage.MANIFEST).exists()):
-        return None
-    folder = Path(path).expanduser()
-    return None if folder.resolve() == packaged("en").resolve() else folder
+    """None stands for an installed model, by whatever name, since nothing is written into one."""
+    folder = folder_of(path)
+    return None if path is None or folder.resolve() in map(Path.resolve, all_installed().values()) else folder
+
+
+def name_for(lang: str | None) -> str:
+    """The model that a spaCy pipeline in this language gets, unless its config names one."""
+    return lang if lang and (installed(lang) or get_language(lang).file("__init__.py")) else "en"
 
 
 def load(path: str | PathLike[str] | None = None, *, decisions: str | PathLike[str] | None = None) -> Model:
-    """The model in a folder, or else the packaged English one, whose name is "en".
+    """The model in a folder, or an installed one by its name, such as "de". The default is "en".
 
     `decisions` is a file that overlays it. By default that is the folder's own decisions.tsv, if it has one.
     """
-    folder = own_folder(path) or packaged("en")
+    folder = folder_of(path)
     model = Model(storage.read_folder(folder))
     if decisions is None and not (folder / storage.DECISIONS).exists():
         model.decisions_path = (folder / storage.DECISIONS).resolve()

@@ -28,6 +28,7 @@ class Settings:
     dimensions: int = 192  # of the vectors that the model keeps
     repulsion: float = 0.65  # of opposites' vectors. More suits a model that has no dictionary to list them
     max_pairs: int = 700_000  # whose evidence the model stores
+    min_cue_share: float = 0.55  # of a pattern's uses that are of one relation, if it is to be shown
     fixed_cut: bool = False  # a model that cannot be calibrated still calls pairs synonyms
 
     def changed(self, **values: Any) -> "Settings":
@@ -57,5 +58,6 @@ _RANGES = {
     "theta": (0, 1),
     "dimensions": (16, 512),
     "repulsion": (0, 2),
+    "min_cue_share": (0, 1),
     "max_pairs": (1, 10**9),
 }

@@ -22,6 +22,11 @@ def english():
 
 
 @pytest.fixture(scope="session")
+def german():
+    return load("de")
+
+
+@pytest.fixture(scope="session")
 def relsim():
     """Runs the command. Any exception other than a plain exit would be a traceback, and fails the test."""
     return lambda *arguments, **options: CliRunner().invoke(

@@ -6,11 +6,13 @@ import shlex
 import subprocess
 from contextlib import ExitStack
 from pathlib import Path
+from zipfile import ZipFile
 
 import clinic
 import live
 import pytest
 import toy_language
+from hatchling.builders.wheel import WheelBuilder
 
 from benchmarks.service_rig import serving
 from spacy_relsim import load
@@ -80,6 +82,13 @@ def test_the_examples_run(doc, url, make_index, relsim, adapted_folder, tmp_path
                 assert len(read_labelled_pairs(Path("example"))) == len(code.splitlines()) - 1
             elif kind == "text":
                 assert len(list(load(decisions="example").overlay)) == len(code.splitlines())
+            elif kind == "ini":  # a model's pyproject.toml
+                Path("pyproject.toml").write_text(code)
+                Path("model").symlink_to(adapted_folder)
+                with ZipFile(next(WheelBuilder(str(tmp_path)).build(versions=["standard"]))) as wheel:
+                    wheel.extractall("site")
+                monkeypatch.syspath_prepend("site")
+                assert load("nl").id == load(adapted_folder).id
             elif kind in SAVED_AS:
                 Path(SAVED_AS[kind]).write_text(code)
             else:

@@ -1,23 +1,28 @@
 """What the server says of the words in a search text's fields. Counts are exact, so they are steady."""
 
 import json
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import compress
 from math import log
+from typing import Any, NamedTuple
 
+from spacy_relsim.lang import Language
 from spacy_relsim.lang.words import lowered, words_of
 from spacy_relsim.model import bm25
 
 from ..dsl.clauses import Query, in_nested
+from ..dsl.hits import strings_in
 from ..dsl.schema import Schema
 from ..dsl.scope import Scope
 from .best_hits import search_for_best, text_of
-from .lookups import Lookups
+from .lookups import Lookups, key_of
 from .probes import Probe
 from .steps import Steps
 from .transport import RequestError
 
 _NEAR_HITS = 20
+_LIKE_HITS = 100, 300, 600  # in each request
 _FIELD_COUNTS = 400  # beyond which a term's count in all the fields stands for that in each
 _FUZZY_TERMS, _FUZZY_CLAUSES = 30, 600  # of a field, and of all the fields
 
@@ -25,13 +30,22 @@ _FUZZY_TERMS, _FUZZY_CLAUSES = 30, 600  # of a field, and of all the fields
 Terms = tuple[str, ...] | Probe
 
 
+class Like(NamedTuple):
+    words: list[str]  # as they are written
+    documents: int  # that hold any
+
+
 def together(*terms: str) -> tuple[str, ...]:
     """In one order, so that they are counted once."""
     return tuple(sorted(set(terms)))
 
 
+def _as_usual(word: str) -> tuple[bool, str]:
+    return word.isupper(), word
+
+
 class IndexWords:
-    """Belongs to one query. Only its generators make requests, one each at most."""
+    """Belongs to one query. Only its generators make requests."""
 
     def __init__(
         self, lookups: Lookups, schema: Schema, fields: Sequence[str], nested_path: str | None, options: str
@@ -98,13 +112,59 @@ class IndexWords:
             beside = list(map(self._in_any_field, others))
             search = scope.search_for({"bool": {"must": {"bool": {"should": like}}, "should": beside}})
             searches.append(search_for_best(search, self._schema.holders_of(self._fields), _NEAR_HITS))
+        return [
+            set(words_of(" ".join(map(text_of, own["hits"])))) for own in (yield from self._hits(searches))
+        ]
+
+    def words_like(self, patterns: Iterable[str], scope: Scope, language: Language) -> Steps[dict[str, Like]]:
+        """What matches each regular expression in the scope.
+
+        Each further request leaves out the documents with a word that was seen, so that few words are missed.
+        """
+        where = self.source, scope.has_conditions and key_of(scope.search_for({}))
+        found = {pattern: self._lookups.recall((where, pattern)) for pattern in sorted(patterns)}
+        new = wanted = {pattern: dict[str, str]() for pattern, known in found.items() if known is None}
+        totals: dict[str, int] = {}
+        for size in _LIKE_HITS:
+            searches = [self._search_like(pattern, seen, scope, size) for pattern, seen in wanted.items()]
+            replies = dict(zip(wanted, (yield from self._hits(searches)), strict=True))
+            for pattern, reply in replies.items():
+                totals.setdefault(pattern, reply["total"]["value"])
+                texts = (text for hit in reply["hits"] for _, text in strings_in(hit.get("fields")))
+                matches = re.compile(pattern).fullmatch
+                for word in language.written_words(" ".join(texts)):
+                    if matches(lower := lowered(word)):
+                        new[pattern][lower] = min(word, new[pattern].get(lower, word), key=_as_usual)
+            wanted = {
+                pattern: seen
+                for pattern, seen in wanted.items()
+                if replies[pattern]["total"]["value"] > size
+                and 0 < len(seen) * len(self._fields) < _FUZZY_CLAUSES
+            }
+        for pattern, seen in new.items():
+            found[pattern] = Like(list(seen.values()), totals[pattern])
+            self._lookups.keep((where, pattern), found[pattern], len(seen))
+        return found
+
+    def _search_like(self, pattern: str, seen: Collection[str], scope: Scope, size: int) -> Query:
+        like = [{"regexp": {name: {"value": pattern, "flags": "NONE"}}} for name in self._fields]
+        others = [
+            Probe("any", name, " ".join(seen), None, self._options).leaf() for name in self._fields if seen
+        ]
+        search = scope.search_for({"bool": {"filter": {"bool": {"should": like}}, "must_not": others}})
+        return search_for_best(search, self._schema.holders_of(self._fields), size) | {
+            "track_total_hits": True
+        }
+
+    def _hits(self, searches: list[Query]) -> Steps[list[dict[str, Any]]]:
         try:
-            found = yield from self._lookups.hits_of_each(searches)
+            return (yield from self._lookups.hits_of_each(searches)) if searches else []
         except RequestError as error:
             if error.is_ill_health:
                 raise
-            found = [[] for _ in searches]  # the index keeps no text, or allows no fuzzy search
-        return [set(words_of(" ".join(map(text_of, hits)))) for hits in found]
+            return [{"hits": [], "total": {"value": 0}}] * len(
+                searches
+            )  # it keeps no text, or allows no costly search
 
     def _holding(self, terms: Terms) -> Query:
         if isinstance(terms, Probe):

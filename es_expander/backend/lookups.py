@@ -118,11 +118,9 @@ class Lookups:
         reply = yield Request("search", {"index": self._index, "body": body})
         return check_complete(reply)["hits"]["hits"]
 
-    def hits_of_each(self, bodies: list[Query]) -> Steps[list[list[dict[str, Any]]]]:
-        """As `hits`, in one request."""
-        return [
-            read_msearch(one)["hits"] for one in (yield msearch_request(self._index, bodies))["responses"]
-        ]
+    def hits_of_each(self, bodies: list[Query]) -> Steps[list[dict[str, Any]]]:
+        """The `hits` and `total` of each search, in one request."""
+        return list(map(read_msearch, (yield msearch_request(self._index, bodies))["responses"]))
 
     def accepts(self, body: Query, *, whole: bool) -> Steps[bool]:
         """Whether the server runs this search, to its first hit or else `whole`."""

@@ -9,6 +9,7 @@ from typing import Annotated, Any, NamedTuple
 import typer
 
 from spacy_relsim import RelsimError
+from spacy_relsim.api import folder_of
 from spacy_relsim.commands.common import JsonOption, ModelOptions, printable, show, warn
 from spacy_relsim.commands.option_groups import grouped
 from spacy_relsim.util.progress import stage_bars
@@ -104,7 +105,7 @@ def _old_side(new: ModelOptions, against: Sequence[Path]) -> ModelOptions:
     files, models = ([path for path in against if path.is_file() == is_file] for is_file in (True, False))
     if files[1:] or models[1:]:
         raise RelsimError("--against takes one model and one decisions file at most. Check the paths.")
-    if missing := [path for path in models if not path.expanduser().exists() and str(path) != "en"]:
+    if missing := [path for path in models if not folder_of(path).exists()]:
         raise RelsimError(f"There is no {missing[0]}. Give --against a model's folder or a decisions file.")
     return (
         ModelOptions(next(iter(models), new.model), next(iter(files), new.decisions))

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from spacy_relsim import Model, RelsimError, load
+from spacy_relsim.api import own_folder
 from spacy_relsim.commands.common import JsonOption, ModelOptions, exit_when_terminated, show
 from spacy_relsim.commands.option_groups import grouped
 from spacy_relsim.scoring.related import RelatedFinder
+from spacy_relsim.util.packaged import installed
 
 from . import options as o
 
@@ -60,7 +62,12 @@ def evaluate_search(
     if encode and (model.model or not every):
         RelatedFinder(loaded, encode)  # a wrong encoder fails now, not after indexing
     chosen: Iterable[tuple[str, Model, dict[str, Any]]] = (
-        setups(collection, load(decisions=model.decisions), loaded if model.model else None, encode)
+        setups(
+            collection,
+            load(installed(loaded.lang), decisions=model.decisions),
+            loaded if own_folder(model.model) else None,
+            encode,
+        )
         if every
         else [("", loaded, {"encoder": encode})]
     )

@@ -8,7 +8,6 @@ from typing import Annotated
 import typer
 
 from spacy_relsim import RelsimError
-from spacy_relsim.api import own_folder
 from spacy_relsim.commands.common import ModelOptions
 from spacy_relsim.commands.option_groups import grouped
 
@@ -57,9 +56,7 @@ def serve(
         return options.text_query(text, link.searched_fields())
 
     finder = HitFinder(link, index, link.shown_fields, partial(query_of, options=options.with_all_words()))
-    current = Current(
-        own_folder(model.model), model.decisions_file(), make_expander, query_of, searches, finder.changing
-    )
+    current = Current(model.model, model.decisions_file(), make_expander, query_of, searches, finder.changing)
     with listen(host, port) as listener:
         name = f"[{host}]" if ":" in host else host
         typer.echo(f"Serving {index} at http://{name}:{listener.getsockname()[1]}/")

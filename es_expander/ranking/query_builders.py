@@ -1,6 +1,6 @@
 """Writes slots, and the terms in them, as queries."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from ..dsl.clauses import Clause, Query, boosted_name
@@ -25,6 +25,17 @@ def added_query(group: Group, alternative: Alternative, boost: float) -> Query:
     if alternative.slop:
         options["slop"] = alternative.slop
     return {"match_phrase": {alternative.field: _options(group, alternative.text, options)}}
+
+
+def alternatives(slot: Slot, query_of: Callable[[Alternative], Query]) -> Iterator[Query]:
+    """One for each term that fills the slot, and one for all those that hold a part of its compound."""
+    yield from (query_of(one) for one in slot.alternatives if not one.parts)
+    if own := [one for one in slot.alternatives if one.parts]:
+        each = [[query_of(one) for one in own if one.parts[at]] for at in range(len(own[0].parts))]
+        if all(each) or own[0].is_one_enough:
+            yield {
+                "bool": {"should" if own[0].is_one_enough else "must": list(map(best_of, filter(None, each)))}
+            }
 
 
 def joined(clause: Clause, slots: list[Query], boost: float) -> Query:

@@ -1,6 +1,7 @@
 """How added terms count beside the typed ones. Each ranking keeps the original clause, so loses no hit."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple, Protocol
 
 from spacy_relsim.lang.words import words_of
@@ -10,8 +11,8 @@ from ..backend.index_words import IndexWords
 from ..backend.probes import Counts, Probe
 from ..dsl.clauses import Clause, Query
 from ..dsl.tree import plain_copy
-from .query_builders import added_query, best_of, constant, is_per_field, joined, typed_query
-from .slots import Group, Slot
+from .query_builders import added_query, alternatives, best_of, constant, is_per_field, joined, typed_query
+from .slots import Alternative, Group, Slot
 
 # What a perfect synonym, and a doubtful one, get of the typed word's score. Tuned on the development
 # queries that docs/benchmarks.md names.
@@ -99,7 +100,7 @@ class Blend:
                 best_of(
                     [
                         typed_query(group, slot, fuzzy),
-                        *(added_query(group, one, one.boost) for one in slot.alternatives),
+                        *alternatives(slot, partial(_scored, group)),
                     ]
                 )
                 for slot in group.slots
@@ -142,7 +143,7 @@ class ExactFirst:
                 best_of(
                     [
                         constant(typed_query(group, slot, fuzzy), 1),
-                        *(constant(added_query(group, one, 1), one.boost) for one in slot.alternatives),
+                        *alternatives(slot, partial(_constant, group)),
                     ]
                 )
                 for slot in group.slots
@@ -151,3 +152,11 @@ class ExactFirst:
         # A copy, so that a caller who edits one of the two does not change the other.
         head_start = constant(plain_copy(clause.original), max(len(group.slots) for group in groups))
         return {"bool": {"should": [clause.original, head_start, best_of(parts)]}}
+
+
+def _scored(group: Group, term: Alternative) -> Query:
+    return added_query(group, term, term.boost)
+
+
+def _constant(group: Group, term: Alternative) -> Query:
+    return constant(added_query(group, term, 1), term.boost / max(1, len(term.parts)))

@@ -21,6 +21,8 @@ class Alternative(NamedTuple):
     field: str | None  # a phrase is searched field by field, and a word in the whole group
     boost: float
     slop: int = 0  # of a phrase
+    parts: tuple[bool, ...] = ()  # those of a typed compound that it holds, if it is not the whole
+    is_one_enough: bool = False
 
 
 class Slot(NamedTuple):

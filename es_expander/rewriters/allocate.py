@@ -44,7 +44,7 @@ def _with_alternative(query: TypedQuery, number: int, candidate: Candidate) -> T
     for (group_number, _), found in filled.items():
         fields_of_a_word = len(text.groups[group_number].open_fields)
         clauses = sum(len(tokens_in(one.text)) * (1 if one.field else fields_of_a_word) for one in found)
-        cost += 2 * clauses if text.needs_guard else clauses
+        cost += clauses * (max(1, sum(synonym.parts.held)) + text.needs_guard)
     if cost > query.room:
         return query.with_notes(f"No room for {synonym.text!r} within max_clauses.")
     groups = list(text.groups)
@@ -105,7 +105,7 @@ def _alternatives(
         boost *= query.ranking.weight(
             group, slot, Added(term, field, meant, synonym.relation.is_spelling), words, query.counts
         )
-        found.append(Alternative(term, field, round(boost, 5), synonym.slop or 0))
+        found.append(Alternative(term, field, round(boost, 5), synonym.slop or 0, *synonym.parts))
     return found
 
 

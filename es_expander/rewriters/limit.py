@@ -5,6 +5,7 @@ from collections import Counter
 from spacy_relsim.lang.words import words_of
 
 from ..dsl.loose_words import may_match_loosely
+from ..synonyms.added_as import AddedAs
 from ..synonyms.negation import negated_words
 from ..synonyms.thesaurus import MAX_CONCEPT_CHARS
 from .query import MAX_CANDIDATES, Candidate, TypedQuery
@@ -22,9 +23,10 @@ def limit(query: TypedQuery, setup: Setup) -> TypedQuery:
             is_full = (
                 taken[concept.start] >= setup.max_synonyms or doubtful[concept, one.meant] >= _MAX_DOUBTFUL
             )
-            if kind.is_spelling or not is_full:
+            is_own_word = kind.is_spelling or kind is AddedAs.COMPOUND
+            if is_own_word or not is_full:
                 kept.append(one)
-                taken[concept.start] += not kind.is_spelling
+                taken[concept.start] += not is_own_word
                 doubtful[concept, one.meant] += not kind.adds_hits
         texts.append(text._replace(candidates=kept))
     return query._replace(texts=texts)
@@ -47,7 +49,13 @@ def with_one_owner(query: TypedQuery, setup: Setup) -> TypedQuery:
         is_met = not is_spelling and any(may_match_loosely(leaf, one.synonym.text) for leaf in leaves)
         if is_met or one.concept.start in negated[number]:
             continue
-        if f" {owners.setdefault(term, typed)} " in f" {typed} ":
+        # A compound may hold a part of each of two typed words.
+        owner = (
+            owners.get(term, typed)
+            if one.synonym.relation is AddedAs.COMPOUND
+            else owners.setdefault(term, typed)
+        )
+        if f" {owner} " in f" {typed} ":
             kept[number].setdefault((one.concept.start, one.synonym.text.lower()), one)
     texts = zip(query.texts, kept, strict=True)
     return query._replace(texts=[text._replace(candidates=list(own.values())) for text, own in texts])

@@ -35,7 +35,8 @@ def _rewards(
     if not 1 < len(content) < _MAX_WORDS:
         return
     strength = min(1, (_MAX_WORDS - len(content)) / (_MAX_WORDS - _FULL_WORDS))
-    if not text.clause.needs_all:
+    # Where a part of a compound can stand for it, the word itself is no better sign.
+    if not text.clause.needs_all and not any(one.synonym.parts.is_one_enough for one in text.candidates):
         boosts, stand_ins = query.boosts_of(text), _stand_ins(text)
         for word in content:
             added = stand_ins.get(word, {})
@@ -57,7 +58,7 @@ def _stand_ins(text: SearchText) -> dict[str, dict[str, Query]]:
         for slot in group.slots:
             meant = find_words(repaired.get(slot.start, slot.text)) if slot.alternatives else []
             for one in slot.alternatives if len(meant) == 1 else ():
-                if one.text != meant[0].text:
+                if one.text != meant[0].text and not one.parts:
                     found.setdefault(meant[0].text, {}).setdefault(one.text, []).append(
                         added_query(group, one, 1)
                     )

@@ -11,6 +11,7 @@ from ..backend.lookups import Lookups
 from ..dsl.schema import Schema
 from ..ranking.rankings import Ranking
 from ..synonyms.added_as import AddedAs
+from ..synonyms.compounds import CompoundFinder
 from ..synonyms.judge import Judge
 from ..synonyms.repair import Repairer
 from ..synonyms.thesaurus import Thesaurus
@@ -25,6 +26,7 @@ class Setup:
     approved_only: bool
     thesaurus: Thesaurus
     repairer: Repairer | None
+    compounds: CompoundFinder | None
     judge: Judge
     related: RelatedFinder
     related_as: AddedAs

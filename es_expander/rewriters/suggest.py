@@ -27,9 +27,14 @@ def suggest(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
     for text in query.texts:
         typed, words, lookups, scope = text.clause.text, text.words, setup.lookups, query.scope_of(text)
         if words and lookups:
-            key = typed, words.source, scope.has_conditions and key_of(scope.search_for({}))
+            is_strict = bool(setup.compounds) and (text.clause.needs_all or text.clause.counts_tokens)
+            key = typed, is_strict, words.source, scope.has_conditions and key_of(scope.search_for({}))
             if (known := lookups.recall(key)) is None:
-                known = (yield from _candidates(typed, words, scope, setup)), words.counted, words.hidden
+                known = (
+                    (yield from _candidates(typed, words, scope, setup, is_strict)),
+                    words.counted,
+                    words.hidden,
+                )
                 lookups.keep(key, known, len(known[0]) + len(words.counted) // 2)
             found, words.counted, words.hidden = known[0], dict(known[1]), known[2]
         else:
@@ -38,7 +43,9 @@ def suggest(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
     return query._replace(texts=texts)
 
 
-def _candidates(typed: str, words: IndexWords | None, scope: Scope, setup: Setup) -> Steps[list[Candidate]]:
+def _candidates(
+    typed: str, words: IndexWords | None, scope: Scope, setup: Setup, is_strict: bool = True
+) -> Steps[list[Candidate]]:
     thesaurus, repairer, spellings = setup.thesaurus, setup.repairer, []
     synonyms = [
         one for concept in thesaurus.concepts(typed) for one in offered(concept, concept.text, typed, setup)
@@ -56,6 +63,12 @@ def _candidates(typed: str, words: IndexWords | None, scope: Scope, setup: Setup
             spellings.append(candidate := _as_candidate(repair, typed, setup))
             if repair.stands_in or is_letters(repair.span.text.replace("-", "").replace(" ", "")):
                 synonyms += offered(candidate.concept, repair.text, typed, setup)
+    if words and setup.compounds:
+        repaired = {
+            one.concept.start: one.synonym.text for one in spellings if one.synonym.relation is AddedAs.REPAIR
+        }
+        found = yield from setup.compounds.found(typed, repaired, is_strict, words, scope)
+        spellings += [Candidate(*one) for one in found if thesaurus.may_respell(one[0].text, one[1].text)]
     return (yield from judged(spellings + synonyms, typed, words, setup))
 
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from spacy_relsim import Model, RelsimError, load
+from spacy_relsim.api import own_folder
 from spacy_relsim.decisions.changes import Change
 from spacy_relsim.decisions.overlay import Decisions
 from spacy_relsim.model.storage import ARRAY_FILE, MANIFEST, read_folder
@@ -34,18 +35,19 @@ class Current:
 
     def __init__(
         self,
-        folder: Path | None,
+        name: Path | None,
         decisions: Path | None,
         make_expander: Callable[[Model], AsyncExpander],
         query_of: Callable[[str], Query],
         searches: Counter[str] | None = None,
         changing: Callable[[Query, Expansion], Collection[str]] = lambda plain, expansion: (),
     ) -> None:
-        """`folder` is None for the packaged model. `searches` is the query log that the queue comes from."""
+        """`name` is as `load` takes it. `searches` is the query log that the queue comes from."""
         self.query_of, self._make_expander, self._searches = query_of, make_expander, searches or Counter()
         self._changing_terms = changing
-        self._folder, self._stamp = folder, folder and _stamps(folder)
-        model = Model(read_folder(folder, mapped=False)) if folder else load()
+        self._folder = folder = own_folder(name)
+        self._stamp = folder and _stamps(folder)
+        model = Model(read_folder(folder, mapped=False)) if folder else load(name)
         self.file = DecisionsFile(decisions, model.overlay) if decisions else None
         self.fault: str | None = None  # of the file, whose last good decisions are then in use
         self._use(make_expander(model.with_overlay(self.file.read()) if self.file else model))

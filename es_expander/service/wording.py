@@ -11,6 +11,7 @@ _BY_KIND = {
     AddedAs.ACCEPTED: "Your team accepted this.",
     AddedAs.REPAIR: "What was typed looks like a misspelling of it.",
     AddedAs.SPELLING: _SAME_WORD,
+    AddedAs.COMPOUND: "It holds the word that was typed, or a part of it.",
     AddedAs.RELATED: "It is close in meaning, or often goes with what was typed.",
     AddedAs.FEEDBACK: "The best results share it.",
 }

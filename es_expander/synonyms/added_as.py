@@ -6,6 +6,7 @@ from enum import StrEnum
 class AddedAs(StrEnum):
     REPAIR = "repair"  # what a typo was meant as
     SPELLING = "spelling"
+    COMPOUND = "compound"  # a word that holds the typed one, or a part of it
     PINNED = "pinned"
     ACCEPTED = "accepted"
     SYNONYM = "synonym"

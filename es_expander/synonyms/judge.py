@@ -23,7 +23,7 @@ from spacy_relsim.scoring.term import Term
 from ..backend.index_words import IndexWords, Terms, together
 from ..backend.steps import Steps
 from .company import Company
-from .network import network
+from .networks import network
 from .standing import standing
 from .thesaurus import Concept, Synonym
 

@@ -122,7 +122,10 @@ class Repairer:
                 yield term, first
 
     def _is_suspect(self, word: str) -> bool:
-        """ "vitaminb" is no typo of "vitamin"."""
+        """ "vitaminb" is no typo of "vitamin", and nor is a compound one of another."""
+        splitter = self._model.resolver.splitter
+        if splitter.splits_words and splitter.split(splitter.key_of_any_form(word)):
+            return False
         return self.typos.may_be_typo(word) and f"{word[:-1]} {word[-1]}" not in self._spellings(word)
 
     def _find_spellings(self, typed: str) -> tuple[str, ...]:

@@ -3,12 +3,14 @@
 import json
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 
 from rapidfuzz.distance import OSA, Levenshtein
 
-from spacy_relsim.lang import Language
+from spacy_relsim.lang import Language, get_language
 
 SLIPS_FILE = "slips.json"
+_USUAL_COST = 5.5  # as of "a" for "e"
 _UNLISTED_COST = 7.0  # the median of the English ones that people make
 
 
@@ -39,5 +41,10 @@ def cost(meant: str, typed: str, language: Language) -> float:
 
 @cache
 def _costs(language: Language) -> dict[str, float]:
-    path = language.file(SLIPS_FILE)
-    return json.loads(path.read_bytes()) if path else {}
+    """A language that has counted none takes the English ones, with its own keyboard and sounds."""
+    if path := language.file(SLIPS_FILE):
+        return json.loads(path.read_bytes())
+    costs = _costs(get_language("en")) if language.confused_letters else {}
+    pairs = (pair for run in language.confused_letters.split() for pair in pairwise(run))
+    usual = (f"{one}>{other}" for pair in pairs for one, other in (pair, pair[::-1]))
+    return costs | {slip: min(costs.get(slip, _USUAL_COST), _USUAL_COST) for slip in usual}

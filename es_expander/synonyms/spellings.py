@@ -6,13 +6,14 @@ from itertools import combinations, pairwise
 
 from spacy_relsim import Model
 from spacy_relsim.lang import Language
-from spacy_relsim.lang.normalise import clean, without_accents
+from spacy_relsim.lang.normalise import clean
 from spacy_relsim.lang.words import Word, find_words, is_letters, lowered
 
 _NUMBER = r"\d+(?:[.,/]\d+)*"
 _MEASURE = re.compile(rf"(\.?{_NUMBER})([ -]?)([^\W\d_]+)")
 _SIZE = re.compile(rf"x?{_NUMBER}(?:(?:in|ft|mm|cm)?x{_NUMBER})*(?:in|ft|mm|cm)?x?")
 _PIECE = re.compile(rf"{_NUMBER}|[^\W\d]+")
+_OTHER_MARK, _WITH_POINT = str.maketrans(".,", ",."), Language("xx")
 _MAX_WORD_CHARS = 40
 _MIN_PART_LETTERS = 3
 _MAX_WAYS = 50
@@ -37,9 +38,9 @@ def spans(text: str) -> Iterator[Word]:
             yield Word(joined, run[0].start, run[2].end)
 
 
-def bare_letters(word: str) -> str:
+def bare_letters(word: str, language: Language) -> str:
     """Without accents and apostrophes."""
-    return without_accents(clean(word)).replace("'", "")
+    return language.unaccented(clean(word)).replace("'", "")
 
 
 def measures(typed: str, language: Language) -> list[str]:
@@ -49,13 +50,18 @@ def measures(typed: str, language: Language) -> list[str]:
         return []
     number, gap, unit = found.groups()
     names = language.unit_names.get(unit, [])
-    numbers = dict.fromkeys([number, *_other_forms(number)])
+    numbers = dict.fromkeys([number, *_other_forms(number, language)])
     written = [own + space + name for own in numbers for name in names for space in (" ", "")]
     return [one for one in written if one != number + " " * bool(gap) + unit]
 
 
-def _other_forms(number: str) -> list[str]:
+def _other_forms(number: str, language: Language) -> list[str]:
     """With and without the commas of thousands, and with a whole decimal point: "0.5" for ".5" and "0,5"."""
+    if language.decimal_mark == ",":
+        swapped = number.translate(_OTHER_MARK)
+        if re.fullmatch(r"\d+[.,]\d\d?", number):
+            return [swapped]
+        return [own.translate(_OTHER_MARK) for own in _other_forms(swapped, _WITH_POINT)]
     if re.fullmatch(r"\.\d+|\d+,\d\d?", number):
         return ["0" + number if number[0] == "." else number.replace(",", ".")]
     is_whole = re.fullmatch(r"[1-9]\d{0,2}(?:,?\d{3})+", number)

@@ -26,6 +26,13 @@ _CACHED_TERMS = 50_000
 _CODE = re.compile(r"[\d+#]")
 
 
+class Parts(NamedTuple):
+    """What a term holds of a typed compound."""
+
+    held: tuple[bool, ...] = ()  # for each part, or nothing if the term stands for the whole
+    is_one_enough: bool = False
+
+
 class Synonym(NamedTuple):
     """A term that may be added for a typed one."""
 
@@ -38,6 +45,7 @@ class Synonym(NamedTuple):
     slop: int | None = 0  # the other words that may stand between its own; None for any number
     chance: float | None = None  # that it means what was typed, if that was judged
     stands_in: bool = False  # the text is read with it in place of what was typed
+    parts: Parts = Parts()
 
     @property
     def weight(self) -> float:

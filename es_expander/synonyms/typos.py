@@ -15,12 +15,13 @@ from rapidfuzz.distance import OSA
 
 from spacy_relsim import Model
 from spacy_relsim.lang.words import Word, is_letters
+from spacy_relsim.util.network import Features
 
 from ..backend.index_words import IndexWords, Terms, together
 from ..backend.steps import Steps
 from ..dsl.scope import Scope
 from .company import Company
-from .network import Features, network
+from .networks import network
 from .slips import cost
 from .spellings import bare_letters, run_together
 from .standing import standing
@@ -129,7 +130,11 @@ class TypoReader:
                 for one in near[own]
                 if words.count(one) or (one not in words.hidden and words.count(*together(*one.split())))
             }
-            respelt = [one for one in features if bare_letters(one) == bare_letters(own)]
+            respelt = [
+                one
+                for one in features
+                if bare_letters(one, self._language) == bare_letters(own, self._language)
+            ]
             found.append(Readings(word, dict(features), respelt))
         return found
 
@@ -154,11 +159,13 @@ class TypoReader:
         }
 
     def _near(self, typed: str, seen: Collection[str]) -> Iterator[str]:
-        letters, most = bare_letters(typed), 1 + (len(typed) > 3) + (len(typed) > 5)
+        letters, most = bare_letters(typed, self._language), 1 + (len(typed) > 3) + (len(typed) > 5)
         yield from sorted(
             word
             for word in seen
-            if word != typed and word[:1] in (typed[0], letters[0]) and bare_letters(word) == letters
+            if word != typed
+            and word[:1] in (typed[0], letters[0])
+            and bare_letters(word, self._language) == letters
         )
         yield from self._cheapest(typed, sorted(seen), most, _FROM_HITS)
         yield from self._cheapest(typed, self._common_like(typed, most), most, _FROM_MODEL)

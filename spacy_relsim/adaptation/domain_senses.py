@@ -129,4 +129,4 @@ def _are_spellings(base: StoredModel, first: Term, second: Term) -> bool:
         base.parts.knowledge,
     )
     is_listed = knowledge is not None and Kind.SPELLING in knowledge.kinds[list(shared)]
-    return is_listed or letters_of(first.key) == letters_of(second.key)
+    return is_listed or len({letters_of(term.key, base.vocabulary.language) for term in (first, second)}) == 1

@@ -89,7 +89,11 @@ def _verb_forms(vocabulary: Vocabulary) -> dict[str, int]:
     """Forms of verbs that are also terms of their own, such as "saw" and "building", with their verbs."""
     language, find = vocabulary.language, vocabulary.id_of_key
     folds, apart = listed_inflections(language.code)
-    verbs = {form: language.verb_of(form) for form in apart if find(form) is not None}
+    verbs = {
+        form: language.verb_of(form) or (language.part_of_speech(base) == "verb" and base)
+        for form, base in apart.items()
+        if find(form) is not None
+    }
     return {
         form: term
         for form, verb in verbs.items()
@@ -113,7 +117,7 @@ def _topics(vocabulary: Vocabulary, pretrained: Mapping[str, np.ndarray]) -> np.
 
 def _pos_shares(entries: Entries, size: int) -> np.ndarray:
     """By WordNet's counts. A term that it lacks is a noun."""
-    kinds = np.array([concept.kind if concept.is_wordnet else -1 for concept in entries.concepts])[
+    kinds = np.array([own.kind if own.source in ("wordnet", "synsets") else -1 for own in entries.concepts])[
         entries.concept
     ]
     rows = (kinds >= 0) & (entries.entry < size)

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 from ..decisions.rule import MAX_TERM_CHARS
 from ..errors import RelsimError
+from ..lang import Language
 from ..model.knowledge import Kind
 from ..model.relations import Relation
 from ..readers.jsonl import Record, as_text, read_records
@@ -47,7 +48,7 @@ class Concept:
 
     @property
     def is_dictionary(self) -> bool:
-        return self.source in ("wordnet", "senses")
+        return self.source in ("wordnet", "synsets", "senses")
 
 
 @dataclass
@@ -56,24 +57,28 @@ class Dictionaries:
     synsets: list[Row] = field(default_factory=list)
     loose_synonyms: list[tuple[str, str]] = field(default_factory=list)  # which only shape vectors
     opposites: list[tuple[str, str]] = field(default_factory=list)
+    doubtful_opposites: list[tuple[str, str]] = field(default_factory=list)  # many are siblings
     certain: list[LabelledPair] = field(default_factory=list)  # a glossary's
 
 
-def read_dictionaries(dictionaries: Sequence[Dictionary]) -> Dictionaries:
+def read_dictionaries(dictionaries: Sequence[Dictionary], language: Language) -> Dictionaries:
     found = Dictionaries()
     for number, one in enumerate(dictionaries):
         rows = read_rows(one)
-        found.opposites += [
-            (name, other) for row in rows for other in row["antonyms"] for name in row["terms"]
-        ]
+        for row in rows:
+            row["pos"] = row["pos"] or language.part_of_speech(min(row["terms"], key=lambda own: " " in own))
+            is_doubtful = one.kind == "synsets" and row["pos"] == "noun"
+            (found.doubtful_opposites if is_doubtful else found.opposites).extend(
+                product(row["terms"], row["antonyms"])
+            )
         if one.kind == "thesaurus":
             found.loose_synonyms += [(row["terms"][0], other) for row in rows for other in row["terms"][1:]]
         else:
             for concept in _READERS.get(one.kind, _listed)(one, rows):
                 concept.dictionary = number
                 found.concepts.append(concept)
-        if one.kind == "wordnet":
-            found.synsets += rows
+        if one.kind in ("wordnet", "synsets"):
+            found.synsets += [row | {"trust": min(one.weight, 1)} for row in rows]
         if one.kind == "glossary":
             found.certain += [pair for row in rows for pair in _pairs_of(row, one.max_terms)]
     ids = {concept.id for concept in found.concepts}
@@ -94,7 +99,12 @@ def read_rows(dictionary: Dictionary) -> list[Row]:
             _check_glossary(row, record)
         row["id"] = str(row.get("id") or f"{dictionary.file.name}:{number}")
         ranks[row["terms"][-1]] += 1
-        if not _matches(dictionary.skip, row):
+        for term, labels in row["term_labels"].items():
+            if _matches(dictionary.skip, {"id": "", "labels": labels}) and term in row["terms"]:
+                row["terms"].remove(term)
+            elif _matches(dictionary.rare, {"id": "", "labels": labels}):
+                row["ranks"][term] = round(1 / _OF_A_RARE_ROW)
+        if row["terms"] and not _matches(dictionary.skip, row):
             rows.append(row | {"rank": ranks[row["terms"][-1]]})
     if not rows:
         raise RelsimError(f"{dictionary.file} has no rows to use. Add lines like {_EXAMPLE}.")
@@ -118,6 +128,11 @@ def _checked(record: Record) -> Row:
     for name in ("gloss", "pos"):
         if not isinstance(row.setdefault(name, ""), str):
             raise record.error(f'"{name}" is not a string. Put it in quotes.')
+    own = row.setdefault("term_labels", {})
+    if not isinstance(own, dict) or not all(
+        isinstance(labels, list) and all(isinstance(one, str) for one in labels) for labels in own.values()
+    ):
+        raise record.error('"term_labels" needs lists of strings. Write it like {"settee": ["dated"]}.')
     for name, least in (("counts", 0), ("ranks", 1)):
         own = row.setdefault(name, {})
         if not isinstance(own, dict) or not all(
@@ -168,7 +183,7 @@ def _synsets(dictionary: Dictionary, rows: list[Row]) -> Iterator[Concept]:
     for row in rows:
         names = {name: _weight(dictionary, row) * uses(row, name) for name in row["terms"]}
         broader = row["broader"] or row["similar"][: is_satellite(row)]
-        yield Concept(row["id"], "wordnet", _kind(row), names, row["gloss"], row["examples"], broader)
+        yield Concept(row["id"], dictionary.kind, _kind(row), names, row["gloss"], row["examples"], broader)
 
 
 def _senses(dictionary: Dictionary, rows: list[Row]) -> Iterator[Concept]:
@@ -210,7 +225,7 @@ def _listed(dictionary: Dictionary, rows: list[Row]) -> Iterator[Concept]:
         yield Concept(row["id"], source, _kind(row, kind), names, gloss, row["examples"], row["broader"])
 
 
-_READERS = {"wordnet": _synsets, "senses": _senses, "spellings": _spellings}
+_READERS = {"wordnet": _synsets, "synsets": _synsets, "senses": _senses, "spellings": _spellings}
 
 
 def _pairs_of(row: Row, limit: int) -> Iterator[LabelledPair]:

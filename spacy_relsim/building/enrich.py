@@ -35,8 +35,12 @@ def enrich(
     vocabulary, own = core.vocabulary, unit(core.parts.vectors.values)
     entries = number_entries(dictionaries.concepts, vocabulary)
     synonyms = _as_entries(dictionaries.loose_synonyms, entries, core)
-    opposites = _as_entries(dictionaries.opposites, entries, core)
-    described = describe(entries, vocabulary, own)
+    doubtful = _as_entries(dictionaries.doubtful_opposites, entries, core)
+    # Only a pair of terms is judged again.
+    opposites = _as_entries(dictionaries.opposites, entries, core) + [
+        own for own in doubtful if max(own) < len(vocabulary)
+    ]
+    described = describe(entries, vocabulary, own, core.resolver.splitter)
     usualness = usualness_of(entries, vocabulary, described, pretrained, labels)
     vectors = predicted_vectors(features_of(entries, usualness, described, synonyms, pretrained), own)
     # The corpus says little of its rarer terms, so they gain from the knowledge too.

@@ -46,7 +46,7 @@ def neighbour_lists(model: StoredModel, labelled: np.ndarray, work: Work) -> np.
     is_kept &= is_listed | ((scores <= lowest) & (is_name[others] <= is_name[owners]))
     is_kept |= (others >= 0) & is_synonym & contains(labelled, pair_keys(*pairs)).reshape(others.shape)
 
-    groups = [letters_of(keys[group]) for group in vocabulary.variant_groups.tolist()]
+    groups = [letters_of(keys[group], vocabulary.language) for group in vocabulary.variant_groups.tolist()]
     lists = np.full_like(listed, -1)
     for term, order in enumerate(np.argsort(-scores, axis=1, kind="stable")):
         order = order[is_kept[term, order]]

@@ -58,7 +58,7 @@ def build(
             tagger = tagger_of(lang) if substitutions else None
             pretrained = dict(read_vectors(recipe.vectors)) if recipe.vectors else {}
             encoder = read_encoder(recipe.encoder) if recipe.encoder else None
-            dictionaries = read_dictionaries(recipe.dictionaries)
+            dictionaries = read_dictionaries(recipe.dictionaries, get_language(lang))
             listed = derive_pairs(dictionaries.synsets, lang)
             pairs = _training_pairs(listed, labels, dictionaries, lang)
         reading = progress.add_task("Reading the corpus", total=sum(map(size_of, files)) or None)

@@ -15,6 +15,7 @@ from sklearn.neural_network import MLPRegressor
 from ..embeddings.space import unit
 from ..model.subwords import ngram_hashes
 from ..model.vocabulary import Vocabulary
+from ..scoring.compounds import Splitter
 from ..training.fit_subwords import ngram_matrix, ngram_vectors
 from .bags import bags
 from .entries import Entries, links
@@ -43,7 +44,9 @@ class Descriptions(NamedTuple):
     own: np.ndarray  # a term's vector, or a rare name's spelling
 
 
-def describe(entries: Entries, vocabulary: Vocabulary, vectors: np.ndarray) -> Descriptions:
+def describe(
+    entries: Entries, vocabulary: Vocabulary, vectors: np.ndarray, splitter: Splitter
+) -> Descriptions:
     glosses = unit(bags((concept.gloss for concept in entries.concepts), vocabulary) @ vectors, in_place=True)
     words = {key: entry for entry, key in enumerate(entries.keys) if " " not in key}
     cells = [
@@ -52,6 +55,14 @@ def describe(entries: Entries, vocabulary: Vocabulary, vectors: np.ndarray) -> D
         if " " in key
         for word in key.split(" ")
         if word not in vocabulary.stop_words
+    ]
+    splits = ((entry, splitter.split(key)) for key, entry in words.items() if entry < len(entries.keys))
+    cells += [
+        (entry, words[part])
+        for entry, split in splits
+        if split
+        for part in (split.modifier, split.head, split.head)  # a compound is a kind of its head
+        if part in words
     ]
     rows = np.array(list(words.values()))
     ngrams = ngram_matrix([ngram_hashes(word.casefold())[0] for word in words], _BUCKETS)

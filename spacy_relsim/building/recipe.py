@@ -12,7 +12,7 @@ from ..errors import RelsimError
 from ..readers.files import read_lines
 from ..settings import Settings
 
-KINDS = ("glossary", "wordnet", "senses", "list", "names", "tags", "spellings", "thesaurus")
+KINDS = ("glossary", "wordnet", "synsets", "senses", "list", "names", "tags", "spellings", "thesaurus")
 _MAX_RECIPE_BYTES = 1_000_000
 _TEXTS = ("lang", "vectors", "encoder", "notice")
 _LISTS = ("corpus", "fields", "labels", "holdout", "substitutes")
@@ -27,7 +27,7 @@ class Dictionary:
     max_terms: int = 50  # of a row
     best_known: int = 10**9  # the rows after so many count for less
     topic: str = ""  # of all its rows, many of which have no gloss
-    skip: str = ""  # a regular expression for the ids or labels of rows to leave out
+    skip: str = ""  # a regular expression for the ids or labels of rows or terms to leave out
     rare: str = ""  # and of those that are out of use
 
 

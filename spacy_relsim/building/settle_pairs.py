@@ -163,7 +163,7 @@ def _candidates(model: StoredModel) -> np.ndarray:
     ]
     by_letters = defaultdict(list)
     for term, key in enumerate(model.vocabulary.keys[:size]):
-        by_letters[letters_of(key)].append(term)
+        by_letters[letters_of(key, model.vocabulary.language)].append(term)
     pairs = [pair for group in (*groups, *by_letters.values()) for pair in combinations(group, 2)]
     rows = table.to_rows()
     stored = table.keys[(rows.scores >= _RECONSIDERED_FROM) | (rows.relations == Relation.ANTONYM)]

@@ -88,7 +88,7 @@ def _links(synsets: Sequence[Row], members: dict[str, list[Member]]) -> Iterator
             opposed[name].append(row)
     for row in synsets:
         own = members[row["id"]]
-        yield own, own, Relation.SYNONYM, 1.0
+        yield own, own, Relation.SYNONYM, row["trust"]
         similar = [] if is_satellite(row) else [one for one in row["similar"] if one in rows]
         yield from ((own, members[one], Relation.NEAR_SYNONYM, 1.0) for one in similar)
         for parent in filter(rows.__contains__, row["broader"]):
@@ -106,11 +106,11 @@ def _links(synsets: Sequence[Row], members: dict[str, list[Member]]) -> Iterator
                 other for other in opposed[name] if not set(other["antonyms"]).isdisjoint(row["terms"])
             ]
             if not answering:  # it is listed on one side only
-                yield own[:1], [(name, 1.0)], Relation.ANTONYM, 1.0
+                yield own[:1], [(name, 1.0)], Relation.ANTONYM, row["trust"]
             # Of several senses that are opposed to this word, the one that was filed nearest is meant.
             for other in sorted(answering, key=lambda one: abs(one["number"] - row["number"]))[:1]:
                 theirs = members[other["id"]]
-                yield _named(own, other), _named(theirs, row), Relation.ANTONYM, 1.0
+                yield _named(own, other), _named(theirs, row), Relation.ANTONYM, row["trust"]
                 yield own, theirs, Relation.ANTONYM, 0.6
                 yield from ((members[one], theirs, Relation.ANTONYM, 0.4) for one in satellites)
 

@@ -27,7 +27,8 @@ QuietOption = Annotated[bool, typer.Option("--quiet", "-q", help="No progress ba
 @dataclass(frozen=True)
 class ModelOptions:
     model: Annotated[
-        Path | None, typer.Option("--model", "-m", metavar="DIR", help="Default: the packaged English model.")
+        Path | None,
+        typer.Option("--model", "-m", metavar="DIR", help="Or an installed one, such as de. Default: en."),
     ] = None
     decisions: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Your decisions. Default: decisions.tsv in --model.")

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ..api import load
+from ..api import load, own_folder
 from ..errors import RelsimError
 from ..model.folder import check_writable
 from ..model.related_tables import ENCODED_TOKENS
@@ -156,7 +156,7 @@ def train(
         given = [name for name in context.params if is_given(context, name)]
         trainer.check_base(base_model, settings.lang, given)
     not_corpus = [output, *tables, *(Path(path) for path in (work_dir, vectors, encoder) if path)]
-    if base and base != "en":
+    if base and own_folder(base):
         not_corpus.append(Path(base))
     files = corpus_files(corpus or (), without=not_corpus)
     # Names only: a model is shared, and paths tell about the machine.

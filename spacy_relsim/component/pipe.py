@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..api import Model, load
+from ..api import Model, load, name_for
 from ..errors import RelsimError
 from .extensions import set_extensions
 from .registry import SCORER_KEY, DocScorer, register
@@ -46,7 +46,7 @@ class Relsim:
         self._sourced: DocScorer | None = None
         self._id: str | None = None  # that Docs get
         try:
-            self._use(load(path, decisions=decisions))
+            self._use(load(name_for(lang) if path is None else path, decisions=decisions))
         except RelsimError as error:
             # `spacy.load` builds the pipe from its old config, and only then hands it the saved model.
             self._own = error

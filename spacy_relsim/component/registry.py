@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from spacy.tokens import Doc
 
-from ..api import Model, load
+from ..api import Model, load, name_for
 from ..errors import RelsimError
 
 if TYPE_CHECKING:
@@ -61,7 +61,9 @@ def scorer_of(doc: Doc) -> DocScorer:
         )
     if scorer_id not in _scorers:
         with suppress(RelsimError):
-            register(DocScorer(load(), use_context=not scorer_id.endswith(_WITHOUT_CONTEXT)))
+            register(
+                DocScorer(load(name_for(doc.lang_)), use_context=not scorer_id.endswith(_WITHOUT_CONTEXT))
+            )
     if scorer_id not in _scorers:
         raise RelsimError(
             f"This Doc was processed with the relsim model {scorer_id}, which is not loaded. Load the "

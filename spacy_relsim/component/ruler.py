@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
-from ..api import Model, load
+from ..api import Model, load, name_for
 from ..errors import RelsimError
 from ..util.atomic import write_text
 from .pipe import Relsim, warn_of_other_language
@@ -49,7 +49,7 @@ def make_relsim_ruler(
 
 
 class RelsimRuler:
-    """Without a `path`, it uses the model of the pipeline's relsim pipe, or else the packaged one."""
+    """Without a `path`, it uses the model of the pipeline's relsim pipe, or else that of its language."""
 
     def __init__(
         self,
@@ -80,7 +80,7 @@ class RelsimRuler:
         if shared and not self._has_own_model:
             return shared.scorer
         if self._model is None:
-            model = shared.scorer if shared else load(self._path)
+            model = shared.scorer if shared else load(self._path or name_for(self._nlp.lang))
             self._model = model if self._decisions is None else model.with_decisions(self._decisions)
         return self._model
 

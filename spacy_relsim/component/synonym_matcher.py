@@ -113,7 +113,7 @@ class SynonymMatcher:
     def _keys(self, term: Term) -> list[str]:
         # What cannot be read has no words, but a decision may name it.
         words = self._model.resolver.words(term)
-        return [letters_of(key).casefold() for word in words for key in word.key.split(" ")]
+        return [letters_of(key, self._language).casefold() for word in words for key in word.key.split(" ")]
 
     def _token_bits(self, text: str) -> tuple[int, int, int]:
         term = self._model.resolver.resolve(text)

@@ -3,6 +3,7 @@
 from spacy.tokens import Doc, Span, Token
 
 from ..api import Model
+from ..lang import get_language
 from ..model.knowledge import Kind
 from ..scoring.sense_reader import WINDOW, Context
 from ..scoring.senses import Mention
@@ -48,4 +49,7 @@ def _kind(token: Token) -> Kind | None:
     if len(token.doc) == 1:
         return None
     is_name = token.ent_type_ in _NAMED_ENTITIES and token.pos_ in ("PROPN", "NOUN", "")
-    return Kind.NAME if is_name else KINDS.get(token.pos_)
+    is_noun = (
+        token.is_title and token.i and token.nbor(-1).is_alpha and get_language(token.lang_).capitalises_nouns
+    )
+    return Kind.NAME if is_name else KINDS.get(token.pos_ or ("NOUN" if is_noun else ""))

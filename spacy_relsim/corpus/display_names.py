@@ -54,7 +54,10 @@ def _word_names(corpus: TokenizedCorpus, words: Words, terms: Terms) -> list[str
     for token in np.flatnonzero(terms.of_token >= 0).tolist():
         term, text = terms.of_token[token], corpus.tokens[token].text
         # Titles and names put capitals on many ordinary words.
-        rank = text.casefold() == terms.keys[term].casefold(), support[token] * (3 if text.islower() else 1)
+        rank = (
+            text.casefold() == terms.keys[term].casefold(),
+            support[token] * (3 if words.language.is_plain(text) else 1),
+        )
         if rank > best[term]:
             best[term], names[term] = rank, text
     return names

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..model.vocabulary import folded
 from ..settings import Settings
 from ..work import Work
 from .phrases import NO_TERM, Phrase, PhraseTrie, propose_phrases
@@ -50,10 +51,7 @@ def choose_terms(
     min_count = settings.min_count or default_min_count(words.token_counts.sum())
     word_ids = {key: word for word, key in enumerate(words.keys)}
     named_phrases = {
-        tuple(
-            word_ids.get(words.inflections.get(word, word), NO_WORD)
-            for word in map(str.casefold, words.language.words(term))
-        )
+        tuple(word_ids.get(folded(word, words.inflections), NO_WORD) for word in words.language.words(term))
         for term in named
     }
     phrases = sorted(

@@ -49,6 +49,7 @@ _DASHES = {*_HYPHENS, "--", "—"}
 _PLAIN_RUN = re.compile(r"([A-Za-z]+)([,;)]?|(?<=[a-z])\.)")
 _AFTER_WORD = {"": (), ".": (Token(".", "."), BREAK)} | {mark: (Token(mark, mark),) for mark in ",;)"}
 _SCRIPT_RUN = re.compile(r"[!-~]+|[^!-~]+")
+_INNER_HYPHEN = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
 _SPACE = re.compile(r"\s")
 
 
@@ -175,9 +176,8 @@ def _run_splitter(lang: str) -> Callable[[str], Sequence[Token]]:
     def parts_of(run: str) -> Parts:
         return [(part.text, part.norm_) for part in tokenizer(run)]
 
-    quick_parts_of = (
-        by_shape(parts_of, special_cases or ()) if get_language(lang).splits_by_shape else parts_of
-    )
+    language = get_language(lang)
+    quick_parts_of = by_shape(parts_of, special_cases or ()) if language.splits_by_shape else parts_of
 
     def split(run: str) -> Sequence[Token]:
         if run == _LINE_END or (special_cases is not None and len(run) > MAX_WORD_CHARS):
@@ -190,7 +190,9 @@ def _run_splitter(lang: str) -> Callable[[str], Sequence[Token]]:
             # Where spaces do not part words, a run may be a whole paragraph.
             pieces = [] if special_cases is not None else _SCRIPT_RUN.findall(cleaned)
             return [BREAK, *(token for piece in pieces if not is_private(piece) for token in split(piece))]
-        parts = quick_parts_of(cleaned)
+        if language.linking_endings and len(sides := _INNER_HYPHEN.split(cleaned, 1)) == 2:
+            return [*split(sides[0]), HYPHEN, *split(sides[1])]  # spaCy keeps "E-Mail" whole there
+        parts = quick_parts_of(language.without_gender(cleaned))
         tokens = []
         for place, (text, norm) in enumerate(parts):
             if text in _HYPHENS and 0 < place < len(parts) - 1:

@@ -1,14 +1,14 @@
 """Tokens fold to words: one for all cases and inflections."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 from ..lang import Language, get_language
-from ..model.vocabulary import Vocabulary
+from ..model.vocabulary import Vocabulary, by_head, folded
 from ..readers.files import read_lines
 from ..util.compiled import compiled
 from ..work import Work
@@ -53,6 +53,9 @@ def fold_words(corpus: TokenizedCorpus, lang: str, work: Work, base: Vocabulary 
     inflections, own_meaning = (dict(table) for table in listed_inflections(lang))
     uses = dict(zip(texts, token_counts.tolist(), strict=True))
     inflections |= _unlisted_plurals(uses, own_meaning | inflections, language)
+    inflections = _unlisted_compounds(uses, inflections, language) | inflections
+    # Edited text shows that "macht" is the verb. A query or a user's own text may not.
+    in_lower_case = own_meaning if language.capitalises_nouns and base is None else {}
     if base is not None:
         settled = {word for key in base.keys for word in key.split(" ")}
         inflections = {
@@ -62,8 +65,8 @@ def fold_words(corpus: TokenizedCorpus, lang: str, work: Work, base: Vocabulary 
     ids: dict[str, int] = {}
     of_token = np.full(len(texts), NO_WORD, np.int32)
     for token in np.flatnonzero(is_word).tolist():
-        folded = texts[token].casefold()
-        of_token[token] = ids.setdefault(inflections.get(folded, folded), len(ids))
+        key = in_lower_case.get(texts[token]) or folded(texts[token], inflections)
+        of_token[token] = ids.setdefault(key, len(ids))
     counts = np.bincount(of_token[is_word], token_counts[is_word], len(ids)).astype(np.int64)
     stop_words = blank_pipeline(lang).Defaults.stop_words
     is_stop = np.array([key in stop_words for key in ids], bool)
@@ -86,6 +89,8 @@ def fold_words(corpus: TokenizedCorpus, lang: str, work: Work, base: Vocabulary 
 
 
 def _is_word(text: str, language: Language) -> bool:
+    if language.linking_endings and text.endswith("-"):  # "Arbeits- und Lebenszeit"
+        return False
     return text.isalpha() or (
         (text[:1].isalnum() or text == language.possessive) and any(map(str.isalpha, text))
     )
@@ -134,3 +139,13 @@ def _unlisted_plurals(
         if is_common_noun and 2 * count >= any_case[form] and 5 * counts.get(singular, 0) >= count:
             plurals[form] = singular.casefold()
     return plurals
+
+
+def _unlisted_compounds(
+    texts: Iterable[str], listed: Mapping[str, str], language: Language
+) -> dict[str, str]:
+    """They are inflected as their last part is, if the corpus has the base too."""
+    nouns = {text.casefold() for text in texts if text.istitle()} if language.linking_endings else set()
+    bases = set(listed.values())
+    forms = {word: base for word in sorted(nouns - bases) if (base := by_head(word, listed, bases)) != word}
+    return {form: base for form, base in forms.items() if base in nouns and base not in forms}

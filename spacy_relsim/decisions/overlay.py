@@ -78,7 +78,9 @@ class Decisions:
 
     def key(self, term: str) -> str:
         """Equal for all forms of a term. Only an acronym such as "IT" keeps its capitals."""
-        return term if self._vocabulary.spells_a_stop_word(term) else self._vocabulary.key(term).casefold()
+        return (
+            term if self._vocabulary.spells_a_stop_word(term) else self._vocabulary.base_key(term).casefold()
+        )
 
     def overlapping(self, rule: Rule) -> list[Rule]:
         """The rules that decide any of the same directions."""
@@ -151,7 +153,7 @@ class Decisions:
 
     def _keys_in_any_case(self, text: str) -> set[str]:
         """ "aids" may be "AIDS", though "aid" is not."""
-        key = self._vocabulary.key
+        key = self._vocabulary.base_key
         return {self.key(text), key(text.lower()), key(text.upper()).casefold()}
 
     def _find_named(self, text: str) -> dict[str, _Around]:
@@ -159,7 +161,7 @@ class Decisions:
         if not self._rules or len(text) > _MAX_TEXT_CHARS:
             return {}
         words = [word.strip(EDGE_MARKS) or word for word in self._vocabulary.language.words(text)]
-        keys = [self._vocabulary.key(word.lower()) for word in words]
+        keys = [self._vocabulary.base_key(word.lower()) for word in words]
         found = dict.fromkeys(self._keys_in_any_case(text), _ALONE)
         for start, word in enumerate(words):
             for stop in range(start + 1, min(start + self.longest, len(words)) + 1):

@@ -3,17 +3,25 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import dropwhile, islice, product, takewhile
 from pathlib import Path
 
 import regex
 
-from .normalise import EDGE_MARKS, clean, split_words
+from .normalise import EDGE_MARKS, clean, split_words, without_accents
+from .words import Word, find_words, lowered
 
-ANYWHERE, ALONE = "*anywhere", "*alone"  # in offensive.tsv: whether a phrase that holds the term is so too
+# In offensive.tsv: a phrase that holds the term is so too; it is not; even a word that holds it is.
+ANYWHERE, ALONE, INSIDE = "*anywhere", "*alone", "*inside"
 _MIN_STEM = 3
 _MAX_NAME_WORDS = 4
 _MARK = re.compile(r"[\d.,/]+|\W|[a-z]|x{0,2}(?:ix|iv|v?i{0,3})")
+_LETTERS = re.compile(r"[^\W\d_]+(?:[:_·][^\W\d_]+)?")
 _SYMBOLS = "mm|cm|m|km|l|ml|kg|g|mg|v|w|kw|ah|mah|hz|gb|tb|mb"
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
 
 
 class Language:
@@ -37,7 +45,15 @@ class Language:
     endings: tuple[tuple[str, str], ...] = ()  # of regular forms, each with that of its base
     form_endings: tuple[str, ...] = ()  # by which a synonym takes the typed word's form
     slipped_endings: tuple[tuple[str, str], ...] = ()  # as mistyped, and as meant
+    gendered: regex.Pattern[str] | None = None  # a word for any gender; its group is the stem
+    # Compounds that are written as one word. The folder's compounds.json weighs their splits.
+    linking_endings: tuple[tuple[str, str], ...] = ()  # of a first part, each with that of its base
+    linking_words: frozenset[str] = frozenset()  # that stand between the parts when they are turned round
+    suffixes: frozenset[str] = frozenset()  # that look like a last part
     # Typing.
+    capitalises_nouns = False
+    spelt_without_accents: Mapping[str, str] = {}  # the letters whose accent tells words apart
+    decimal_mark = "."
     vowels = frozenset("aeiou")
     confused_letters = ""  # runs of keys that lie side by side, or of letters that sound alike
     units = _SYMBOLS  # the names of each, with "|" between two units
@@ -64,7 +80,67 @@ class Language:
         """The words of a term, with their case."""
         if self.possessive and not text.isalpha():
             text = clean(text).replace(f"{self.possessive} ", f" {self.possessive} ")
-        return split_words(text)
+        return split_words(self.without_gender(text))
+
+    def without_gender(self, text: str) -> str:
+        """With the plain word in place of each `gendered` one."""
+        return self.gendered.sub(lambda found: self.masculine(found[1]), text) if self.gendered else text
+
+    def find_words(self, text: str) -> list[Word]:
+        """As the function of that name, but a `gendered` word is one."""
+        whole = (
+            [Word(lowered(own[0]), *own.span()) for own in self.gendered.finditer(text)]
+            if self.gendered
+            else []
+        )
+        others = [
+            word
+            for word in find_words(text)
+            if not any(own.start < word.end and word.start < own.end for own in whole)
+        ]
+        return sorted(whole + others, key=lambda word: word.start)
+
+    def as_one_word(self, keys: list[str]) -> set[str]:
+        """The parts in a compound's order, or with a negation as a prefix."""
+        if len(keys) == 2 and keys[0] in self.pattern_negations[:1]:
+            return {prefix + keys[1] for prefix in self.negating_prefixes[:1]}
+        head = list(takewhile(lambda key: key not in self.linking_words, keys))
+        rest = list(dropwhile(self.linking_words.__contains__, keys[len(head) :]))
+        return {"".join([*rest, *head])} if (head and rest) or head == keys else set()
+
+    def written_words(self, text: str) -> set[str]:
+        """The distinct words of letters, with their case. Also those in which a colon joins an ending."""
+        return set(_LETTERS.findall(text))
+
+    def pattern_of(self, key: str) -> str:
+        """A regular expression, for Lucene too, of a word's forms and what a stemmer makes of them."""
+        return f"{self.root(key)}({'|'.join([key.removeprefix(self.root(key)), *self.form_endings])})?"
+
+    def root(self, key: str) -> str:
+        """What the words that are derived from one another share."""
+        return key
+
+    def masculine(self, stem: str) -> str:
+        return stem
+
+    def generic(self, word: str) -> str:
+        """The word for anyone in that role, if this one is for a woman."""
+        return word
+
+    def unaccented(self, text: str) -> str:
+        """As people type it on a keyboard without accents."""
+        return text if text.isascii() else without_accents(text.translate(self._spelt))
+
+    def accented(self, text: str) -> Iterator[str]:
+        """The first few other texts for which this may be typed so."""
+        letters = {plain: own for own, plain in self.spelt_without_accents.items() if plain != own.casefold()}
+        pieces = re.split(f"({'|'.join(letters)})", text, maxsplit=3) if letters else [text]
+        ways = product(*(dict.fromkeys([piece, letters.get(piece, piece)]) for piece in pieces))
+        return map("".join, islice(ways, 1, None))
+
+    def part_of_speech(self, term: str) -> str:
+        """As a dictionary names it, if the spelling tells."""
+        return ""
 
     def bare(self, text: str) -> str:
         """Without the punctuation around it, an article before it, or a possessive after it."""
@@ -82,7 +158,7 @@ class Language:
 
     def is_name(self, term: str) -> bool:
         """Whether its capitals mark a term as a name."""
-        return term[:1].isupper()
+        return term[:1].isupper() and not (self.capitalises_nouns and self.is_plain(term))
 
     def is_person(self, text: str) -> bool:
         """Whether a text is written as a person's name, such as "Anna Little" or "Little, Anna"."""
@@ -93,7 +169,7 @@ class Language:
 
     def is_plain(self, term: str) -> bool:
         """Whether a term is written as an ordinary word or phrase is."""
-        return term.islower()
+        return all(word[1:].islower() for word in term.split()) if self.capitalises_nouns else term.islower()
 
     def acronym_in(self, word: str) -> str | None:
         """The acronym that a word is written as: "CD" for "CD" and its plural, None for "cd"."""
@@ -133,7 +209,7 @@ class Language:
 
     def tokens(self, sentence: str) -> list[str]:
         """Much as spaCy splits it, in lower case."""
-        return self._token.findall(sentence.casefold().replace("’", "'"))
+        return self._token.findall(self.without_gender(sentence).casefold().replace("’", "'"))
 
     def joined(self, tokens: Iterable[str]) -> str:
         """As people write them: "x", "-", "ray" give "x-ray"."""
@@ -148,6 +224,10 @@ class Language:
     def digits(self) -> dict[str, str]:
         """For each word that is a number."""
         return {word: str(number) for number, word in enumerate(self.numbers)}
+
+    @cached_property
+    def _spelt(self) -> dict[int, str]:
+        return {ord(letter): plain for letter, plain in self.spelt_without_accents.items()}
 
     @cached_property
     def _given_names(self) -> frozenset[str]:

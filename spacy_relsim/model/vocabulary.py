@@ -1,12 +1,26 @@
 """The terms of a model, and how typed text finds them."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from ..lang import Language
 from .storage import Section, pack_strings, unpack_strings
+
+
+def folded(word: str, inflections: Mapping[str, str]) -> str:
+    """A form that is listed with a capital comes first: "Schrauben" is a plural, and "schrauben" a verb."""
+    return inflections.get(word) or inflections.get(lower := word.casefold(), lower)
+
+
+def by_head(word: str, inflections: Mapping[str, str], bases: Container[str]) -> str:
+    """With the base of the longest noun that it ends in."""
+    heads = (
+        (at, folded(word[at:].capitalize(), inflections))
+        for at in range(max(3, len(word) - 30), len(word) - 3)
+    )
+    return next((word[:at] + head for at, head in heads if head in bases), word)
 
 
 class _Found(dict[str, int]):
@@ -72,12 +86,21 @@ class Vocabulary:
         if not isinstance(text, str):
             raise TypeError(f"A term must be a str, not {type(text).__name__}.")
         if text.isascii() and text.isalpha() and text[1:].islower():  # most words, and no acronym
-            return self.inflections.get(word := text.lower(), word)
+            return self.inflections.get(text) or self.inflections.get(word := text.lower(), word)
         words = self.language.words(text)
         if len(words) == 1 and (acronym := self.language.acronym_in(words[0])) and acronym in self._ids:
             return acronym
-        folded = [word.casefold() for word in words]
-        return " ".join([self.inflections.get(word, word) for word in folded])
+        return " ".join([folded(word, self.inflections) for word in words])
+
+    def base_key(self, text: str) -> str:
+        """As `key`, but a compound that the model lacks is folded as its last part is."""
+        key = self.key(text)
+        if not self.language.linking_endings or key in self._ids:
+            return key
+        words = key.split(" ")
+        return " ".join(
+            [word if word in self._ids else by_head(word, self.inflections, self._ids) for word in words]
+        )
 
     def spells_a_stop_word(self, text: str) -> bool:
         """Whether the text is an acronym such as "ALL"."""

@@ -102,8 +102,9 @@ class NeighbourFinder:
         return term.id < 0 and self._scorer.relation(term, other) == Relation.ANTONYM
 
     def _group(self, term: Term) -> object:
-        keys = self._parts.vocabulary.keys
-        return letters_of(keys[self._groups[term.id]] if term.id >= 0 else term.key)
+        vocabulary = self._parts.vocabulary
+        key = vocabulary.keys[self._groups[term.id]] if term.id >= 0 else term.key
+        return letters_of(key, vocabulary.language)
 
     def _nearest(self, term: Term, n: int, ceiling: float = 1.0) -> Iterator[Term]:
         """Candidates by their vectors and stored pairs. Rarer terms' vectors are not trusted alone."""

@@ -52,7 +52,7 @@ class PairScorer:
     def __init__(self, parts: Parts, resolver: Resolver) -> None:
         self.resolver, self.table, self.vectors = resolver, parts.pairs, parts.vectors
         self._knowledge, self._threshold = parts.knowledge, parts.metadata.threshold
-        self._parts = parts
+        self._parts, self._language = parts, parts.vocabulary.language
         self.composes = parts.subwords is not None
         # Training wrote all that concepts and words say of two such terms into the table.
         self.settled_terms = parts.metadata.trained_terms
@@ -110,20 +110,34 @@ class PairScorer:
         if dot >= ALIGNED_FROM and judged.score < self._threshold and " " in first.key + second.key:
             if len(numbers := {self.numbers_in(first), self.numbers_in(second)}) == 2 and all(numbers):
                 return Judged(judged.score * CONFLICT_FACTOR, "words")
-            one, other = self.resolver.words(first), self.resolver.words(second)
-            if max(len(one), len(other)) <= _MAX_ALIGNED_WORDS:
-                if (score := self._aligned(one, other, {}, is_whole=True)) >= self._threshold:
-                    is_sure = score + dot / UNIT**2 >= _ALIGNED_SUM
-                    return Judged(min(score, SAME_WORD_SCORE if is_sure else _UNSURE_SCORE), "words")
-                if self.are_in_conflict(one, other):
-                    return Judged(judged.score * CONFLICT_FACTOR, "words")
+            return self._by_words(first, second, dot, judged)
         return judged
+
+    def _by_words(self, first: Term, second: Term, dot: int, judged: Judged) -> Judged:
+        for one, other in zip(*map(self.resolver.wordings, (first, second)), strict=True):
+            if max(len(one), len(other)) > _MAX_ALIGNED_WORDS:
+                return judged
+            if (score := self._aligned(one, other, {}, is_whole=True)) >= self._threshold:
+                is_sure = score + dot / UNIT**2 >= _ALIGNED_SUM
+                return Judged(min(score, SAME_WORD_SCORE if is_sure else _UNSURE_SCORE), "words")
+        short, long = sorted(([word.key for word in own] for own in (one, other)), key=len)
+        if long[1:] == short and long[0] in self._language.negations:
+            return Judged(judged.score * _OPPOSITE_FACTOR, "words", relation=Relation.ANTONYM)
+        return Judged(judged.score * CONFLICT_FACTOR, "words") if self.are_in_conflict(one, other) else judged
 
     def _are_variants(self, first: Term, second: Term, dot: int = 0) -> bool:
         """A plain word may have a meaning that its pieces lack, so there the vectors must agree."""
         if self.resolver.spellings(first).isdisjoint(self.resolver.spellings(second)):
             return False
-        language, (joined, parted) = self._parts.vocabulary.language, sorted((first, second), key=_spaces)
+        language, (joined, parted) = self._language, sorted((first, second), key=_spaces)
+        if (
+            language.linking_words
+            and len(
+                {*filter(None, (language.prepositions & {*own.key.split(" ")} for own in (first, second)))}
+            )
+            > 1
+        ):
+            return False  # "Brief von Anna" and "Brief für Anna" would be one compound
         is_word = joined.id >= 0 and _spaces(joined) == 0 < _spaces(parted) and language.is_plain(joined.name)
         return (
             not is_word
@@ -137,7 +151,7 @@ class PairScorer:
         if one and other:
             return one != other and _NUMBER.sub("", first.key) == _NUMBER.sub("", second.key)
         short, long = sorted((first, second), key=_spaces)
-        return short.key in long.key.split(" ") and self._parts.vocabulary.language.is_person(long.name)
+        return short.key in long.key.split(" ") and self._language.is_person(long.name)
 
     def shared_concept(self, first: Term, second: Term) -> tuple[int | None, float]:
         """The most usual one, with its joint usualness."""
@@ -219,7 +233,7 @@ class PairScorer:
                         short, long = sorted((key, other_key), key=len)
                         is_sure = min(size, other_size) > 1 or abbreviates(short, long)
                         yield size, other_size, 1.0 if is_sure else score
-                elif letters_of(key) == letters_of(other_key):
+                elif letters_of(key, self._language) == letters_of(other_key, self._language):
                     yield size, other_size, 1.0
 
     def _score_of_parts(self, first: Term, second: Term) -> float:

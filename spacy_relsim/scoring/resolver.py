@@ -14,6 +14,7 @@ from ..model.format import Parts
 from ..model.knowledge import Kind
 from ..model.subwords import MIN_TYPO_LETTERS, ngram_hashes
 from ..model.vectors import UNIT
+from .compounds import Splitter
 from .spelling import chunks, is_slip, letters_of, pieces, with_signs_spelt_out
 from .term import Reading, Term
 
@@ -32,6 +33,7 @@ _STOP_WORD_WEIGHT, _MARK_WEIGHT, _SPAN_WEIGHT = 0.3, 0.2, 0.7
 _FAMILIARITY_RANGE, _GUESSED_LENGTH = (0.55, 0.9), 0.9
 _SELDOM = 0.1  # the usualness of a sense
 _COMPOUND_WEIGHT, _MIN_PART_LETTERS = 0.5, 3
+_HEAD_WEIGHT = 0.2  # by which the last part of a compound counts more
 
 
 class Resolver:
@@ -44,6 +46,7 @@ class Resolver:
         self._tokens = parts.metadata.counts["tokens"]
         self._zero = np.zeros(self._values.shape[1], np.int8)
         self._cache: dict[str, Term] = {}
+        self.splitter = Splitter(parts, self.find, self._known)
 
     def resolve(self, text: str) -> Term:
         if (term := self._cache.get(text)) is not None:
@@ -108,6 +111,14 @@ class Resolver:
             term.words = self._words(term.name)
         return term.words or (term,)
 
+    def wordings(self, term: Term) -> tuple[tuple[Term, ...], ...]:
+        """Its words. With compounds, their main parts, and then their smallest ones."""
+        words = self.words(term)
+        if not self.splitter.splits_words:
+            return (words,)
+        main = words if words[1:] else self._parts(self.splitter.main_parts(term.key), words)
+        return main, self._parts([key for word in words for key in self.splitter.parts_of(word.key)], words)
+
     def spellings(self, term: Term) -> frozenset[str]:
         """Two plain variants have one in common: "log in" and "login", "two" and "2", "R & D" and "R&D"."""
         if term.spellings is None:
@@ -115,9 +126,11 @@ class Resolver:
             if "," in term.typed_key and len(parts := term.typed_key.split(", ")) == 2:
                 head, rest = map(self._vocabulary.key, parts)
                 texts |= {f"{rest} {head}", f"{head} {language.genitive} {rest}"}
+            if language.linking_endings:
+                texts |= language.as_one_word([word.key for word in self.wordings(term)[-1]])
             spelt = map(language.in_digits, texts)
             term.spellings = frozenset(
-                [letters_of(text.replace("&", language.ampersand or "&")) for text in spelt]
+                [letters_of(text.replace("&", language.ampersand or "&"), language) for text in spelt]
             )
         return term.spellings
 
@@ -141,6 +154,8 @@ class Resolver:
                 return known
             if key.isalpha() and (text[1:].islower() or text.isupper() or not text.isascii()):
                 return self._word(text, key)
+            if "-" in text and self._language.linking_endings and (known := self._known(self._joined(text))):
+                return known
             if " &" in text and (known := self._known(self._vocabulary.key(_AMPERSAND.sub("&", text)))):
                 return known
         words = self._words(text)
@@ -160,6 +175,9 @@ class Resolver:
             return replace(known, reading=Reading.TYPO, typed_key=key) if is_mended else known
         name = " ".join([word.name for word in words])
         return Term(Reading.PHRASE, name, joined, self._phrase_vector(words), words=words, typed_key=key)
+
+    def _joined(self, text: str) -> str:
+        return self._vocabulary.key("".join(self._language.words(text)).capitalize())
 
     def _apart_as_a_noun(self, text: str, base: Term) -> Term | None:
         """A plural has only its word's noun senses, so "goods" is not what "good" usually is."""
@@ -192,6 +210,9 @@ class Resolver:
                 known.name[-1].islower() or key == stem + self._language.plural
             ):
                 return known
+        for accented in self._language.accented(key) if self._language.spelt_without_accents else ():
+            if known := self.find(self.splitter.as_noun(accented)):
+                return replace(known, reading=Reading.VARIANT, typed_key=known.key)
         plain = without_accents(key)
         if known := (plain != key and self.find(plain)) or self._accented.get(plain):
             return replace(known, reading=Reading.ACCENTS, typed_key=key)
@@ -209,7 +230,11 @@ class Resolver:
                 words.append(self._part(chunk))
             else:
                 words += map(self._part, pieces(chunk))
-        return tuple(words)
+        return tuple(
+            part
+            for word in words
+            for part in (word.words if " " in word.key and not word.is_whole else None) or (word,)
+        )
 
     def _part(self, chunk: str) -> Term:
         """In a phrase, "II" and "C" are marks, though they are terms on their own."""
@@ -230,7 +255,28 @@ class Resolver:
             return self._mark(text, key)
         if (meant := self._meant(key)) is not None:
             return replace(self.of_id(meant), reading=Reading.TYPO, typed_key=key)
-        return self._guessed(text, key)
+        return (self.splitter.splits_words and self._compound(text, key)) or self._guessed(text, key)
+
+    def _compound(self, text: str, key: str) -> Term | None:
+        """It is read as a phrase of its parts, so their order, synonyms and opposites count."""
+        language, key = self._language, self.splitter.with_accents(key)
+        if split := self.splitter.split(key):
+            if known := self.find(key[: split.at] + split.head):  # in a form that is not listed
+                return known
+            words = self._parts(self.splitter.main_parts(key))
+        elif key.startswith(prefix := language.negating_prefixes[0]) and (
+            rest := self._known(key[len(prefix) :])
+        ):
+            words = (self._part(language.pattern_negations[0]), rest)
+        else:
+            return None
+        smallest = self._parts([part for word in words for part in self.splitter.parts_of(word.key)], words)
+        vector = _in_steps(self._phrase_vector(smallest) + _HEAD_WEIGHT * words[-1].vector)
+        return Term(Reading.PHRASE, text, " ".join([word.key for word in words]), vector, words=words)
+
+    def _parts(self, keys: list[str], read: tuple[Term, ...] = ()) -> tuple[Term, ...]:
+        by_key = {word.key: word for word in read}
+        return tuple(by_key.get(key) or self.find(key) or self._guessed(key, key) for key in keys)
 
     def _mark(self, text: str, key: str) -> Term:
         return Term(Reading.MARK, text, key, self._random_vector(key))

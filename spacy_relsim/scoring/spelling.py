@@ -5,7 +5,7 @@ import re
 import regex
 
 from ..lang import Language
-from ..lang.normalise import EDGE_MARKS, without_accents
+from ..lang.normalise import EDGE_MARKS
 
 _PIECE = regex.compile(r"\d+(?:[.,/]\d+)*|[A-Z]+(?![a-z])[+#]*|[A-Z]?(?:[^\W\dA-Z_]|\p{M})+[+#]*|[<>=%$€£+−]")
 _JOIN = re.compile(r"(?<!\d) | (?!\d)|'|(?<!\d)\.")
@@ -37,7 +37,12 @@ def chunks(text: str, language: Language) -> list[str]:
     words = [word.strip(EDGE_MARKS) for word in language.words(text) if word != language.possessive]
     words = [language.ampersand or word if word == "&" else word for word in words]
     last = len(words) - 1  # "vitamin a"
-    return [word for at, word in enumerate(words) if word and (at == last or not language.is_article(word))]
+    is_kept = [at == last or not language.is_article(word) for at, word in enumerate(words)]
+    return [
+        word
+        for at, word in enumerate(words)
+        if word and (is_kept[at] or (at and word in language.linking_words))
+    ]
 
 
 def pieces(chunk: str) -> list[str]:
@@ -45,9 +50,9 @@ def pieces(chunk: str) -> list[str]:
     return _PIECE.findall(chunk)
 
 
-def letters_of(key: str) -> str:
+def letters_of(key: str, language: Language) -> str:
     """Equal for "log in" and "login", and for "café" and "cafe", but not for "1 2" and "12"."""
-    return key if key.isalpha() and key.isascii() else _JOIN.sub("", without_accents(key))
+    return key if key.isalpha() and key.isascii() else _JOIN.sub("", language.unaccented(key))
 
 
 def abbreviates(short: str, long: str) -> bool:

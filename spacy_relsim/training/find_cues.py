@@ -15,7 +15,6 @@ from ..work import Work
 from ..work.merging import total
 
 # Tuned on a model-labelled sample of the packaged model's pairs, apart from the one that is reported.
-_MIN_SHARE = 0.55  # of a pattern's rates in all relations
 _DOUBT = 10  # pairs that are taken to speak against any pattern
 _OUTER_WORD_FACTOR, _GAP_FACTOR = 0.75, 0.9
 _WORD = r"(?![XYD]\b)[^\W\d_]+"
@@ -51,7 +50,7 @@ def find_cues(
     rates = found / snippets.clip(1e-9)  # for each gap, pattern and relation
     shares = rates.max(axis=2) / rates.sum(axis=2).clip(1e-12) * pairs / (pairs + _DOUBT)
     shares *= [[readability(texts[row], gap) for row in readable] for gap in gaps]
-    shares[(shares < _MIN_SHARE) | (rates.argmax(axis=2) <= Relation.RELATED)] = 0
+    shares[(shares < settings.min_cue_share) | (rates.argmax(axis=2) <= Relation.RELATED)] = 0
     best = (shares * pairs).argmax(axis=0), np.arange(len(own))
     cues = np.zeros((len(texts), 3), np.uint8)
     cues[readable] = np.column_stack([rates[best].argmax(axis=1), shares[best] * 255, best[0]])

@@ -3,26 +3,22 @@
 from collections.abc import Iterable, Iterator, Sequence
 from types import MappingProxyType
 
-from ..rules import Language
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+from ..rules import Language, word_set
 
 
 class Rules(Language):
-    articles = _words("a an the")
-    inner_words = articles | _words(
+    articles = word_set("a an the")
+    inner_words = articles | word_set(
         "this that these those my your his her its our their "
         "me you him it us them some any another each every"
     )
-    conjunctions = _words("and or")
-    alternatives = _words("or")
-    prepositions = _words("for with without from by on to")
-    negations = _words("no not non never without nor cannot")
+    conjunctions = word_set("and or")
+    alternatives = word_set("or")
+    prepositions = word_set("for with without from by on to")
+    negations = word_set("no not non never without nor cannot")
     pattern_negations = ("not",)
-    exclusions = _words("no not non without except excluding")
-    analyzer_stop_words = _words(
+    exclusions = word_set("no not non without except excluding")
+    analyzer_stop_words = word_set(
         "a an and are as at be but by for if in into is it no not of on or such that the their then there "
         "these they this to was will with"
     )

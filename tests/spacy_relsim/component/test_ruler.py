@@ -128,7 +128,7 @@ def test_an_abbreviation_is_found_in_its_own_context():
 
 
 def test_alone_in_another_language_it_warns():
-    nlp = spacy.blank("de")
+    nlp = spacy.blank("fr")
     nlp.add_pipe("relsim_ruler").add_patterns(PATTERNS)
-    with pytest.warns(UserWarning, match="--lang de"):
-        nlp("Guten Tag")
+    with pytest.warns(UserWarning, match="--lang fr"):
+        nlp("Bonjour")

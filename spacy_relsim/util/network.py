@@ -1,4 +1,4 @@
-"""The small networks that decide what is added. `benchmarks/fit_*.py` fit them to labels."""
+"""The small networks that weigh a word's readings. `benchmarks/fit_*.py` fit them to labels."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-
-FOLDER = Path(__file__).with_name("networks")
 
 Features = Mapping[str, float]
 
@@ -32,6 +30,6 @@ class Network(NamedTuple):
 
 
 @cache
-def network(name: str) -> Network:
-    saved = json.loads((FOLDER / f"{name}.json").read_bytes())
+def read_network(path: Path) -> Network:
+    saved = json.loads(path.read_bytes())
     return Network(**saved | {part: np.array(saved[part]) for part in ("first", "biases", "second")})

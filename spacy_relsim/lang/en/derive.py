@@ -30,7 +30,11 @@ class Sense(NamedTuple):
     weight: float
 
 
-def derive(read: Callable[[str], list[Row]]) -> list[tuple[str, ...]]:
+def lists(read: Callable[[str], list[Row]]) -> dict[str, list[tuple[str, ...]]]:
+    return {"offensive.tsv.xz": _offensive(read)}
+
+
+def _offensive(read: Callable[[str], list[Row]]) -> list[tuple[str, ...]]:
     """Rows of a term and `ANYWHERE`, `ALONE`, or the terms beside which it is taken as offensive."""
     synsets = {row["id"]: row for row in read("oewn")}
     senses = _wiktionary_senses(read("wiktionary"))

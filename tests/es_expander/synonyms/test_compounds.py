@@ -1,0 +1,121 @@
+"""German search, under an analyzer that stems and one that does not."""
+
+import random
+
+import live
+import pytest
+
+from es_expander import Expander
+
+TITLES = [
+    *(
+        "Arbeitsjacke blau",
+        "Jacke für die Arbeit",
+        "Arbeits-Jacke grau",
+        "Winterjacken in drei Farben",
+        "Jackenknopf",
+    ),
+    *(
+        "Arbeitshose mit zwei Taschen",
+        "Hühnerei",
+        "Polizei Kostüm",
+        "Bäckerei Schürze",
+        "Rind Steak",
+        "Baumrinde",
+        "Weiderind",
+    ),
+    *(
+        "Handschuh",
+        "Wanderschuhe",
+        "Lehrer:innen Kalender",
+        "Lehrerin Tasse",
+        "Küchentisch",
+        "Straße Teppich",
+    ),
+    *("Wasser 1,5 Liter", "Saft 15 Liter", "Tastatur", "Couch", "Bahntechniker"),
+]
+JACKETS = {"Arbeitsjacke blau", "Jacke für die Arbeit", "Arbeits-Jacke grau"}
+
+
+@pytest.fixture(scope="module", params=["standard", "german"])
+def index(request, make_index, server):
+    if request.param == "german" and hasattr(server.client, "options"):
+        pytest.skip("the minimal Elasticsearch has no stemmer")
+    return make_index(TITLES, {"title": {"type": "text", "analyzer": request.param}})
+
+
+@pytest.fixture(scope="module")
+def expander_for(german):
+    def make(index, client=None, model=german, **options):
+        return Expander(
+            model, client=client or index.client, index=index.name, fields="title", timeout=30, **options
+        )
+
+    return make
+
+
+def match(text, operator="and"):
+    return {"match": {"title": {"query": text, "operator": operator}}}
+
+
+@pytest.mark.parametrize("access", [lambda client: client, live.as_reader])
+@pytest.mark.parametrize(
+    ("typed", "titles"),
+    [
+        ("Arbeitsjacke", JACKETS),
+        ("Jacke für die Arbeit", JACKETS),
+        ("Arbeits-Jacke", JACKETS),
+        ("jacke", JACKETS | {"Winterjacken in drei Farben"}),
+        ("Jakce", JACKETS | {"Winterjacken in drei Farben"}),
+        ("Ei", {"Hühnerei"}),
+        ("Rind", {"Rind Steak", "Weiderind"}),
+        ("Schuhe", {"Wanderschuhe"}),
+        ("Lehrer/in", {"Lehrer:innen Kalender", "Lehrerin Tasse"}),
+        ("Kuechentisch", {"Küchentisch"}),
+        ("strasse", {"Straße Teppich"}),
+        ("1.5l", {"Wasser 1,5 Liter"}),
+        ("Tastatru", {"Tastatur"}),
+        ("Sofa", {"Couch"}),
+        ("Zahntechniker", set()),
+    ],
+)
+def test_what_is_found(expander_for, index, access, typed, titles):
+    expansion = expander_for(index, access(index.client)).explain(match(typed))
+    assert expansion.error is None and index.scores(expansion.query).keys() == titles
+
+
+@pytest.mark.parametrize("ranking", ["relevance", "blend", "exact_first"])
+def test_under_or_one_part_is_enough_and_ranks_last(expander_for, index, ranking):
+    found = list(index.scores(expander_for(index, ranking=ranking).expand(match("Arbeitsjacke", "or"))))
+    assert (
+        found[0] == "Arbeitsjacke blau"
+        and set(found[:3]) == JACKETS
+        and "Winterjacken in drei Farben" in found
+    )
+
+
+def test_a_full_page_needs_both_parts(expander_for, make_index):
+    index = make_index(
+        [*(f"Arbeitsjacke {size}" for size in range(12)), "Arbeitshose", "Jacke für die Arbeit"]
+    )
+    found = index.scores(expander_for(index).expand(match("Arbeitsjacke", "or")))
+    assert "Jacke für die Arbeit" in found and "Arbeitshose" not in found
+
+
+def test_a_hidden_document_lends_no_compound(expander_for, make_index):
+    index = make_index([{"title": "Winterjacke", "sku": "mine"}, {"title": "Geheimjacke", "sku": "theirs"}])
+    query = {"bool": {"must": match("Jacke"), "filter": {"term": {"sku": "mine"}}}}
+    assert [one.term for one in expander_for(index).explain(query).added] == ["Winterjacke"]
+
+
+def test_a_compound_can_be_rejected(expander_for, index):
+    found = index.scores(expander_for(index, block={"Jacke": ["Winterjacke"]}).expand(match("Jacke")))
+    assert found.keys() == JACKETS
+
+
+def test_rare_compounds_are_found_among_many_in_any_order(expander_for, make_index):
+    titles = [*(f"Winterjacke {n}" for n in range(300)), "Regenjacke", "Lederjacke"]
+    for seed in range(2):
+        index = make_index(random.Random(seed).sample(titles, len(titles)))
+        added = expander_for(index).explain(match("Jacke")).added
+        assert {one.term for one in added} == {"Winterjacke", "Regenjacke", "Lederjacke"}
