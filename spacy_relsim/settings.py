@@ -29,6 +29,7 @@ class Settings:
     repulsion: float = 0.65  # of opposites' vectors. More suits a model that has no dictionary to list them
     max_pairs: int = 700_000  # whose evidence the model stores
     min_cue_share: float = 0.55  # of a pattern's uses that are of one relation, if it is to be shown
+    rare_names_from: float = 0.3  # the usualness from which a build takes a rare name for a synonym
     fixed_cut: bool = False  # a model that cannot be calibrated still calls pairs synonyms
 
     def changed(self, **values: Any) -> "Settings":
@@ -59,5 +60,6 @@ _RANGES = {
     "dimensions": (16, 512),
     "repulsion": (0, 2),
     "min_cue_share": (0, 1),
+    "rare_names_from": (0.1, 0.9),
     "max_pairs": (1, 10**9),
 }

@@ -58,17 +58,16 @@ def _candidates(
     repairs = repairer and (
         (yield from repairer.repairs(typed, words, scope)) if words else repairer.without_index(typed)
     )
+    if words and setup.compounds:
+        repairs, found = yield from setup.compounds.with_repairs(
+            typed, repairs or [], is_strict, words, scope
+        )
+        spellings += [Candidate(*one) for one in found if thesaurus.may_respell(one[0].text, one[1].text)]
     for repair in repairs or ():
         if thesaurus.may_respell(repair.span.text, repair.text):
             spellings.append(candidate := _as_candidate(repair, typed, setup))
             if repair.stands_in or is_letters(repair.span.text.replace("-", "").replace(" ", "")):
                 synonyms += offered(candidate.concept, repair.text, typed, setup)
-    if words and setup.compounds:
-        repaired = {
-            one.concept.start: one.synonym.text for one in spellings if one.synonym.relation is AddedAs.REPAIR
-        }
-        found = yield from setup.compounds.found(typed, repaired, is_strict, words, scope)
-        spellings += [Candidate(*one) for one in found if thesaurus.may_respell(one[0].text, one[1].text)]
     return (yield from judged(spellings + synonyms, typed, words, setup))
 
 

@@ -16,6 +16,7 @@ from ..backend.index_words import IndexWords, Like, together
 from ..backend.steps import Steps
 from ..dsl.scope import Scope
 from .added_as import AddedAs
+from .repair import Repair
 from .thesaurus import SAME_WORD_SCORE, Concept, Parts, Synonym
 
 # Tuned on the development queries that docs/benchmarks.md names.
@@ -25,6 +26,7 @@ _PAGE = 10  # with fewer documents that hold a typed word, one of its parts is e
 _WHOLE_FROM = 5000  # a commoner term is more than its parts: "Krankenhaus"
 _AKIN_FROM = 0.4  # the cosine of two words with one root: "Leiter" and "Leitung", but not "Rind" and "Rinde"
 _PARTS_SHARE = 1.25  # of the typed word's IDF. With a synonym's share of that, they never outrank it
+_OTHER_HEAD_SHARE = 0.7  # "Arbeitshose" is less of an "Arbeitsjacke" than "Winterjacke" is
 _SHARE_BY_COSINE = (-0.3, 0.7), (0.2, 1)  # of a word with the query
 _SCORE_OF_KIND, _SCORE_OF_PART = 0.9, 0.5
 _LETTERS = range(2, 61)
@@ -48,16 +50,29 @@ class CompoundFinder:
     def __init__(self, model: Model) -> None:
         self._model, self._language, self._resolver = model, model.vocabulary.language, model.resolver
         self._key = lru_cache(_CACHED_WORDS)(model.resolver.splitter.key_of_any_form)
-        self._atoms = lru_cache(_CACHED_WORDS)(
-            lambda word: tuple(model.resolver.splitter.parts_of(self._key(word)))
-        )
+        self._atoms = lru_cache(_CACHED_WORDS)(self._find_atoms)
         self._vector = lru_cache(_CACHED_WORDS)(lambda word: self._resolver.vector_of_key(self._key(word)))
         self._holds = lru_cache(_CACHED_WORDS)(self._holds_part)
 
-    def found(
+    def with_repairs(
+        self, text: str, repairs: Sequence[Repair], is_strict: bool, words: IndexWords, scope: Scope
+    ) -> Steps[tuple[list[Repair], list[Found]]]:
+        """A word is no typo if the index has a form or kind of it. `is_strict` asks for every part."""
+        found = yield from self._found(text, {}, is_strict, words, scope)
+        held = {
+            concept.start
+            for concept, one in found
+            if not one.parts.held and not words.count(lowered(concept.text))
+        }
+        repairs = [one for one in repairs if not (one.chance and one.span.start in held)]
+        if meant := {one.span.start: one.text for one in repairs if one.chance}:
+            found = yield from self._found(text, meant, is_strict, words, scope)
+        return repairs, found
+
+    def _found(
         self, text: str, repaired: Mapping[int, str], is_strict: bool, words: IndexWords, scope: Scope
     ) -> Steps[list[Found]]:
-        """`repaired` has what was meant, by where it starts. With `is_strict`, a hit needs every part."""
+        """`repaired` has what was meant, by where it starts."""
         typed = self._typed(text, repaired, is_strict, words)
         if not 0 < len(typed) <= _MAX_WORDS:
             return []
@@ -94,26 +109,39 @@ class CompoundFinder:
         found: list[Typed] = []
         for _, start, end in self._language.find_words(text):
             meant = repaired.get(start) or lowered(self._language.without_gender(text[start:end]))
-            if (
-                not is_letters(meant)
-                or len(meant) not in _LETTERS
-                or meant in self._model.vocabulary.stop_words
-            ):
-                continue
-            atoms = self._atoms(meant)
-            if found and found[-1].atoms == atoms and text[found[-1].concept.end : start].strip() == "/":
-                start, meant = found[-1].concept.start, found.pop().meant
-            is_loose = not is_strict and words.count(meant) < _PAGE
-            found.append(
-                Typed(
-                    Concept(text[start:end], start, end),
-                    meant,
-                    atoms,
-                    self._parts(self._key(meant)),
-                    is_loose,
+            if is_letters(meant) and len(meant) in _LETTERS and not self._is_glue(meant):
+                atoms, parts = self._atoms(meant), self._parts(self._key(meant))
+                if found and found[-1].atoms == atoms and text[found[-1].concept.end : start].strip() == "/":
+                    start, meant = found[-1].concept.start, found.pop().meant
+                is_loose = (
+                    not is_strict and words.count(meant) < _PAGE and (len(parts) > 1 or self._is_noun(meant))
                 )
-            )
-        return found
+                found.append(Typed(Concept(text[start:end], start, end), meant, atoms, parts, is_loose))
+        # A plain word on its own is the thing sought, which "Handyhülle" is not for "Handy".
+        return (
+            found
+            if found[1:]
+            else [one._replace(is_loose=one.is_loose and len(one.parts) > 1) for one in found]
+        )
+
+    def _is_glue(self, word: str) -> bool:
+        """The stop words hold some nouns too, such as "Uhr"."""
+        vocabulary = self._model.vocabulary
+        term = vocabulary.id_of_key(word)
+        return word in vocabulary.stop_words and (term is None or not vocabulary.names[term].istitle())
+
+    def _is_noun(self, word: str) -> bool:
+        term = self._resolver.find(self._atoms(word)[-1])
+        return term is not None and term.name.istitle()
+
+    def _find_atoms(self, word: str) -> Atoms:
+        """An adjective that serves as a noun counts as the adjective: "Schwarzer" as "schwarz"."""
+        atoms, forms = self._resolver.splitter.parts_of(self._key(word)), self._model.vocabulary.inflections
+        is_declined = (
+            forms.get(atoms[-1][:-1].capitalize()) == atoms[-1]
+            and forms.get(atoms[-1][:-1]) == atoms[-1][:-2]
+        )
+        return *atoms[:-1], atoms[-1][:-2] if is_declined else atoms[-1]
 
     def _parts(self, key: str) -> Atoms:
         split, term = self._resolver.splitter.split(key), self._model.vocabulary.id_of_key(key)
@@ -144,14 +172,17 @@ class CompoundFinder:
         """For each part, the words that hold it. Their `chance` is what they may earn, as an IDF."""
         rarities = np.array([bm25.idf(min(own.documents, words.documents), words.documents) for own in like])
         rarities *= min(1, _PARTS_SHARE * words.idf(typed.meant) / rarities.sum())
+        is_a_thing = typed.is_loose and not self._language.names_a_doer(typed.atoms[-1])
         found, is_found = [list[Found]() for _ in typed.parts], np.zeros(len(typed.parts), bool)
         for other, cosine in near.items() if typed.is_loose or typed.parts[1:] else ():
             atoms = self._atoms(other)
-            held = tuple(self._holds(atoms, part, typed.is_loose) for part in typed.parts)
-            if not typed.is_loose and not held[-1]:  # a first part then counts only as a word of its own
+            held = tuple(self._holds(atoms, part, True) for part in typed.parts)
+            has_head = self._holds(atoms, typed.parts[-1], False)
+            if not (typed.is_loose or has_head):  # a first part then counts only as a word of its own
                 held = tuple(atoms == self._atoms(part) for part in typed.parts)
             if any(held) and atoms[-len(typed.atoms) :] != typed.atoms:
                 earned = np.interp(cosine, *_SHARE_BY_COSINE) * sum(compress(rarities, held)) / sum(held)
+                earned *= _OTHER_HEAD_SHARE if is_a_thing and not has_head else 1
                 parts = Parts(held, typed.is_loose)
                 term = Synonym(
                     other, _SCORE_OF_PART, AddedAs.COMPOUND, (other,), chance=float(earned), parts=parts

@@ -87,7 +87,10 @@ class Judge:
         before = tuple(word.text for word in typed if word.end <= concept.start)[-_CONTEXT_WORDS:]
         after = tuple(word.text for word in typed if word.start >= concept.end)[:_CONTEXT_WORDS]
         mentions, other = self._model.mentions, self._model.resolver.resolve(synonym.text)
-        mention, of_pair = self._in_query(meant, before, after), self._of_pair(meant, synonym.text)
+        mention, of_pair = (
+            self._in_query(meant, before, after),
+            self._of_pair(meant, synonym.text, self._is_unread(synonym)),
+        )
         senses, topic = mention.senses and mentions.senses, self._topic(" ".join((*before, meant, *after)))
         pairs = [(word, meant) for word in before[-1:]] + [(meant, word) for word in after[:1]]
         unlike = [
@@ -120,6 +123,11 @@ class Judge:
             "share of typed": both / (words.count(meant) + 1),
         }
 
+    def _is_unread(self, synonym: Synonym) -> bool:
+        """Whether it is a full synonym that no label could have covered, so that its lack says nothing."""
+        is_covered = synonym.is_public and _labels(self._model.vocabulary.language)
+        return synonym.score >= self._model.threshold and not is_covered
+
     def _set_phrase(self, first: str, second: str) -> Term | None:
         """The term that two words make, apart or joined."""
         vocabulary = self._model.vocabulary
@@ -132,14 +140,14 @@ class Judge:
         topic = senses.reader.topic_of(Context(after=words_of(text))) if senses else np.zeros(1)
         return topic / (np.linalg.norm(topic) or 1)
 
-    def _pair_features(self, typed: str, term: str) -> dict[str, float]:
+    def _pair_features(self, typed: str, term: str, is_unread: bool) -> dict[str, float]:
         model, resolver, knowledge = self._model, self._model.resolver, self._model.parts.knowledge
         one, other = resolver.resolve(typed), resolver.resolve(term)
         own, its = resolver.senses(one), resolver.senses(other)
         concept, _ = model.pair_scorer.shared_concept(one, other)
         kind = knowledge.kinds[concept] if knowledge and concept is not None else None
         label = _labels(model.vocabulary.language).get(
-            "\t".join(sorted(map(model.vocabulary.key, (typed, term))))
+            "\t".join(sorted(map(model.vocabulary.key, (typed, term)))), "always" if is_unread else None
         )
         own_words, its_words = one.key.split(), other.key.split()
         return (

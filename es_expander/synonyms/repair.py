@@ -7,6 +7,7 @@ from typing import NamedTuple
 from spacy_relsim import Model
 from spacy_relsim.lang.normalise import clean
 from spacy_relsim.lang.words import Word, find_words, is_letters, words_of
+from spacy_relsim.scoring.term import Reading
 
 from ..backend.index_words import IndexWords, Terms
 from ..backend.steps import Steps
@@ -123,9 +124,11 @@ class Repairer:
 
     def _is_suspect(self, word: str) -> bool:
         """ "vitaminb" is no typo of "vitamin", and nor is a compound one of another."""
-        splitter = self._model.resolver.splitter
-        if splitter.splits_words and splitter.split(splitter.key_of_any_form(word)):
-            return False
+        resolver = self._model.resolver
+        if resolver.splitter.splits_words and (term := resolver.resolve(word)).reading is not Reading.TYPO:
+            parts = resolver.wordings(term)[-1]
+            if parts[1:] and all(part.is_known for part in parts) and resolver.senses(parts[-1]):
+                return False
         return self.typos.may_be_typo(word) and f"{word[:-1]} {word[-1]}" not in self._spellings(word)
 
     def _find_spellings(self, typed: str) -> tuple[str, ...]:

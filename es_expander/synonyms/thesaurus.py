@@ -19,7 +19,7 @@ _NEIGHBOURS = 16
 SAME_WORD_SCORE = 0.99  # of a pinned term, and of another spelling of the typed one
 
 _NEAR = (Relation.SYNONYM, Relation.NEAR_SYNONYM, Relation.NARROWER)
-_SAME_TERM = (Origin.ABBREVIATION, Origin.SPELLING)
+_SAME_TERM = (Origin.ABBREVIATION, Origin.SPELLING, Origin.LEXICON)
 _MAX_CONCEPT_WORDS = 7
 MAX_CONCEPT_CHARS = 200
 _CACHED_TERMS = 50_000
@@ -40,7 +40,7 @@ class Synonym(NamedTuple):
     score: float
     relation: AddedAs
     forms: tuple[str, ...]  # `text`, and its inflection that matches the typed word's
-    is_same_term: bool = False  # an abbreviation or a spelling, which holds in any sense
+    is_same_term: bool = False  # an abbreviation, a spelling or the user's word, which holds in any sense
     is_public: bool = True  # it did not come from the user's own text
     slop: int | None = 0  # the other words that may stand between its own; None for any number
     chance: float | None = None  # that it means what was typed, if that was judged

@@ -41,7 +41,9 @@ def enrich(
         own for own in doubtful if max(own) < len(vocabulary)
     ]
     described = describe(entries, vocabulary, own, core.resolver.splitter)
-    usualness = usualness_of(entries, vocabulary, described, pretrained, labels)
+    usualness = usualness_of(
+        entries, vocabulary, described, pretrained, labels, core.metadata.settings.rare_names_from
+    )
     vectors = predicted_vectors(features_of(entries, usualness, described, synonyms, pretrained), own)
     # The corpus says little of its rarer terms, so they gain from the knowledge too.
     shares = _SHARE_OF_KNOWLEDGE * _HALF_TRUSTED_COUNT / (_HALF_TRUSTED_COUNT + vocabulary.counts)

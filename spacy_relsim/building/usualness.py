@@ -14,6 +14,7 @@ from ..embeddings.space import unit
 from ..model.knowledge import Kind
 from ..model.vocabulary import Vocabulary
 from ..readers.pairs import LabelledPair
+from ..scoring.pair_scores import USUAL_ENOUGH
 from . import boosting
 from .entries import Entries
 from .labels import is_same
@@ -33,6 +34,7 @@ def usualness_of(
     described: Descriptions,
     pretrained: Mapping[str, np.ndarray],
     labels: Sequence[LabelledPair],
+    rare_names_from: float,
 ) -> np.ndarray:
     """A value for each row of `entries`."""
     features = _features(entries, vocabulary, described, pretrained)
@@ -44,6 +46,9 @@ def usualness_of(
         table = boosting.table_of(features | {"listed": listed})
         usualness = (_chances(table, rows, are_same) / _SURE).clip(max=1) ** np.where(
             is_term, _POWER_OF_TERM, _POWER_OF_RARE_NAME
+        )
+        usualness[~is_term] = np.interp(
+            usualness[~is_term], (0, 0.1, rare_names_from, 1), (0, 0.1, USUAL_ENOUGH, 1)
         )
         # No label tells of a sense that has one name.
         is_counted = is_wordnet & is_term & features["is plain"] & (features["kind"] != Kind.NAME)

@@ -123,6 +123,8 @@ def _colliding_acronyms(corpus: TokenizedCorpus, words: Words, min_count: int) -
     word_of: dict[str, int] = {}
     for token in np.flatnonzero(words.of_token != NO_WORD).tolist():
         if acronym := words.language.acronym_in(text := corpus.tokens[token].text):
+            if words.language.capitalises_nouns and words.language.vowels.isdisjoint(text.lower()):
+                continue  # "Pkw" is "PKW"
             ordinary_counts[words.of_token[token]] -= words.token_counts[token]
             if text == acronym:
                 counts[acronym] += int(words.inner_counts[token])

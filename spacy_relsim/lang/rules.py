@@ -127,6 +127,10 @@ class Language:
         """The word for anyone in that role, if this one is for a woman."""
         return word
 
+    def names_a_doer(self, key: str) -> bool:
+        """A compound of such a word tells most by its first part: "Metallbearbeiter"."""
+        return False
+
     def unaccented(self, text: str) -> str:
         """As people type it on a keyboard without accents."""
         return text if text.isascii() else without_accents(text.translate(self._spelt))

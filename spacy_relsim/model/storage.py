@@ -84,7 +84,7 @@ def read_folder(folder: Path, *, mapped: bool = True) -> Contents:
     if not (folder / MANIFEST).is_file():
         problem = f"has no {MANIFEST}" if folder.is_dir() else "is not a folder"
         raise RelsimError(
-            f"{folder} {problem}, so it is no relsim model. Name en, or a folder that `relsim train` wrote."
+            f"{folder} {problem}, so it is no relsim model. Name a trained or installed one, such as en."
         )
 
     def read_array(name: str) -> tuple[int, Callable[[], np.ndarray]]:

@@ -120,10 +120,17 @@ class PairScorer:
             if (score := self._aligned(one, other, {}, is_whole=True)) >= self._threshold:
                 is_sure = score + dot / UNIT**2 >= _ALIGNED_SUM
                 return Judged(min(score, SAME_WORD_SCORE if is_sure else _UNSURE_SCORE), "words")
-        short, long = sorted(([word.key for word in own] for own in (one, other)), key=len)
-        if long[1:] == short and long[0] in self._language.negations:
+        if self._negates(one, other) or self._negates(other, one):
             return Judged(judged.score * _OPPOSITE_FACTOR, "words", relation=Relation.ANTONYM)
         return Judged(judged.score * CONFLICT_FACTOR, "words") if self.are_in_conflict(one, other) else judged
+
+    def _negates(self, one: tuple[Term, ...], other: tuple[Term, ...]) -> bool:
+        """ "without sugar" does both "sugar" and "with sugar"."""
+        (first, *rest), keys = ([word.key for word in own] for own in (one, other))
+        is_plain = keys == rest or (
+            keys[1:] == rest and keys[0] in self._language.prepositions - self._language.negations
+        )
+        return is_plain and first in self._language.negations
 
     def _are_variants(self, first: Term, second: Term, dot: int = 0) -> bool:
         """A plain word may have a meaning that its pieces lack, so there the vectors must agree."""

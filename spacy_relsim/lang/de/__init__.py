@@ -14,7 +14,7 @@ _IRREGULAR = regex.compile(rf"(?:({'|'.join(_WITH_UMLAUT)})|{_WITH_E})$", regex.
 _FEMININE = regex.compile(rf"(?<={_PERSON}|{_WITH_E}|{'|'.join(_WITH_UMLAUT)})in(?:nen)?$")
 _FOR_ANY_GENDER = (
     rf"(?<!en)(?:(?:/-?|[*:_·])in(?:nen)?\b|\(-?in(?:nen)?\)|Innen\b)|(?<={_PERSON})In\b"
-    r"|(?<=e)(?:(?:/-?|[*:])[rn]\b|\([rn]\))|(?<=mann)/-frau\b"
+    r"|(?<=e)(?:(?:/-?|[*:])[rn]\b|\([rn]\))|(?<=mann)/-frau\b| ?\([mw]/[mwd](?:/[dwx])?\)"
 )
 # What stemmers take off a word, and the letters that they, plurals and keyboards alter.
 _DERIVED = regex.compile(
@@ -81,6 +81,9 @@ class Rules(Language):
         """ "ärztin" gives "arzt"."""
         stem = _FEMININE.sub("", word)
         return word if stem == word else self.masculine(stem)
+
+    def names_a_doer(self, key: str) -> bool:
+        return bool(_FEMININE.search(f"{key.removesuffix('e')}in")) or key.endswith(("mann", "frau", "kraft"))
 
     def masculine(self, stem: str) -> str:
         word = _IRREGULAR.sub(lambda own: _WITH_UMLAUT[own[1].lower()] if own[1] else f"{own[0]}e", stem)

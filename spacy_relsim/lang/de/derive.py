@@ -32,10 +32,14 @@ def lists(read: Callable[[str], list[Row]]) -> dict[str, Table]:
     given = sorted({row["lemma"] for row in nouns if "Vorname" in row["pos"]})
     names = {row["lemma"].casefold() for row in nouns if re.search("Vorname|Toponym", row["pos"])}
     nouns = [row for row in nouns if not re.search("name|Toponym|Abkürzung", row["pos"])]
+    inflections = _inflections(nouns, read, names)
+    forms = {form for form, _, use in inflections if use == "fold"}  # "Vögel" is not always an insult
     return {
-        "inflections.tsv.xz": _inflections(nouns, read, names),
+        "inflections.tsv.xz": inflections,
         "plurals.tsv.xz": _plurals(nouns, read("omw-wiktionary")),
-        "offensive.tsv.xz": _offensive(read("openthesaurus")),
+        "offensive.tsv.xz": [
+            row for row in _offensive(read("openthesaurus")) if row[0] not in forms or row[1] != ALONE
+        ],
         "given-names.txt": [("# From German Wiktionary, CC BY-SA 4.0.",), *((name,) for name in given)],
     }
 

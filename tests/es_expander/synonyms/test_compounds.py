@@ -32,7 +32,19 @@ TITLES = [
         "Küchentisch",
         "Straße Teppich",
     ),
-    *("Wasser 1,5 Liter", "Saft 15 Liter", "Tastatur", "Couch", "Bahntechniker"),
+    *(
+        "Wasser 1,5 Liter",
+        "Saft 15 Liter",
+        "Tastatur",
+        "Couch",
+        "Bahntechniker",
+        "Rotwein",
+        "Hemd weiß",
+        "Hut schwarz",
+        "Armbanduhr",
+        "Waschmaschine",
+        "Fahrradhelm Kinder",
+    ),
 ]
 JACKETS = {"Arbeitsjacke blau", "Jacke für die Arbeit", "Arbeits-Jacke grau"}
 
@@ -77,6 +89,12 @@ def match(text, operator="and"):
         ("Tastatru", {"Tastatur"}),
         ("Sofa", {"Couch"}),
         ("Zahntechniker", set()),
+        ("Wein", {"Rotwein"}),
+        ("Uhr", {"Armbanduhr"}),
+        ("schwarzer Hut", {"Hut schwarz"}),
+        ("Waschmaschiene", {"Waschmaschine"}),
+        ("Arbeitsjake", JACKETS),
+        ("Kinderfahrradhelm", {"Fahrradhelm Kinder"}),
     ],
 )
 def test_what_is_found(expander_for, index, access, typed, titles):
@@ -92,6 +110,10 @@ def test_under_or_one_part_is_enough_and_ranks_last(expander_for, index, ranking
         and set(found[:3]) == JACKETS
         and "Winterjacken in drei Farben" in found
     )
+
+
+def test_a_plain_word_finds_no_other_thing_that_starts_with_it(expander_for, index):
+    assert "Jackenknopf" not in index.scores(expander_for(index).expand(match("Jacke", "or")))
 
 
 def test_a_full_page_needs_both_parts(expander_for, make_index):

@@ -10,7 +10,9 @@ from es_expander import Expander
 from es_expander.backend.steps import advance
 from es_expander.synonyms.judge import Case, Judge
 from es_expander.synonyms.thesaurus import Concept, Thesaurus
+from spacy_relsim import train
 from spacy_relsim.lang.words import find_words
+from spacy_relsim.readers.pairs import LabelledPair
 
 
 def match(text):
@@ -127,3 +129,11 @@ def test_a_set_phrase_or_a_name_is_one_thing(expander_for, store, typed, unwante
     found = store.scores(expander_for(store, fields="title").expand({"match": {"title": typed}}))
     added = found.keys() - store.scores({"match": {"title": typed}}).keys()
     assert found and not any(unwanted in title for title in added)
+
+
+def test_a_pair_of_the_user_s_lexicon_adds_hits(english):
+    model = train(
+        ["The gizmo is on the table."], base=english, lexicon=[LabelledPair("table", "gizmo")], workers=1
+    )
+    added = Expander(model, fields="title").explain(match("table")).added
+    assert [one.term.lower() for one in added if one.relation == "synonym"] == ["gizmo"]
