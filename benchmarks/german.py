@@ -33,6 +33,7 @@ from .threshold import COMMONEST, Pair, common_pairs, rare_pairs, read_labels, s
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _RECIPE = Path(__file__).parents[1] / "models" / "de" / "recipe.toml"
 _LABELS = Path(__file__).with_name("german-threshold.tsv")
+_SEED = 2  # the sample of seed 1 chose `rare_names_from`
 _HELD_OUT = 600  # of each kind
 
 app = typer.Typer()
@@ -115,7 +116,10 @@ def _without(dictionary: Dictionary, pairs: Sequence[Pair], folder: Path) -> Dic
 @app.command()
 def threshold(model: str = "de") -> None:
     loaded, labels = load(model), read_labels(_LABELS)
-    for title, pairs in (("Common words", common_pairs(loaded)), ("Rare terms", rare_pairs(loaded))):
+    for title, pairs in (
+        ("Common words", common_pairs(loaded, _SEED)),
+        ("Rare terms", rare_pairs(loaded, _SEED)),
+    ):
         print(*("\t".join(pair) for pair in pairs if pair not in labels), sep="\n")
         print(share(title, [labels.get(pair) == "yes" for pair in pairs]))
 

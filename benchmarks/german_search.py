@@ -71,7 +71,7 @@ def runs(model: Model, server: Server, collection: Collection, analyzer: str) ->
 
 
 def print_additions(expander: Expander, texts: list[str]) -> None:
-    """A term of each of so many queries, of each kind and of any."""
+    """A random sample of all the terms that may add hits, and then the synonyms alone."""
     draw, labels = random.Random(0), read_labels(_LABELS)
     added = [
         [one for one in expander.explain(plain_query(text)).added if one.relation.adds_hits] for text in texts

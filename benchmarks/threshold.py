@@ -29,16 +29,16 @@ SAMPLE, COMMONEST = 300, 10_000
 MINILM_CUT = 0.9
 
 
-def common_pairs(model: Model) -> list[Pair]:
+def common_pairs(model: Model, seed: int = 1) -> list[Pair]:
     """A random sample of all those at the threshold."""
     common = set(map(model.vocabulary.key, top_n_list(model.lang, COMMONEST)))
     pairs = [pair for pair in model.synonym_names() if common.issuperset(map(model.vocabulary.key, pair))]
-    return random.Random(1).sample(sorted(pairs), SAMPLE)
+    return random.Random(seed).sample(sorted(pairs), SAMPLE)
 
 
-def rare_pairs(model: Model) -> list[Pair]:
+def rare_pairs(model: Model, seed: int = 1) -> list[Pair]:
     """A random rare word, name or phrase, and a random one of the synonyms that `similar` gives for it."""
-    knowledge, draw, pairs = model.parts.knowledge, random.Random(1), list[Pair]()
+    knowledge, draw, pairs = model.parts.knowledge, random.Random(seed), list[Pair]()
     assert knowledge
     while len(pairs) < SAMPLE:
         # Half are the corpus's terms, though the rare names outnumber them.

@@ -84,7 +84,9 @@ class Language:
 
     def without_gender(self, text: str) -> str:
         """With the plain word in place of each `gendered` one."""
-        return self.gendered.sub(lambda found: self.masculine(found[1]), text) if self.gendered else text
+        if not self.gendered or (text[1:].islower() and text.replace(" ", "").isalpha()):
+            return text
+        return self.gendered.sub(lambda found: self.masculine(found[1]), text)
 
     def find_words(self, text: str) -> list[Word]:
         """As the function of that name, but a `gendered` word is one."""

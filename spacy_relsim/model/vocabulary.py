@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from typing import Any
+from unicodedata import is_normalized
 
 import numpy as np
 
@@ -85,8 +86,9 @@ class Vocabulary:
     def key(self, text: str) -> str:
         if not isinstance(text, str):
             raise TypeError(f"A term must be a str, not {type(text).__name__}.")
-        if text.isascii() and text.isalpha() and text[1:].islower():  # most words, and no acronym
-            return self.inflections.get(text) or self.inflections.get(word := text.lower(), word)
+        # Most words, and no acronym.
+        if text.isalpha() and text[1:].islower() and (text.isascii() or is_normalized("NFKC", text)):
+            return self.inflections.get(text) or self.inflections.get(word := text.casefold(), word)
         words = self.language.words(text)
         if len(words) == 1 and (acronym := self.language.acronym_in(words[0])) and acronym in self._ids:
             return acronym

@@ -48,7 +48,7 @@ class Rules(Language):
     # Without "er", which makes another word: "Metallbau", "Metallbauer".
     endings = (("s", ""), ("n", ""), ("es", ""), ("en", ""), ("e", ""), ("innen", "in"))
     form_endings = ("en", "er", "es", "e", "n", "s")
-    gendered = regex.compile(rf"(\p{{L}}{{3,40}}?)(?:{_FOR_ANY_GENDER})")
+    gendered = regex.compile(rf"(?<!\p{{L}})(\p{{L}}{{3,60}}?)(?:{_FOR_ANY_GENDER})")
 
     capitalises_nouns = True
     linking_endings = (
