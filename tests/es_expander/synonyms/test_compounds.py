@@ -66,11 +66,15 @@ def expander_for(german):
     return make
 
 
+@pytest.fixture(scope="module")
+def expanders(expander_for, index):
+    return [expander_for(index, client) for client in (index.client, live.as_reader(index.client))]
+
+
 def match(text, operator="and"):
     return {"match": {"title": {"query": text, "operator": operator}}}
 
 
-@pytest.mark.parametrize("access", [lambda client: client, live.as_reader])
 @pytest.mark.parametrize(
     ("typed", "titles"),
     [
@@ -97,9 +101,9 @@ def match(text, operator="and"):
         ("Kinderfahrradhelm", {"Fahrradhelm Kinder"}),
     ],
 )
-def test_what_is_found(expander_for, index, access, typed, titles):
-    expansion = expander_for(index, access(index.client)).explain(match(typed))
-    assert expansion.error is None and index.scores(expansion.query).keys() == titles
+def test_what_is_found(expanders, index, typed, titles):
+    for expansion in (expander.explain(match(typed)) for expander in expanders):
+        assert expansion.error is None and index.scores(expansion.query).keys() == titles
 
 
 @pytest.mark.parametrize("ranking", ["relevance", "blend", "exact_first"])
