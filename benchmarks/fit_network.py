@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from es_expander.synonyms.networks import FOLDER, network
-from spacy_relsim.util.network import Features, Network, read_network
+from spacy_relsim.util.network import Features, Network
 
 
 class Example(NamedTuple):
@@ -60,4 +60,3 @@ def save(name: str, fit: Network, folder: Path = FOLDER) -> None:
     }
     (folder / f"{name}.json").write_text(json.dumps(parts) + "\n")
     network.cache_clear()
-    read_network.cache_clear()

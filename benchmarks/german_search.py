@@ -6,11 +6,9 @@ An added term without a label is printed as a row to fill in.
 """
 
 import random
-import time
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
 
 import typer
 
@@ -24,6 +22,7 @@ from spacy_relsim.readers.encoder import read_encoder
 
 from .catalogues import expander_of
 from .german import MINILM
+from .search import median_times
 from .search_peers import hybrid_run
 from .threshold import read_labels
 
@@ -85,18 +84,9 @@ def print_additions(expander: Expander, texts: list[str]) -> None:
 
 
 def print_costs(expander: Expander, server: Server, index: str, texts: list[str]) -> None:
-    def seconds(text: str, is_expanded: bool) -> float:
-        start, query = time.perf_counter(), plain_query(text)
-        server.ask(
-            "search", index=index, body={"query": expanded(expander, query, 10) if is_expanded else query}
-        )
-        return time.perf_counter() - start
-
     for title in ("New", "Repeated"):
-        plain, own = map(
-            median, zip(*((seconds(text, False), seconds(text, True)) for text in texts), strict=True)
-        )
-        print(f"{title}: {1000 * own:.1f} ms, {own / plain:.1f} times the plain search")
+        plain, own = median_times(server, index, {"plain": None, "relsim": expander}, texts).values()
+        print(f"{title}: {own:.1f} ms, {own / plain:.1f} times the plain search")
 
 
 def main(data: Path, url: str = "http://127.0.0.1:9255", model: str = "de", split: str = "test") -> None:

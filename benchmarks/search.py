@@ -7,7 +7,7 @@ import json
 import re
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache, partial
@@ -170,8 +170,21 @@ def print_rescues(bench: Bench) -> None:
         print(f"Of {len(texts)} empty queries, {count} get a relevant hit in the top ten, relax={relax}.")
 
 
+def median_times(
+    server: Server, index: str, expanders: Mapping[str, Expander | None], texts: Sequence[str]
+) -> dict[str, float]:
+    """Milliseconds for a search. The setups take turns, so that a busy moment slows each alike."""
+    times: dict[str, list[float]] = {name: [] for name in expanders}
+    for query in map(plain_query, texts):
+        for name, expander in expanders.items():
+            start = time.perf_counter()
+            body = {"query": expanded(expander, query, 10) if expander else query}
+            server.ask("search", index=index, body=body)
+            times[name].append(1000 * (time.perf_counter() - start))
+    return {name: median(own) for name, own in times.items()}
+
+
 def print_costs(bench: Bench) -> None:
-    """The setups take turns, so that a busy moment slows each alike."""
     expanders = {
         _PLAIN: None,
         "Packaged model": bench.expander(),
@@ -182,16 +195,7 @@ def print_costs(bench: Bench) -> None:
         _BEST: bench.expander("encoder", encoder=_encoder(), relax=True),
     }
 
-    def medians(texts: Sequence[str]) -> dict[str, float]:
-        times: dict[str, list[float]] = {name: [] for name in expanders}
-        for query in map(plain_query, texts):
-            for name, expander in expanders.items():
-                start = time.perf_counter()
-                body = {"query": expanded(expander, query, 10) if expander else query}
-                bench.server.ask("search", index=bench.index, body=body)
-                times[name].append(1000 * (time.perf_counter() - start))
-        return {name: median(own) for name, own in times.items()}
-
+    medians = partial(median_times, bench.server, bench.index, expanders)
     texts = list(bench.collection.queries.values())
     medians(texts[-50:])  # warms the server
     new, repeated = medians(texts[:_TIMED_QUERIES]), medians(texts[:_TIMED_QUERIES])

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from itertools import compress
 from math import log
 from typing import Any, NamedTuple
@@ -59,6 +59,10 @@ class IndexWords:
     @property
     def documents(self) -> int:
         return self.counted[()]
+
+    def key_in(self, scope: Scope) -> Hashable:
+        """Names, in a cache, those of these words that the scope has."""
+        return self.source, scope.has_conditions and key_of(scope.search_for({}))
 
     def count(self, *terms: str) -> int:
         """The documents that hold all the terms. 0 if that was not asked."""
@@ -121,7 +125,7 @@ class IndexWords:
 
         Each further request leaves out the documents with a word that was seen, so that few words are missed.
         """
-        where = self.source, scope.has_conditions and key_of(scope.search_for({}))
+        where = self.key_in(scope)
         found = {pattern: self._lookups.recall((where, pattern)) for pattern in sorted(patterns)}
         new = wanted = {pattern: dict[str, str]() for pattern, known in found.items() if known is None}
         totals: dict[str, int] = {}
@@ -162,9 +166,8 @@ class IndexWords:
         except RequestError as error:
             if error.is_ill_health:
                 raise
-            return [{"hits": [], "total": {"value": 0}}] * len(
-                searches
-            )  # it keeps no text, or allows no costly search
+            # The index keeps no text, or allows no costly search.
+            return [{"hits": [], "total": {"value": 0}} for _ in searches]
 
     def _holding(self, terms: Terms) -> Query:
         if isinstance(terms, Probe):

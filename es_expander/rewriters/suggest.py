@@ -9,7 +9,6 @@ from itertools import pairwise
 from spacy_relsim.lang.words import find_words, is_letters, lowered, words_of
 
 from ..backend.index_words import IndexWords, Terms
-from ..backend.lookups import key_of
 from ..backend.steps import Steps
 from ..dsl.scope import Scope
 from ..synonyms.added_as import AddedAs
@@ -28,7 +27,7 @@ def suggest(query: TypedQuery, setup: Setup) -> Steps[TypedQuery]:
         typed, words, lookups, scope = text.clause.text, text.words, setup.lookups, query.scope_of(text)
         if words and lookups:
             is_strict = bool(setup.compounds) and (text.clause.needs_all or text.clause.counts_tokens)
-            key = typed, is_strict, words.source, scope.has_conditions and key_of(scope.search_for({}))
+            key = typed, is_strict, words.key_in(scope)
             if (known := lookups.recall(key)) is None:
                 known = (
                     (yield from _candidates(typed, words, scope, setup, is_strict)),

@@ -163,7 +163,7 @@ class CompoundFinder:
     def _wholes(self, typed: Typed, near: Mapping[str, float]) -> Iterator[Found]:
         """Its other forms, and its kinds."""
         for other in near:
-            if (atoms := self._atoms(other))[-len(typed.atoms) :] == typed.atoms:
+            if _ends_in(atoms := self._atoms(other), typed.atoms):
                 yield typed.concept, _whole(other, atoms == typed.atoms)
 
     def _of_parts(
@@ -176,11 +176,11 @@ class CompoundFinder:
         found, is_found = [list[Found]() for _ in typed.parts], np.zeros(len(typed.parts), bool)
         for other, cosine in near.items() if typed.is_loose or typed.parts[1:] else ():
             atoms = self._atoms(other)
-            held = tuple(self._holds(atoms, part, True) for part in typed.parts)
-            has_head = self._holds(atoms, typed.parts[-1], False)
+            held = tuple(self._holds(atoms, part) for part in typed.parts)
+            has_head = _ends_in(atoms, self._atoms(typed.parts[-1]))
             if not (typed.is_loose or has_head):  # a first part then counts only as a word of its own
                 held = tuple(atoms == self._atoms(part) for part in typed.parts)
-            if any(held) and atoms[-len(typed.atoms) :] != typed.atoms:
+            if any(held) and not _ends_in(atoms, typed.atoms):
                 earned = np.interp(cosine, *_SHARE_BY_COSINE) * sum(compress(rarities, held)) / sum(held)
                 earned *= _OTHER_HEAD_SHARE if is_a_thing and not has_head else 1
                 parts = Parts(held, typed.is_loose)
@@ -191,10 +191,8 @@ class CompoundFinder:
                 is_found |= held
         return [own[:_MAX_OF_A_PART] for own in found if typed.is_loose or is_found.all()]
 
-    def _holds_part(self, atoms: Atoms, part: str, anywhere: bool) -> bool:
+    def _holds_part(self, atoms: Atoms, part: str) -> bool:
         own = self._atoms(part)
-        if not anywhere:
-            return atoms[-len(own) :] == own
         runs = (atoms[at : at + len(own)] for at in range(len(atoms) - len(own) + 1))
         return any(all(map(self._are_akin, run, own)) for run in runs)
 
@@ -213,7 +211,7 @@ class CompoundFinder:
             for modifier, head in [(first, second)] * (not links) + [(second, first)] * (between != "-"):
                 own = modifier.atoms + head.atoms
                 for other in near[head]:
-                    if (atoms := self._atoms(other))[-len(own) :] == own:
+                    if _ends_in(atoms := self._atoms(other), own):
                         yield Concept(text[start:end], start, end), _whole(other, atoms == own)
                 # An analyzer may keep the words between, which "Arbeits-Jacke" lacks.
                 forms = (
@@ -221,6 +219,10 @@ class CompoundFinder:
                 )
                 for pair in product(*forms) if links else ():
                     yield Concept(text[start:end], start, end), _whole(" ".join(pair), True)
+
+
+def _ends_in(atoms: Atoms, head: Atoms) -> bool:
+    return atoms[-len(head) :] == head
 
 
 def _whole(term: str, is_same: bool) -> Synonym:

@@ -13,7 +13,7 @@ _NUMBER = r"\d+(?:[.,/]\d+)*"
 _MEASURE = re.compile(rf"(\.?{_NUMBER})([ -]?)([^\W\d_]+)")
 _SIZE = re.compile(rf"x?{_NUMBER}(?:(?:in|ft|mm|cm)?x{_NUMBER})*(?:in|ft|mm|cm)?x?")
 _PIECE = re.compile(rf"{_NUMBER}|[^\W\d]+")
-_OTHER_MARK, _WITH_POINT = str.maketrans(".,", ",."), Language("xx")
+_OTHER_MARK = str.maketrans(".,", ",.")
 _MAX_WORD_CHARS = 40
 _MIN_PART_LETTERS = 3
 _MAX_WAYS = 50
@@ -50,18 +50,22 @@ def measures(typed: str, language: Language) -> list[str]:
         return []
     number, gap, unit = found.groups()
     names = language.unit_names.get(unit, [])
-    numbers = dict.fromkeys([number, *_other_forms(number, language)])
+    other_forms = _forms_with_comma if language.decimal_mark == "," else _forms_with_point
+    numbers = dict.fromkeys([number, *other_forms(number)])
     written = [own + space + name for own in numbers for name in names for space in (" ", "")]
     return [one for one in written if one != number + " " * bool(gap) + unit]
 
 
-def _other_forms(number: str, language: Language) -> list[str]:
+def _forms_with_comma(number: str) -> list[str]:
+    """Listings write a decimal with either mark. Any other number is read with the two swapped."""
+    swapped = number.translate(_OTHER_MARK)
+    if re.fullmatch(r"\d+[.,]\d\d?", number):
+        return [swapped]
+    return [own.translate(_OTHER_MARK) for own in _forms_with_point(swapped)]
+
+
+def _forms_with_point(number: str) -> list[str]:
     """With and without the commas of thousands, and with a whole decimal point: "0.5" for ".5" and "0,5"."""
-    if language.decimal_mark == ",":
-        swapped = number.translate(_OTHER_MARK)
-        if re.fullmatch(r"\d+[.,]\d\d?", number):
-            return [swapped]
-        return [own.translate(_OTHER_MARK) for own in _other_forms(swapped, _WITH_POINT)]
     if re.fullmatch(r"\.\d+|\d+,\d\d?", number):
         return ["0" + number if number[0] == "." else number.replace(",", ".")]
     is_whole = re.fullmatch(r"[1-9]\d{0,2}(?:,?\d{3})+", number)

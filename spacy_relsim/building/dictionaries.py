@@ -100,11 +100,11 @@ def read_rows(dictionary: Dictionary) -> list[Row]:
         row["id"] = str(row.get("id") or f"{dictionary.file.name}:{number}")
         ranks[row["terms"][-1]] += 1
         for term, labels in row["term_labels"].items():
-            if _matches(dictionary.skip, {"id": "", "labels": labels}) and term in row["terms"]:
+            if _matches(dictionary.skip, labels) and term in row["terms"]:
                 row["terms"].remove(term)
-            elif _matches(dictionary.rare, {"id": "", "labels": labels}):
+            elif _matches(dictionary.rare, labels):
                 row["ranks"][term] = round(1 / _OF_A_RARE_ROW)
-        if row["terms"] and not _matches(dictionary.skip, row):
+        if row["terms"] and not _matches(dictionary.skip, _marks_of(row)):
             rows.append(row | {"rank": ranks[row["terms"][-1]]})
     if not rows:
         raise RelsimError(f"{dictionary.file} has no rows to use. Add lines like {_EXAMPLE}.")
@@ -157,12 +157,16 @@ def _check_glossary(row: Row, record: Record) -> None:
         raise record.error(f"{joined!r} looks like two terms. Give each its own quotes.")
 
 
-def _matches(pattern: str, row: Row) -> bool:
-    return bool(pattern) and any(re.search(pattern, text) for text in (row["id"], *row["labels"]))
+def _matches(pattern: str, texts: Sequence[str]) -> bool:
+    return bool(pattern) and any(re.search(pattern, text) for text in texts)
+
+
+def _marks_of(row: Row) -> list[str]:
+    return [row["id"], *row["labels"]]
 
 
 def _weight(dictionary: Dictionary, row: Row) -> float:
-    return dictionary.weight * (_OF_A_RARE_ROW if _matches(dictionary.rare, row) else 1)
+    return dictionary.weight * (_OF_A_RARE_ROW if _matches(dictionary.rare, _marks_of(row)) else 1)
 
 
 def _kind(row: Row, default: Kind = Kind.NOUN) -> Kind:

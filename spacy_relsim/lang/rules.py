@@ -137,10 +137,11 @@ class Language:
         """As people type it on a keyboard without accents."""
         return text if text.isascii() else without_accents(text.translate(self._spelt))
 
-    def accented(self, text: str) -> Iterator[str]:
+    def accented(self, text: str) -> Iterable[str]:
         """The first few other texts for which this may be typed so."""
-        letters = {plain: own for own, plain in self.spelt_without_accents.items() if plain != own.casefold()}
-        pieces = re.split(f"({'|'.join(letters)})", text, maxsplit=3) if letters else [text]
+        if not (letters := self._accented_letters):
+            return ()
+        pieces = re.split(f"({'|'.join(letters)})", text, maxsplit=3)
         ways = product(*(dict.fromkeys([piece, letters.get(piece, piece)]) for piece in pieces))
         return map("".join, islice(ways, 1, None))
 
@@ -234,6 +235,11 @@ class Language:
     @cached_property
     def _spelt(self) -> dict[int, str]:
         return {ord(letter): plain for letter, plain in self.spelt_without_accents.items()}
+
+    @cached_property
+    def _accented_letters(self) -> dict[str, str]:
+        """By how each is typed. One that folding case already settles is left out."""
+        return {plain: own for own, plain in self.spelt_without_accents.items() if plain != own.casefold()}
 
     @cached_property
     def _given_names(self) -> frozenset[str]:

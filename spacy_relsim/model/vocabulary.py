@@ -88,7 +88,7 @@ class Vocabulary:
             raise TypeError(f"A term must be a str, not {type(text).__name__}.")
         # Most words, and no acronym.
         if text.isalpha() and text[1:].islower() and (text.isascii() or is_normalized("NFKC", text)):
-            return self.inflections.get(text) or self.inflections.get(word := text.casefold(), word)
+            return folded(text, self.inflections)
         words = self.language.words(text)
         if len(words) == 1 and (acronym := self.language.acronym_in(words[0])) and acronym in self._ids:
             return acronym

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..model.format import Parts
 from ..model.vectors import UNIT
 from ..model.vocabulary import folded
-from ..util.network import Features, read_network
+from ..util.network import Features, Network, read_network
 from .term import Reading, Term
 
 WEIGHTS_FILE, LABELS_FILE = "compounds.json", "compounds.tsv"
@@ -37,8 +37,8 @@ class Splitter:
         self._parts, self._vocabulary, self._find = parts, parts.vocabulary, find
         self._find_any_form = find_any_form
         self._language = parts.vocabulary.language
-        self._weights = self._language.file(WEIGHTS_FILE)
-        self.splits_words = self._weights is not None
+        self._weights_file = self._language.file(WEIGHTS_FILE)
+        self.splits_words = self._weights_file is not None
         self.split = lru_cache(_CACHED_WORDS)(self._best)
         self._modifiers = lru_cache(_CACHED_WORDS)(self._find_modifiers)
 
@@ -104,12 +104,17 @@ class Splitter:
             ]
         )
 
+    @cached_property
+    def _network(self) -> Network:
+        assert self._weights_file
+        return read_network(self._weights_file)
+
     def _best(self, key: str) -> Split | None:
-        if not (self._weights and len(key) in _LETTERS and key.isalpha()):
+        if not (self.splits_words and len(key) in _LETTERS and key.isalpha()):
             return None
         if (label := self.labels.get(key)) == () or not (found := self.candidates(key)):
             return None
-        odds = read_network(self._weights).odds(list(found.values()))
+        odds = self._network.odds(list(found.values()))
         if label:
             odds *= [1e6 * fit_of(split, label) for split in found]
         return list(found)[odds.argmax()] if odds.sum() / (1 + odds.sum()) >= SPLIT_FROM else None

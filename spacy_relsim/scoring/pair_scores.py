@@ -137,14 +137,10 @@ class PairScorer:
         if self.resolver.spellings(first).isdisjoint(self.resolver.spellings(second)):
             return False
         language, (joined, parted) = self._language, sorted((first, second), key=_spaces)
-        if (
-            language.linking_words
-            and len(
-                {*filter(None, (language.prepositions & {*own.key.split(" ")} for own in (first, second)))}
-            )
-            > 1
-        ):
-            return False  # "Brief von Anna" and "Brief für Anna" would be one compound
+        if language.linking_words:
+            one, other = (language.prepositions.intersection(own.key.split(" ")) for own in (first, second))
+            if one and other and one != other:
+                return False  # "Brief von Anna" and "Brief für Anna" would be one compound
         is_word = joined.id >= 0 and _spaces(joined) == 0 < _spaces(parted) and language.is_plain(joined.name)
         return (
             not is_word

@@ -117,7 +117,7 @@ class Resolver:
         if not self.splitter.splits_words:
             return (words,)
         main = words if words[1:] else self._parts(self.splitter.main_parts(term.key), words)
-        return main, self._parts([key for word in words for key in self.splitter.parts_of(word.key)], words)
+        return main, self._smallest_parts(words)
 
     def spellings(self, term: Term) -> frozenset[str]:
         """Two plain variants have one in common: "log in" and "login", "two" and "2", "R & D" and "R&D"."""
@@ -210,7 +210,7 @@ class Resolver:
                 known.name[-1].islower() or key == stem + self._language.plural
             ):
                 return known
-        for accented in self._language.accented(key) if self._language.spelt_without_accents else ():
+        for accented in self._language.accented(key):
             if known := self.find(self.splitter.as_noun(accented)):
                 return replace(known, reading=Reading.VARIANT, typed_key=known.key)
         plain = without_accents(key)
@@ -270,9 +270,11 @@ class Resolver:
             words = (self._part(language.pattern_negations[0]), rest)
         else:
             return None
-        smallest = self._parts([part for word in words for part in self.splitter.parts_of(word.key)], words)
-        vector = _in_steps(self._phrase_vector(smallest) + _HEAD_WEIGHT * words[-1].vector)
+        vector = _in_steps(self._phrase_vector(self._smallest_parts(words)) + _HEAD_WEIGHT * words[-1].vector)
         return Term(Reading.PHRASE, text, " ".join([word.key for word in words]), vector, words=words)
+
+    def _smallest_parts(self, words: tuple[Term, ...]) -> tuple[Term, ...]:
+        return self._parts([key for word in words for key in self.splitter.parts_of(word.key)], words)
 
     def _parts(self, keys: list[str], read: tuple[Term, ...] = ()) -> tuple[Term, ...]:
         by_key = {word.key: word for word in read}

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from functools import cache
 from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -29,7 +28,6 @@ class Network(NamedTuple):
         return [odds / (1 + odds) for odds in self.odds(rows).tolist()]
 
 
-@cache
 def read_network(path: Path) -> Network:
     saved = json.loads(path.read_bytes())
     return Network(**saved | {part: np.array(saved[part]) for part in ("first", "biases", "second")})

@@ -12,7 +12,7 @@ _SEPARABLE = (
     "herein herum herunter hervor hin hinauf hinaus hinein hinzu hoch los mit nach nieder statt teil um vor "
     "voran voraus vorbei wahr weg weiter wieder zu zurück zusammen"
 )
-_VERB = re.compile(
+_VERB = (
     rf"({'|'.join(sorted(_SEPARABLE.split(), key=len, reverse=True))})??"
     r"((?:be|emp|ent|er|ge|hinter|miss|über|unter|ver|voll|wider|zer)*?)"
     r"({})"
@@ -24,12 +24,10 @@ _WITH_UMLAUT = "alt arm groß hart jung kalt klug krank kurz lang scharf schwach
 def _strong() -> tuple[dict[str, list[str]], re.Pattern[str]]:
     lines = Path(__file__).with_name("strong-verbs.txt").read_text("utf-8").splitlines()[1:]
     rows = {verb: forms for line in lines for verb, *forms in map(str.split, line.split(","))}
-    return rows, re.compile(_VERB.pattern.format("|".join(rows)))
+    return rows, re.compile(_VERB.format("|".join(rows)))
 
 
-_WEAK = re.compile(
-    _VERB.pattern.replace("??", "?").replace("*?", "*").format(r"(?!tw)\w*[aeiouäöüy]\w*(?:en|[lr]n)")
-)
+_WEAK = re.compile(_VERB.replace("??", "?").replace("*?", "*").format(r"(?!tw)\w*[aeiouäöüy]\w*(?:en|[lr]n)"))
 
 
 def verb_forms(verb: str) -> list[str]:
