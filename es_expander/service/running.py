@@ -19,6 +19,8 @@ from .guard import READING_SECONDS
 
 _SECONDS_BETWEEN_WARNINGS = 10
 _STOPPING_SECONDS = 5
+# A request is lost if it meets the closing of its connection. So callers close first, most by 90 s.
+_IDLE_SECONDS = 120
 
 
 class _WithHeaderDeadline(HttpToolsProtocol):
@@ -75,6 +77,7 @@ def run(app: FastAPI, listener: socket.socket) -> None:
     config = uvicorn.Config(
         app,
         http=_WithHeaderDeadline,
+        timeout_keep_alive=_IDLE_SECONDS,
         timeout_graceful_shutdown=_STOPPING_SECONDS,
         log_level="warning",
         access_log=False,

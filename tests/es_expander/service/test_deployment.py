@@ -8,7 +8,8 @@ import ssl
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 
 import httpx
 import live
@@ -148,14 +149,20 @@ def test_a_model_copied_in_place_under_traffic_is_taken_up_when_whole(options, t
             asking.result()
 
 
-def test_stalled_callers_are_dropped_and_do_not_keep_it_from_stopping(options, toy_folder, capfd):
+def test_stalled_callers_are_dropped_but_not_idle_ones_and_neither_delays_stopping(
+    options, toy_folder, capfd
+):
     with serving(*options, "--model", toy_folder) as (address, pid):
-        port = int(address.rpartition(":")[2])
+        idle = HTTPConnection("127.0.0.1", port := int(address.rpartition(":")[2]), timeout=30)
+        idle.request("GET", "/metrics")
+        idle.getresponse().read()
         with connected(port) as silent, connected(port) as in_headers, connected(port) as in_body:
             in_headers.sendall(STALLED_BODY[:30])
             in_body.sendall(STALLED_BODY)
             assert b" 408 " in in_body.recv(1000) and silent.recv(1) == in_headers.recv(1) == b""
-        with connected(port) as stalled:
+        with closing(idle), connected(port) as stalled:
+            idle.request("GET", "/metrics")
+            assert idle.getresponse().status == 200
             stalled.sendall(STALLED_BODY)
             time.sleep(0.2)
             os.kill(pid, signal.SIGTERM)
