@@ -37,7 +37,8 @@ def evaluate_search(
     every: Annotated[
         bool,
         typer.Option(
-            "--all", help="Compare every ranking, relax and --encoder. Without --model, it trains on DIR too."
+            "--all",
+            help="Compare every ranking, relax and --encoder. Without your own model, it trains on DIR.",
         ),
     ] = False,
     model: ModelOptions,
@@ -59,15 +60,11 @@ def evaluate_search(
         raise RelsimError("--all tries every ranking, and relax too. Leave out --ranking and --relax.")
     collection, loaded = read_collection(folder, split), model.load()
     encode = read_encoder(options.encoder, ENCODED_TOKENS) if options.encoder else None
-    if encode and (model.model or not every):
+    yours = loaded if own_folder(model.model) else None
+    if encode and (yours or not every):
         RelatedFinder(loaded, encode)  # a wrong encoder fails now, not after indexing
     chosen: Iterable[tuple[str, Model, dict[str, Any]]] = (
-        setups(
-            collection,
-            load(installed(loaded.lang), decisions=model.decisions),
-            loaded if own_folder(model.model) else None,
-            encode,
-        )
+        setups(collection, load(installed(loaded.lang), decisions=model.decisions), yours, encode)
         if every
         else [("", loaded, {"encoder": encode})]
     )

@@ -186,7 +186,9 @@ def test_evaluate_search_counts_every_judged_query_and_cleans_up(relsim, collect
 def test_evaluate_search_compares_every_setup(relsim, collection, server_options, monkeypatch):
     monkeypatch.setattr("spacy_relsim.readers.encoder.read_encoder", lambda *_: shop.encoder)
     arguments = ["evaluate-search", collection, *server_options, "--analyzer", "standard", "--all"]
-    setups = json.loads(relsim(*arguments, "--encoder", "stand-in", "--json").stdout)["setups"]
+    setups = json.loads(relsim(*arguments, "--model", "en", "--encoder", "stand-in", "--json").stdout)[
+        "setups"
+    ]
     assert {"packaged, feedback", "packaged, relax", "trained", "distilled, encoder, relax"} <= setups.keys()
     assert setups["packaged, blend"]["recall@100"]["expanded"] == 0.75
     assert "Leave out --ranking" in relsim(*arguments, "--relax").stderr
