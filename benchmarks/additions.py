@@ -33,11 +33,13 @@ def print_synonyms(model: Model, server: Server, shop: Catalogue) -> None:
     print(f"{found.total()} synonyms for {len(shop.queries)} queries: {dict(found)}")
 
 
-def print_steadiness(models: dict[str, Model], server: Server, texts: list[str], queries: list[str]) -> None:
+def print_steadiness(
+    models: dict[str, Model], server: Server, texts: list[str], queries: list[str], analyzer: str = "english"
+) -> None:
     """The same texts in two orders, each with new expanders."""
     terms: dict[str, list[list[set[str]]]] = {name: [] for name in models}
     for ordered in (texts, random.Random(0).sample(texts, len(texts))):
-        with Catalogue.of(ordered, {}).indexed(server) as index:
+        with Catalogue.of(ordered, {}).indexed(server, analyzer) as index:
             for name, model in models.items():
                 expander = expander_of(model, server, index)
                 added = (expander.explain(plain_query(text)).added for text in queries)

@@ -20,6 +20,7 @@ from es_expander.evaluation.compare import Run, expanded, per_query, plain_query
 from spacy_relsim import Model, load
 from spacy_relsim.readers.encoder import read_encoder
 
+from .additions import print_steadiness
 from .catalogues import expander_of
 from .german import MINILM
 from .search import median_times
@@ -107,6 +108,11 @@ def main(data: Path, url: str = "http://127.0.0.1:9255", model: str = "de", spli
         texts = list(collections["melo"].queries.values())
         print_costs(expander_of(loaded, server, index), server, index, texts[:_SAMPLE])
         print_additions(expander_of(loaded, server, index), texts)
+    titles = [text for _, text in collections["melo"].documents()]
+    for copies in (1, 10):
+        print_steadiness(
+            {f"{copies * len(titles):,} titles": loaded}, server, copies * titles, texts, "german"
+        )
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ from .transport import RequestError
 
 _NEAR_HITS = 20
 _LIKE_HITS = 100, 300, 600  # in each request
+_ALL_HITS, _ALL_CHARS = 2000, 2_000_000  # the most that one request reads to the end
 _FIELD_COUNTS = 400  # beyond which a term's count in all the fields stands for that in each
 _FUZZY_TERMS, _FUZZY_CLAUSES = 30, 600  # of a field, and of all the fields
 
@@ -33,6 +34,11 @@ Terms = tuple[str, ...] | Probe
 class Like(NamedTuple):
     words: list[str]  # as they are written
     documents: int  # that hold any
+
+
+class _Page(NamedTuple):
+    size: int
+    without: str = ""  # words whose documents are left out
 
 
 def together(*terms: str) -> tuple[str, ...]:
@@ -123,40 +129,43 @@ class IndexWords:
     def words_like(self, patterns: Iterable[str], scope: Scope, language: Language) -> Steps[dict[str, Like]]:
         """What matches each regular expression in the scope.
 
-        Each further request leaves out the documents with a word that was seen, so that few words are missed.
+        All the documents are read if they are few enough, so that their order cannot matter. Of more, each
+        further request leaves out those with a word that was seen, and so misses a word that only they have.
         """
         where = self.key_in(scope)
         found = {pattern: self._lookups.recall((where, pattern)) for pattern in sorted(patterns)}
-        new = wanted = {pattern: dict[str, str]() for pattern, known in found.items() if known is None}
-        totals: dict[str, int] = {}
-        for size in _LIKE_HITS:
-            searches = [self._search_like(pattern, seen, scope, size) for pattern, seen in wanted.items()]
-            replies = dict(zip(wanted, (yield from self._hits(searches)), strict=True))
-            for pattern, reply in replies.items():
-                totals.setdefault(pattern, reply["total"]["value"])
-                texts = (text for hit in reply["hits"] for _, text in strings_in(hit.get("fields")))
+        new = {pattern: dict[str, str]() for pattern, known in found.items() if known is None}
+        pages, totals = dict.fromkeys(new, _Page(_LIKE_HITS[0])), dict[str, int]()
+        for next_size in (*_LIKE_HITS[1:], 0):
+            searches = [self._search_like(pattern, page, scope) for pattern, page in pages.items()]
+            for pattern, reply in zip(list(pages), (yield from self._hits(searches)), strict=True):
+                page, seen, total = pages.pop(pattern), new[pattern], reply["total"]["value"]
+                totals.setdefault(pattern, total)
+                text = " ".join(own for hit in reply["hits"] for _, own in strings_in(hit.get("fields")))
                 matches = re.compile(pattern).fullmatch
-                for word in language.written_words(" ".join(texts)):
+                for word in language.written_words(text):
                     if matches(lower := lowered(word)):
-                        new[pattern][lower] = min(word, new[pattern].get(lower, word), key=_as_usual)
-            wanted = {
-                pattern: seen
-                for pattern, seen in wanted.items()
-                if replies[pattern]["total"]["value"] > size
-                and 0 < len(seen) * len(self._fields) < _FUZZY_CLAUSES
-            }
+                        seen[lower] = min(word, seen.get(lower, word), key=_as_usual)
+                if total <= page.size or not text:
+                    continue
+                if total <= _ALL_HITS and total * len(text) / page.size <= _ALL_CHARS:
+                    pages[pattern] = page._replace(size=total)
+                elif 0 < len(seen) * len(self._fields) < _FUZZY_CLAUSES:
+                    pages[pattern] = _Page(next_size, " ".join(seen))
         for pattern, seen in new.items():
             found[pattern] = Like(list(seen.values()), totals[pattern])
             self._lookups.keep((where, pattern), found[pattern], len(seen))
         return found
 
-    def _search_like(self, pattern: str, seen: Collection[str], scope: Scope, size: int) -> Query:
+    def _search_like(self, pattern: str, page: _Page, scope: Scope) -> Query:
         like = [{"regexp": {name: {"value": pattern, "flags": "NONE"}}} for name in self._fields]
         others = [
-            Probe("any", name, " ".join(seen), None, self._options).leaf() for name in self._fields if seen
+            Probe("any", name, page.without, None, self._options).leaf()
+            for name in self._fields
+            if page.without
         ]
         search = scope.search_for({"bool": {"filter": {"bool": {"should": like}}, "must_not": others}})
-        return search_for_best(search, self._schema.holders_of(self._fields), size) | {
+        return search_for_best(search, self._schema.holders_of(self._fields), page.size) | {
             "track_total_hits": True
         }
 

@@ -1,7 +1,5 @@
 """German search, under an analyzer that stems and one that does not."""
 
-import random
-
 import live
 import pytest
 
@@ -139,9 +137,10 @@ def test_a_compound_can_be_rejected(expander_for, index):
     assert found.keys() == JACKETS
 
 
-def test_rare_compounds_are_found_among_many_in_any_order(expander_for, make_index):
-    titles = [*(f"Winterjacke {n}" for n in range(300)), "Regenjacke", "Lederjacke"]
-    for seed in range(2):
-        index = make_index(random.Random(seed).sample(titles, len(titles)))
+@pytest.mark.parametrize(("many", "rare"), [(300, "Regenjacke oder Winterjacke"), (2100, "Regenjacke")])
+def test_rare_compounds_are_found_among_many_in_any_order(expander_for, make_index, many, rare):
+    titles = [*(f"Winterjacke {n}" for n in range(many)), rare, "Lederjacke"]
+    for ordered in (titles, titles[::-1]):
+        index = make_index(ordered)
         added = expander_for(index).explain(match("Jacke")).added
         assert {one.term for one in added} == {"Winterjacke", "Regenjacke", "Lederjacke"}
