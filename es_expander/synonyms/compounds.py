@@ -21,7 +21,7 @@ from .thesaurus import SAME_WORD_SCORE, Concept, Parts, Synonym
 
 # Tuned on the development queries that docs/benchmarks.md names.
 _MAX_WORDS = 8  # of a text. A longer one has enough words to find by
-_MAX_TERMS, _MAX_OF_A_PART = 90, 20
+_MAX_TERMS, _MAX_OF_A_PART, _MAX_NEAR = 90, 20, 120
 _PAGE = 10  # with fewer documents that hold a typed word, one of its parts is enough for a hit
 _WHOLE_FROM = 5000  # a commoner term is more than its parts: "Krankenhaus"
 _AKIN_FROM = 0.4  # the cosine of two words with one root: "Leiter" and "Leitung", but not "Rind" and "Rinde"
@@ -52,7 +52,10 @@ class CompoundFinder:
         self._key = lru_cache(_CACHED_WORDS)(model.resolver.splitter.key_of_any_form)
         self._atoms = lru_cache(_CACHED_WORDS)(self._find_atoms)
         self._vector = lru_cache(_CACHED_WORDS)(lambda word: self._resolver.vector_of_key(self._key(word)))
+        self._vector_of_whole = lru_cache(_CACHED_WORDS)(self._resolver.vector_of_whole)
         self._holds = lru_cache(_CACHED_WORDS)(self._holds_part)
+        self._root = lru_cache(_CACHED_WORDS)(self._language.root)
+        self._vector("x" * 9)  # builds the tables for unknown words now, and not within a query's timeout
 
     def with_repairs(
         self, text: str, repairs: Sequence[Repair], is_strict: bool, words: IndexWords, scope: Scope
@@ -155,10 +158,12 @@ class CompoundFinder:
         return [f".*{own}.*" for own in patterns] if typed.is_loose else [*patterns[:-1], f".*{patterns[-1]}"]
 
     def _nearest_first(self, like: Sequence[Like], topic: np.ndarray) -> dict[str, float]:
-        """The words, each with its cosine to the query."""
-        words = sorted({word for own in like for word in own.words})
-        cosines = (np.array(list(map(self._vector, words))).reshape(-1, len(topic)) @ topic).tolist()
-        return dict(sorted(zip(words, cosines, strict=True), key=lambda pair: -pair[1]))
+        """The words of each part that are nearest to the query, with their cosines. Only those get split."""
+        nearest: list[tuple[float, str]] = []
+        for words in (sorted(own.words) for own in like):
+            vectors = np.array(list(map(self._vector_of_whole, words))).reshape(-1, len(topic))
+            nearest += sorted(zip((-(vectors @ topic)).tolist(), words, strict=True))[:_MAX_NEAR]
+        return {word: -negated for negated, word in sorted(nearest)}
 
     def _wholes(self, typed: Typed, near: Mapping[str, float]) -> Iterator[Found]:
         """Its other forms, and its kinds."""
@@ -197,7 +202,7 @@ class CompoundFinder:
         return any(all(map(self._are_akin, run, own)) for run in runs)
 
     def _are_akin(self, one: str, other: str) -> bool:
-        if one == other or self._language.root(one) != self._language.root(other):
+        if one == other or self._root(one) != self._root(other):
             return one == other
         return self._model.parts.vectors.dot(self._vector(one), self._vector(other)) >= _AKIN_FROM * UNIT**2
 

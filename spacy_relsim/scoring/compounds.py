@@ -58,8 +58,9 @@ class Splitter:
 
     def key_of_any_form(self, word: str) -> str:
         """One for all the cases, genders and spellings of a word in a search. A typo is not mended."""
-        key = self._language.generic(self.as_noun(self._language.without_gender(word)))
-        if (known := self._find_any_form(key)) and known.reading is not Reading.ACCENTS:
+        if (
+            known := self._find_any_form(key := self.as_generic_noun(word))
+        ) and known.reading is not Reading.ACCENTS:
             return self._language.generic(known.key).casefold()
         return self.with_accents(key)
 
@@ -70,6 +71,9 @@ class Splitter:
     def as_noun(self, word: str) -> str:
         """The key of a word whose case says nothing."""
         return folded(word.capitalize(), self._vocabulary.inflections)
+
+    def as_generic_noun(self, word: str) -> str:
+        return self._language.generic(self.as_noun(self._language.without_gender(word)))
 
     def candidates(self, key: str) -> dict[Split, Features]:
         # A rare name's vector is made from its parts, so it says nothing of them.

@@ -141,6 +141,11 @@ class Resolver:
             term = self._guessed(key, key)
         return term.vector
 
+    def vector_of_whole(self, word: str) -> np.ndarray:
+        """An unknown compound is placed by its letters, which is much quicker than to split it."""
+        key = self.splitter.as_generic_noun(word)
+        return (self._known(key) or self._guessed(key, key)).vector
+
     def _read(self, text: str) -> Term:
         if not text.isalpha() or text[-1].isupper():
             text = _CAPITALS.sub(self._apart_from_its_acronym, with_signs_spelt_out(text, self._language))
