@@ -158,13 +158,13 @@ class IndexWords:
         return found
 
     def _search_like(self, pattern: str, page: _Page, scope: Scope) -> Query:
-        like = [{"regexp": {name: {"value": pattern, "flags": "NONE"}}} for name in self._fields]
-        others = [
-            Probe("any", name, page.without, None, self._options).leaf()
-            for name in self._fields
-            if page.without
-        ]
-        search = scope.search_for({"bool": {"filter": {"bool": {"should": like}}, "must_not": others}})
+        def in_field(name: str) -> Query:
+            """A word that was seen in a description must not hide a title."""
+            seen = [Probe("any", name, page.without, None, self._options).leaf()] if page.without else []
+            like = {"regexp": {name: {"value": pattern, "flags": "NONE"}}}
+            return {"bool": {"filter": like, "must_not": seen}}
+
+        search = scope.search_for({"bool": {"should": list(map(in_field, self._fields))}})
         return search_for_best(search, self._schema.holders_of(self._fields), page.size) | {
             "track_total_hits": True
         }

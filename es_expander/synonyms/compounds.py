@@ -1,6 +1,6 @@
 """The index's words that hold a typed word or its parts, in a language that writes compounds as one word."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import compress, pairwise, product
 from typing import NamedTuple
@@ -70,6 +70,7 @@ class CompoundFinder:
         repairs = [one for one in repairs if not (one.chance and one.span.start in held)]
         if meant := {one.span.start: one.text for one in repairs if one.chance}:
             found = yield from self._found(text, meant, is_strict, words, scope)
+            found = [(own, one) for own, one in found if lowered(one.text) != meant.get(own.start)]
         return repairs, found
 
     def _found(
@@ -87,9 +88,16 @@ class CompoundFinder:
         topic = np.array([self._vector(one.meant) for one in typed], np.float32).sum(axis=0)
         topic /= UNIT * (np.linalg.norm(topic) or 1)
         near = {one: self._nearest_first(like[one], topic) for one in typed}
+        forms_of = {one: self._forms(one, near[one]) for one in typed if one.is_loose}
+        yield from words.ask((form,) for own in forms_of.values() for form in own)
         lists = [list(self._joined(text, *pair, near)) for pair in pairwise(typed)]
         for one in typed:
-            lists += [list(self._wholes(one, near[one])), *self._of_parts(one, near[one], like[one], words)]
+            is_stocked = any(words.count(form) >= _PAGE for form in forms_of.get(one, ()))
+            sought = one._replace(is_loose=False) if is_stocked else one
+            lists += [
+                list(self._wholes(one, near[one])),
+                *self._of_parts(sought, near[one], like[one], words),
+            ]
         chosen = [own[at] for at in range(_MAX_TERMS) for own in lists if at < len(own)][:_MAX_TERMS]
         # An analyzer may find a form already.
         forms = {
@@ -164,6 +172,9 @@ class CompoundFinder:
             vectors = np.array(list(map(self._vector_of_whole, words))).reshape(-1, len(topic))
             nearest += sorted(zip((-(vectors @ topic)).tolist(), words, strict=True))[:_MAX_NEAR]
         return {word: -negated for negated, word in sorted(nearest)}
+
+    def _forms(self, typed: Typed, near: Iterable[str]) -> list[str]:
+        return [lowered(other) for other in near if self._atoms(other) == typed.atoms]
 
     def _wholes(self, typed: Typed, near: Mapping[str, float]) -> Iterator[Found]:
         """Its other forms, and its kinds."""

@@ -144,3 +144,25 @@ def test_rare_compounds_are_found_among_many_in_any_order(expander_for, make_ind
         index = make_index(ordered)
         added = expander_for(index).explain(match("Jacke")).added
         assert {one.term for one in added} == {"Winterjacke", "Regenjacke", "Lederjacke"}
+
+
+def test_a_word_that_every_description_has_hides_no_title(german, make_index):
+    titles = [*(f"Esstisch {n}" for n in range(2100)), "Küchentisch"]
+    fields = {"title": {"type": "text"}, "body": {"type": "text"}}
+    index = make_index([{"title": title, "body": "Sehr praktisch"} for title in titles], fields)
+    expander = Expander(german, client=index.client, index=index.name, fields=list(fields), timeout=30)
+    added = expander.explain({"multi_match": {"query": "Tisch", "fields": list(fields)}}).added
+    assert {one.term for one in added} == {"Esstisch", "Küchentisch"}
+
+
+@pytest.mark.parametrize("typed", ["Kuechentisch", "Küchentische"])
+def test_a_full_page_in_another_form_needs_both_parts(expander_for, make_index, typed):
+    index = make_index([*(f"Küchentisch {n}" for n in range(12)), "Esstisch", "Küchenuhr"])
+    assert len(index.scores(expander_for(index).expand(match(typed, "or")))) == 12
+
+
+def test_a_typo_is_a_repair(expander_for, make_index):
+    index = make_index([*(f"Waschmaschine {n}" for n in range(30)), "Trockner"])
+    expansion = expander_for(index).explain(match("Waschmaschiene"))
+    assert [one.relation for one in expansion.added] == ["repair"]
+    assert expansion.corrected.lower() == "waschmaschine"
