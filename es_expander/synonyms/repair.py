@@ -134,6 +134,8 @@ class Repairer:
     def _find_spellings(self, typed: str) -> tuple[str, ...]:
         if written := measures(typed, self._language):
             return tuple(written)
+        if " x " in typed:
+            return (typed.replace(" ", ""),)
         others = compounds(self._model, typed)
         if is_code(typed) and not size(typed) and not any(map(self._is_word, typed.split())):
             others += code_spellings(typed, self._model.vocabulary.may_be_dropped, most_cuts=0)

@@ -12,6 +12,7 @@ from spacy_relsim.lang.words import Word, find_words, is_letters, lowered
 _NUMBER = r"\d+(?:[.,/]\d+)*"
 _MEASURE = re.compile(rf"(\.?{_NUMBER})([ -]?)([^\W\d_]+)")
 _SIZE = re.compile(rf"x?{_NUMBER}(?:(?:in|ft|mm|cm)?x{_NUMBER})*(?:in|ft|mm|cm)?x?")
+_SPACED_SIZE = re.compile(rf"{_NUMBER} x {_NUMBER}")
 _PIECE = re.compile(rf"{_NUMBER}|[^\W\d]+")
 _OTHER_MARK = str.maketrans(".,", ",.")
 _MAX_WORD_CHARS = 40
@@ -23,7 +24,7 @@ _COMPOUND_SCORE = 0.3  # from which two words and their compound mean the same. 
 
 
 def spans(text: str) -> Iterator[Word]:
-    """Each word of the text, each two neighbours, and each three that hyphens join."""
+    """Each word of the text, each two neighbours, and each three that hyphens join or that are a size."""
     words = [
         word for word in find_words(text) if len(word.text) <= _MAX_WORD_CHARS and word.text[-1] not in "-−–"
     ]
@@ -32,10 +33,9 @@ def spans(text: str) -> Iterator[Word]:
         if (gap := text[left.end : right.start]) in (" ", "-"):
             yield Word(left.text + gap + right.text, left.start, right.end)
     for run in zip(words, words[1:], words[2:], strict=False):
-        if (joined := "-".join(word.text for word in run)) == lowered(
-            text[run[0].start : run[2].end]
-        ) and is_code(joined):
-            yield Word(joined, run[0].start, run[2].end)
+        own, joined = lowered(text[run[0].start : run[2].end]), "-".join(word.text for word in run)
+        if (own == joined and is_code(own)) or _SPACED_SIZE.fullmatch(own):
+            yield Word(own, run[0].start, run[2].end)
 
 
 def bare_letters(word: str, language: Language) -> str:

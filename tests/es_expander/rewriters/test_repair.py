@@ -23,6 +23,7 @@ TITLES = [
     "5 gal. bucket",
     "2 in. x 4 in. stud",
     "2 in. x 6 in. stud 4 pack",
+    "140x200 mattress",
     "car pet barrier",
     "wool carpet",
     "tumbler glass",
@@ -86,6 +87,7 @@ def match(text):
         ("18v drill", {"18-volt drill"}),
         ("4ft ladder", {"4 ft. ladder"}),
         ("5 gallon bucket", {"5 gal. bucket"}),
+        ("140 x 200 mattress", {"140x200 mattress"}),
         ("2x4 stud", {"2 in. x 4 in. stud"}),
     ],
 )
