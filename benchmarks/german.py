@@ -1,12 +1,13 @@
 """The German model beside spaCy's vectors and multilingual MiniLM.
 
-python -m benchmarks.german rated DATA | held-out DATA | threshold | speed   [--model de]
+python -m benchmarks.german rated DATA | held-out DATA | threshold | compounds | speed   [--model de]
 
 `held-out` builds a model of its own. `threshold` prints a pair without a label as a row to fill in.
 """
 
 import json
 import random
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -33,6 +34,7 @@ from .threshold import COMMONEST, Pair, common_pairs, rare_pairs, read_labels, s
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _RECIPE = Path(__file__).parents[1] / "models" / "de" / "recipe.toml"
 _LABELS = Path(__file__).with_name("german-threshold.tsv")
+_SHOP_WORDS = Path(__file__).with_name("german-shop-words.tsv")
 _SEED = 2  # the sample of seed 1 chose `rare_names_from`
 _HELD_OUT = 600  # of each kind
 
@@ -122,6 +124,25 @@ def threshold(model: str = "de") -> None:
     ):
         print(*("\t".join(pair) for pair in pairs if pair not in labels), sep="\n")
         print(share(title, [labels.get(pair) == "yes" for pair in pairs]))
+
+
+@app.command()
+def compounds(model: str = "de") -> None:
+    """Whether shop words that are not among the splitter's labels get their head."""
+    loaded, tally = load(model), Counter[str]()
+    splitter = loaded.resolver.splitter
+    for word, *parts in map(str.split, _SHOP_WORDS.read_text("utf-8").splitlines()[1:]):
+        if (key := splitter.key_of_any_form(word)) in splitter.labels or loaded.vocabulary.key(
+            word
+        ) in splitter.labels:
+            continue
+        found = splitter.parts_of(key)
+        if parts:
+            head = splitter.parts_of(splitter.key_of_any_form(parts[-1]))
+            tally["compound, found" if found[-len(head) :] == head else "compound, missed"] += 1
+        else:
+            tally["other word, split" if found[1:] else "other word, left whole"] += 1
+    print(sorted(tally.items()))
 
 
 @app.command()
