@@ -54,6 +54,7 @@ class Language:
     capitalises_nouns = False
     spelt_without_accents: Mapping[str, str] = {}  # the letters whose accent tells words apart
     decimal_mark = "."
+    thousands_mark = ""
     vowels = frozenset("aeiou")
     confused_letters = ""  # runs of keys that lie side by side, or of letters that sound alike
     units = _SYMBOLS  # the names of each, with "|" between two units
@@ -210,8 +211,10 @@ class Language:
         return None
 
     def in_digits(self, key: str) -> str:
-        """With its numbers written as digits."""
-        digit = self.digits.get
+        """With its numbers written as plain digits."""
+        if self.thousands_mark and self.thousands_mark in key:
+            key = self._thousands.sub(lambda found: found[0].replace(self.thousands_mark, ""), key)
+        digit = self._digits.get
         return " ".join([digit(word, word) for word in key.split(" ")]) if " " in key else digit(key, key)
 
     def tokens(self, sentence: str) -> list[str]:
@@ -228,9 +231,14 @@ class Language:
         return {name: row.split() for row in self.units.split("|") for name in row.split()}
 
     @cached_property
-    def digits(self) -> dict[str, str]:
+    def _digits(self) -> dict[str, str]:
         """For each word that is a number."""
         return {word: str(number) for number, word in enumerate(self.numbers)}
+
+    @cached_property
+    def _thousands(self) -> re.Pattern[str]:
+        mark = re.escape(self.thousands_mark)
+        return re.compile(rf"(?<![\d.,])[1-9]\d{{0,2}}(?:{mark}\d{{3}})+(?!{mark}?\d)")
 
     @cached_property
     def _spelt(self) -> dict[int, str]:

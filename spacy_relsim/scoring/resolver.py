@@ -15,7 +15,7 @@ from ..model.knowledge import Kind
 from ..model.subwords import MIN_TYPO_LETTERS, ngram_hashes
 from ..model.vectors import UNIT
 from .compounds import Splitter
-from .spelling import chunks, is_slip, letters_of, pieces, with_signs_spelt_out
+from .spelling import abbreviates, chunks, is_slip, letters_of, pieces, with_signs_spelt_out
 from .term import Reading, Term
 
 MAX_TEXT_CHARS = 1_000_000
@@ -244,7 +244,7 @@ class Resolver:
     def _part(self, chunk: str) -> Term:
         """In a phrase, "II" and "C" are marks, though they are terms on their own."""
         key = chunk.casefold()
-        if self._language.is_mark(key := self._language.digits.get(key, key)):
+        if self._language.is_mark(key := self._language.in_digits(key)):
             return self._mark(chunk, key)
         if (word := self._cache.get(chunk)) is None or word.reading is Reading.PHRASE:
             key = self._vocabulary.key(chunk)
@@ -333,7 +333,7 @@ class Resolver:
 
     def _phrase_vector(self, words: tuple[Term, ...]) -> np.ndarray:
         """The weighted sum of its words, and of the known phrases among them."""
-        vectors = [self._random_vector(w.key) if w.reading is Reading.UNKNOWN else w.vector for w in words]
+        vectors = [self._vector_in_phrase(word) for word in words]
         weights = [self._weight(word) for word in words]
         keys, start = [word.key for word in words], 0
         while start < len(words) - 1 and len(words) > 2:
@@ -345,6 +345,22 @@ class Resolver:
                     break
             start += 1
         return _in_steps(np.array(weights, np.float32) @ np.array(vectors, np.float32))
+
+    def _vector_in_phrase(self, word: Term) -> np.ndarray:
+        """A short form like "Sr" has its long form's, since its own tells of the names that it follows."""
+        if word.reading is Reading.UNKNOWN:
+            return self._random_vector(word.key)
+        is_short = self._language.vowels.isdisjoint(word.key) and word.key.isalpha() and word.name.istitle()
+        if (
+            is_short
+            and self._language.is_name(word.name)
+            and self._knowledge
+            and (senses := self.senses(word))
+        ):
+            for entry in self._knowledge.members_of(max(senses, key=senses.__getitem__)):
+                if abbreviates(word.key, (long := self.of_entry(entry)).key) and " " not in long.key:
+                    return long.vector
+        return word.vector
 
     def _weight(self, word: Term) -> float:
         if word.reading in (Reading.MARK, Reading.UNKNOWN):

@@ -64,7 +64,7 @@ class Rules(Language):
     vowels = frozenset("aeiouyäöü")
     spelt_without_accents = MappingProxyType({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
     confused_letters = "qwertzuiopü asdfghjklöä yxcvbnm aäe oö uüy sß yz fvw dt bp gk ck"
-    decimal_mark = ","
+    decimal_mark, thousands_mark = ",", "."
     units = """mm millimeter | cm zentimeter | m meter | km kilometer | zoll | qm m² m2 quadratmeter
     | l liter ltr | ml milliliter | kg kilo kilogramm | g gramm gr | mg milligramm | t tonne tonnen
     | v volt | w watt | kw kilowatt | a ampere | ah | mah | hz hertz | ps | bar | lm lumen

@@ -48,6 +48,7 @@ class Rules(Language):
     form_endings = ("s", "ed", "ing", "er", "est")
     slipped_endings = (("d", "ed"), ("ng", "ing"))
 
+    thousands_mark = ","
     vowels = frozenset("aeiouy")
     confused_letters = "qwertyuiop asdfghjkl zxcvbnm cs ck sz gj dt bp fv"
     units = """in inch inches | ft foot feet | yd yard yards

@@ -186,3 +186,7 @@ def test_a_missing_model_names_its_command(monkeypatch):
     for use in (lambda: load("de"), lambda: nlp("Hallo"), lambda: train(["Text"], base="de")):
         with pytest.raises(RelsimError, match=r"pip install \./models/de"):
             use()
+
+
+def test_a_point_marks_thousands_and_a_comma_does_not(german):
+    assert german.score("1.000 Watt", "1000 Watt") >= german.threshold > german.score("1,000 l", "1000 l")

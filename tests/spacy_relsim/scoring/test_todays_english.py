@@ -12,7 +12,8 @@ def pairs(text):
         "laptop / notebook; sneakers / trainers; non-invasive / noninvasive; Power BI / PowerBI; "
         "Sr. Data Analyst / Senior Data Analyst; salt & pepper mill / salt and pepper mill; R & D / R&D; "
         "director, research / director of research; director, research / research director; two / 2; "
-        "two sofas / 2 couches; Little, Anna / Anna Little"
+        "two sofas / 2 couches; Little, Anna / Anna Little; Sr. Engineer / Senior Engineer; "
+        "sr manager / senior manager; 1,000 / 1000; 10,000 mAh / 10000 mAh; $1,250.50 / $1250.50"
     ),
 )
 def test_today_s_synonyms_and_plain_variants_are_the_same(english, pair):
@@ -26,7 +27,8 @@ def test_today_s_synonyms_and_plain_variants_are_the_same(english, pair):
         "PM / autopsy; black pepper / white pepper; CEO / chief operating officer; Python 2 / Python 3; "
         "breast cancer / breast tumor; Anna Little / Anna Small; Little, Anna / Small, Anna; "
         "Davis / Miles Davis; Hindu / Hindi; Russia / Soviet Union; .NET / Internet; car pet / carpet; "
-        "no table / notable; cup of tea / tea cup; two sofas / three sofas"
+        "no table / notable; cup of tea / tea cup; two sofas / three sofas; Sr. Engineer / Junior Engineer; "
+        "1,5 l / 15 l; 1.000 kg / 1000 kg; 0,125 g / 0125 g"
     ),
 )
 def test_rare_senses_lumped_things_and_people_stay_apart(english, pair):
