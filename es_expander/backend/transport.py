@@ -72,7 +72,7 @@ def _translate(error: Exception, client: Any) -> RelsimError:
     if hasattr(client, "options") and (kind == "UnsupportedProductError" or status == 406):
         return ClientMismatchError(
             "This server is not Elasticsearch 8 or 9, and the elasticsearch client refuses it. "
-            "For OpenSearch, `pip install opensearch-py` and use its client."
+            "For OpenSearch, run `pip install opensearch-py`. In Python, pass its client too."
         )
     if isinstance(cause, dict) and cause.get("type") == "media_type_header_exception":
         return ClientMismatchError(

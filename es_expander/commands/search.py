@@ -93,11 +93,13 @@ def search(
         for hit in found["hits"]
     ]
     totals = {"total": found["total"]["value"], "plain_total": hits_of(plain)["total"]["value"]}
-    terms = ", ".join(dict.fromkeys(addition.term for addition in expansion.added)) or "nothing"
+    adding = dict.fromkeys(one.term for one in expansion.added if one.relation.adds_hits)
+    ordering = dict.fromkeys(one.term for one in expansion.added if one.term not in adding)
     showing = [f"Showing results for {expansion.corrected!r}."] if expansion.corrected else []
     summary = (
-        f"{totals['total']:,} hits, of which the plain query finds {totals['plain_total']:,}. Added: {terms}."
-    )
+        f"{totals['total']:,} hits, of which the plain query finds {totals['plain_total']:,}. "
+        f"Added: {', '.join(adding) or 'nothing'}."
+    ) + f" Only to order the hits: {', '.join(ordering)}." * bool(ordering)
     data = {**totals, "added": [addition._asdict() for addition in expansion.added], "hits": hits}
     data["corrected"] = expansion.corrected
     show(as_json, data, "\n".join([*showing, *(_line(hit) for hit in hits), summary]))

@@ -68,7 +68,7 @@ class Rule(NamedTuple):
         if terms and not any(map(str.isalnum, "".join(terms))):
             raise RuleError("it has no letter or digit")
         if len({term.casefold() for term in terms}) < 2 and not self.bars_a_term:
-            raise RuleError("it has only one term" if terms else "it has no term")
+            raise RuleError("it has only one term (a comma parts two)" if terms else "it has no term")
         return self
 
     @property

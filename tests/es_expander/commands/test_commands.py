@@ -69,6 +69,12 @@ def test_faulty_input(relsim, arguments, piped, message):
     assert result.exit_code == 1 and message in result.stderr
 
 
+def test_search_tells_terms_that_add_hits_from_those_that_only_order_them(relsim, at_index):
+    assert relsim("search", "red sofa", *at_index).stdout.endswith("Added: couch.\n")
+    summary = relsim("search", "red sofa", "--approved-only", *at_index).stdout
+    assert summary.endswith("Added: nothing. Only to order the hits: couch.\n")
+
+
 def test_search_marks_what_expansion_found(relsim, at_index):
     hits = json.loads(relsim("search", "red sofa", "--operator", "and", "--json", *at_index).stdout)["hits"]
     assert [(hit["id"], hit["by_expansion"]) for hit in hits] == [("red sofa", False), ("red couch", True)]
