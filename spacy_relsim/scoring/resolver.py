@@ -333,7 +333,10 @@ class Resolver:
 
     def _phrase_vector(self, words: tuple[Term, ...]) -> np.ndarray:
         """The weighted sum of its words, and of the known phrases among them."""
-        vectors = [self._vector_in_phrase(word) for word in words]
+        vectors = [
+            self._random_vector(word.key) if word.reading is Reading.UNKNOWN else self._spelt_out(word).vector
+            for word in words
+        ]
         weights = [self._weight(word) for word in words]
         keys, start = [word.key for word in words], 0
         while start < len(words) - 1 and len(words) > 2:
@@ -346,21 +349,14 @@ class Resolver:
             start += 1
         return _in_steps(np.array(weights, np.float32) @ np.array(vectors, np.float32))
 
-    def _vector_in_phrase(self, word: Term) -> np.ndarray:
-        """A short form like "Sr" has its long form's, since its own tells of the names that it follows."""
-        if word.reading is Reading.UNKNOWN:
-            return self._random_vector(word.key)
-        is_short = self._language.vowels.isdisjoint(word.key) and word.key.isalpha() and word.name.istitle()
-        if (
-            is_short
-            and self._language.is_name(word.name)
-            and self._knowledge
-            and (senses := self.senses(word))
-        ):
-            for entry in self._knowledge.members_of(max(senses, key=senses.__getitem__)):
-                if abbreviates(word.key, (long := self.of_entry(entry)).key) and " " not in long.key:
-                    return long.vector
-        return word.vector
+    def _spelt_out(self, word: Term) -> Term:
+        """ "senior" for "Sr", whose own vector tells of the names that it follows. Other words stay."""
+        language, key, name = self._language, word.key, word.name
+        is_short = language.vowels.isdisjoint(key) and key.isalpha() and name.istitle()
+        if not (is_short and language.is_name(name) and self._knowledge and (senses := self.senses(word))):
+            return word
+        usual = map(self.of_entry, self._knowledge.members_of(max(senses, key=senses.__getitem__)))
+        return next((long for long in usual if " " not in long.key and abbreviates(key, long.key)), word)
 
     def _weight(self, word: Term) -> float:
         if word.reading in (Reading.MARK, Reading.UNKNOWN):
